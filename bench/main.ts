@@ -1,0 +1,74 @@
+// npm run bench: checks and times every row on each device present, beside the peers that are installed.
+
+import { readdir } from 'node:fs/promises';
+import { Command } from 'commander';
+import { type Device, type DeviceKind, listDevices, openDevice } from 'foveal';
+import { floorMilliseconds } from './floor.js';
+import { measure } from './measure.js';
+import { NativePeers, timeOpenCvJs } from './peers.js';
+import { formatResult, HEADING, type Result, targetOf } from './report.js';
+import type { Row } from './row.js';
+
+const command = new Command('npm run bench --')
+  .argument('[pattern]', 'run only the rows whose family and name match this regular expression', '')
+  .option('--devices <kinds>', 'a list such as cuda,webgpu; by default all but software adapters')
+  .option('--threads <count>', 'WebAssembly workers', Number)
+  .option('--python <path>', 'a Python with OpenCV, PyTorch or both, for the native peers', 'python3')
+  .option('--no-peers', 'time foveal alone')
+  .option('--json', 'print one object for each result')
+  .parse();
+const options = command.opts<{ devices?: string; threads?: number; python: string; peers: boolean; json?: boolean }>();
+
+async function findRows(pattern: RegExp): Promise<Row[]> {
+  const folder = new URL('rows/', import.meta.url);
+  const found: Row[] = [];
+  for (const file of (await readdir(folder)).filter((name) => name.endsWith('.js'))) {
+    const { rows }: { rows: Row[] } = await import(new URL(file, folder).href);
+    found.push(...rows.filter(({ name }) => pattern.test(`${file.slice(0, -'.js'.length)} ${name}`)));
+  }
+  return found;
+}
+
+async function openDevices(): Promise<Device[]> {
+  const present = async (): Promise<string[]> =>
+    (await listDevices())
+      .filter(({ available, name }) => available && !name.endsWith('(software)'))
+      .map(({ kind }) => kind);
+  const kinds = (options.devices?.split(',') ?? (await present())) as DeviceKind[];
+  return Promise.all(kinds.map((kind) => openDevice(kind, { threads: options.threads })));
+}
+
+const devices = await openDevices();
+const native = options.peers ? new NativePeers(options.python) : undefined;
+if (!options.json) console.log([...devices.map(({ kind, name }) => `${kind}: ${name}`), '', HEADING].join('\n'));
+
+for (const row of await findRows(new RegExp(command.processedArgs[0]))) {
+  const suited = devices.filter(({ kind }) => (kind === 'wasm') === (row.processor === 'cpu'));
+  if (suited.length === 0) continue;
+  const inputs = await row.inputs();
+  const measured = native && { ...(await native.time(row, inputs)), ...(await timeOpenCvJs(row, inputs)) };
+  const peers = { ...measured, ...(row.baseline && { [`${row.baseline.name} (stated)`]: row.baseline.milliseconds }) };
+  for (const device of suited) {
+    try {
+      const milliseconds = await measure(row, inputs, device);
+      const hasFloor = row.bytes && row.processor === 'gpu';
+      const shareOfFloor = hasFloor ? floorMilliseconds(row.bytes) / milliseconds : undefined;
+      const { kind, name: hardware } = device;
+      const result: Result = {
+        row: row.name,
+        device: kind,
+        hardware,
+        milliseconds,
+        target: targetOf(row, kind),
+        shareOfFloor,
+        peers,
+      };
+      console.log(options.json ? JSON.stringify(result) : formatResult(result));
+    } catch (error) {
+      console.error(`${row.name} failed on ${device.kind}: ${(error as Error).message}`);
+      process.exitCode = 1;
+    }
+  }
+}
+native?.close();
+await Promise.all(devices.map((device) => device.close()));

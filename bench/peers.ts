@@ -1,0 +1,62 @@
+// Times other libraries on a row's inputs: opencv.js here, and the native ones in a Python process.
+
+import { spawn } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { createInterface } from 'node:readline';
+import type { Pixels } from 'foveal';
+import { medianMilliseconds } from './measure.js';
+import type { OpenCvJs, Row } from './row.js';
+
+/** Milliseconds by the peer's name. */
+export type PeerTimes = Record<string, number>;
+
+const DEPTHS = { u8: 0, i8: 1, u16: 2, i16: 3, i32: 4, u32: 4, f32: 5, f64: 6 };
+
+let opencv: Promise<OpenCvJs> | undefined;
+
+export async function timeOpenCvJs(row: Row, inputs: Pixels[]): Promise<PeerTimes> {
+  if (!row.opencvJs) return {};
+  opencv ??= Promise.resolve(createRequire(import.meta.url)('@techstark/opencv-js'));
+  const cv = await opencv;
+  const mats = inputs.map(({ data, dtype, width, height, channels }) => {
+    const step = cv.CV_8UC2 - cv.CV_8UC1;
+    const mat = new cv.Mat(height, width, DEPTHS[dtype] + step * (channels - 1));
+    mat.data.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+    return mat;
+  });
+  const milliseconds = await medianMilliseconds(row.opencvJs(cv, mats));
+  for (const mat of mats) mat.delete();
+  return { 'opencv.js': milliseconds };
+}
+
+/** One Python for the whole run, because importing PyTorch takes seconds. Without Python, there are no native peers. */
+export class NativePeers {
+  private readonly process;
+  private readonly answers: AsyncIterator<string>;
+
+  constructor(python: string) {
+    const script = new URL('../../bench/peers/serve.py', import.meta.url);
+    this.process = spawn(python, ['-B', script.pathname], { stdio: ['pipe', 'pipe', 'inherit'] });
+    this.process.on('error', (error) => console.error(`no native peers: ${error.message}`));
+    this.process.stdin.on('error', () => {});
+    this.answers = createInterface({ input: this.process.stdout })[Symbol.asyncIterator]();
+  }
+
+  async time({ name, processor }: Row, inputs: Pixels[]): Promise<PeerTimes> {
+    if (!(await this.ask({ name, processor, inputs: inputs.map(({ data, ...shape }) => shape) }))) return {};
+    for (const { data } of inputs)
+      this.process.stdin.write(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+    return (await this.ask()) ?? {};
+  }
+
+  close(): void {
+    this.process.stdin.end();
+  }
+
+  private async ask(question?: object): Promise<PeerTimes | undefined> {
+    if (this.process.pid === undefined) return undefined;
+    if (question) this.process.stdin.write(`${JSON.stringify(question)}\n`);
+    const { value, done } = await this.answers.next();
+    return done ? undefined : JSON.parse(value);
+  }
+}

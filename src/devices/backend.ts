@@ -1,0 +1,74 @@
+// The contract of a device. Work runs in the order queued, so a buffer can be reused once its last use is queued.
+
+import type { FovealError } from '../image/errors.js';
+import type { Kernel } from '../kernel/kernel.js';
+import type { Signature } from '../kernel/signature.js';
+
+/** The three kinds of device. */
+export type DeviceKind = 'cuda' | 'webgpu' | 'wasm';
+
+/** What a routine may know about a device when it chooses a schedule. */
+export interface Traits {
+  readonly schedule: 'gpu' | 'cpu';
+  /** The CPU's workers, or about how many threads fill the GPU. */
+  readonly threads: number;
+  readonly maxBufferBytes: number;
+  /** What one routine should keep its scratch memory under. */
+  readonly scratchBytes: number;
+  /** Buffers in one launch; at least 8. */
+  readonly maxBindings: number;
+  /** Shared memory in one GPU group; at least 16 KiB. */
+  readonly sharedBytes: number;
+  /** The largest team that needs no barriers. */
+  readonly teamSize: number;
+  readonly emulatesF64: boolean;
+}
+
+/** A backend need not take more launches than this without a wait. */
+export const MAX_LAUNCHES_IN_FLIGHT = 128;
+
+/** The most that a launch's addresses and numbers take, which is CUDA's limit. */
+export const MAX_LAUNCH_BYTES = 4096;
+
+export interface Program {
+  readonly signature: Signature;
+}
+
+/** Resolves once the work queued before it was made has finished, and rejects if any of that failed. */
+export type Fence = () => Promise<void>;
+
+export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
+  readonly kind: DeviceKind;
+  readonly name: string;
+  /** Whether a CPU stands in for the GPU. */
+  readonly isSoftware: boolean;
+  readonly traits: Traits;
+  /** Set once the device can do no more work. */
+  readonly failure: FovealError | undefined;
+
+  /** Takes a multiple of 16, and gives nothing when memory has run out. */
+  allocate(bytes: number): Promise<Buffer | undefined>;
+  /** No unfinished work may use the buffer. The same goes for `discard`. */
+  free(buffer: Buffer): void;
+  compile<Variant>(kernel: Kernel<Variant>, variant: Variant): Promise<Compiled>;
+  discard(program: Compiled): void;
+
+  /** Resolves once `bytes` may change again. */
+  upload(buffer: Buffer, bytes: Uint8Array): Promise<void>;
+  download(buffer: Buffer, into: Uint8Array): Promise<void>;
+  launch(program: Compiled, groups: number, buffers: readonly Buffer[], numbers: Uint32Array): Promise<void> | void;
+  /** Starts whatever has been queued. */
+  flush(): void;
+  fence(): Fence;
+  close(): Promise<void>;
+}
+
+/** Options of `openDevice`. Each applies to one kind of device, and the others ignore it. */
+export interface DeviceOptions {
+  /** Which CUDA GPU; the first by default. */
+  readonly index?: number;
+  /** How many WebAssembly workers; one for each core by default. */
+  readonly threads?: number;
+  /** A `GPUDevice` of the application's own, for WebGPU. Closing leaves it alive. */
+  readonly gpuDevice?: object;
+}

@@ -1,0 +1,186 @@
+// CUDA through the driver alone, which assembles our PTX.
+
+import { platform } from '#platform';
+import { type FovealError, internalError, messageOf } from '../../image/errors.js';
+import { times } from '../../image/integers.js';
+import type { Kernel } from '../../kernel/kernel.js';
+import { compilePtx, OLDEST_CAPABILITY } from '../../targets/ptx/index.js';
+import { entryName } from '../../targets/ptx/printer.js';
+import {
+  type Backend,
+  type DeviceOptions,
+  type Fence,
+  MAX_LAUNCH_BYTES,
+  type Program,
+  type Traits,
+} from '../backend.js';
+import { Context } from './context.js';
+import { ATTRIBUTES, loadDriver, OUT_OF_MEMORY, SUCCESS } from './driver.js';
+import { Staging } from './staging.js';
+
+interface CudaProgram extends Program {
+  readonly module: number;
+  readonly entry: number;
+}
+
+/** `CU_JIT_ERROR_LOG_BUFFER`, and its size. */
+const ERROR_LOG_OPTIONS = new Int32Array([5, 6]);
+
+/** Fences take events in turn. One whose event has been taken again only waits for longer. */
+const FENCE_EVENTS = 8;
+
+export async function openCuda({ index = 0 }: DeviceOptions): Promise<Backend> {
+  const driver = await loadDriver();
+  let context: Context;
+  try {
+    context = new Context(driver, index);
+  } catch (error) {
+    throw new Error(`${messageOf(error)}; check that nvidia-smi lists the GPU`);
+  }
+  try {
+    return new CudaBackend(context);
+  } catch (error) {
+    context.close();
+    throw error;
+  }
+}
+
+function cString(text: string): Buffer {
+  return Buffer.from(`${text}\0`);
+}
+
+function fromCString(bytes: Buffer): string {
+  return bytes.toString('utf8', 0, bytes.indexOf(0));
+}
+
+class CudaBackend implements Backend<number, CudaProgram> {
+  readonly kind = 'cuda';
+  readonly isSoftware = false;
+  readonly name: string;
+  readonly traits: Traits;
+  /** The compute capability, times ten. */
+  capability: number;
+  private readonly context: Context;
+  private readonly staging: Staging;
+  private readonly programs = new Set<CudaProgram>();
+  private readonly events: number[];
+  private fences = 0;
+  /** A kernel's one parameter, and after it the one-entry list of parameter addresses that a launch takes. */
+  private readonly parameter = new Uint32Array(MAX_LAUNCH_BYTES / 4 + 2);
+  private readonly parameterList: number;
+
+  constructor(context: Context) {
+    this.context = context;
+    const attribute = (name: keyof typeof ATTRIBUTES): number =>
+      context.get('cuDeviceGetAttribute', ATTRIBUTES[name], context.device);
+    const name = Buffer.alloc(256);
+    context.call('cuDeviceGetName', name, name.length, context.device);
+    this.name = fromCString(name);
+    this.capability = 10 * attribute('major') + attribute('minor');
+    if (this.capability < OLDEST_CAPABILITY) {
+      throw new Error(`${this.name} is too old: it needs compute capability ${OLDEST_CAPABILITY / 10}; try webgpu`);
+    }
+    this.traits = {
+      schedule: 'gpu',
+      threads: attribute('multiprocessors') * attribute('threadsPerMultiprocessor'),
+      // Kernels index words with signed 32-bit numbers.
+      maxBufferBytes: 2 ** 33 - 256,
+      scratchBytes: Math.floor(context.get('cuMemGetInfo_v2', new BigUint64Array(1)) / 2),
+      maxBindings: 32,
+      sharedBytes: 48 * 1024,
+      teamSize: 32,
+      emulatesF64: false,
+    };
+    this.events = times(FENCE_EVENTS, () => context.createEvent());
+    this.staging = new Staging(context);
+    const address = context.driver.addressOf(this.parameter);
+    new BigUint64Array(this.parameter.buffer, MAX_LAUNCH_BYTES)[0] = address;
+    this.parameterList = Number(address) + MAX_LAUNCH_BYTES;
+  }
+
+  get failure(): FovealError | undefined {
+    return this.context.failure;
+  }
+
+  async allocate(bytes: number): Promise<number | undefined> {
+    const address = new BigUint64Array(1);
+    const code = this.context.attempt('cuMemAlloc_v2', address, bytes);
+    if (code === OUT_OF_MEMORY) return undefined;
+    this.context.require('cuMemAlloc_v2', code);
+    return Number(address[0]);
+  }
+
+  free(buffer: number): void {
+    this.context.attempt('cuMemFree_v2', buffer);
+  }
+
+  async compile<Variant>(kernel: Kernel<Variant>, variant: Variant): Promise<CudaProgram> {
+    const { context } = this;
+    // Assembling needs this thread's context, and blocks it.
+    await platform.breathe();
+    const { code, signature } = compilePtx(kernel, variant, this.capability);
+    const [handle, log] = [new BigUint64Array(1), Buffer.alloc(4096)];
+    const logValues = new BigUint64Array([context.driver.addressOf(log), BigInt(log.length)]);
+    const status = context.attempt('cuModuleLoadDataEx', handle, cString(code), 2, ERROR_LOG_OPTIONS, logValues);
+    if (status !== SUCCESS && log[0]) throw internalError(`the driver refused ${kernel.name}: ${fromCString(log)}`);
+    context.require('cuModuleLoadDataEx', status);
+    const module = Number(handle[0]);
+    const program = {
+      signature,
+      module,
+      entry: context.get('cuModuleGetFunction', module, cString(entryName(signature))),
+    };
+    this.programs.add(program);
+    return program;
+  }
+
+  discard(program: CudaProgram): void {
+    this.programs.delete(program);
+    this.context.attempt('cuModuleUnload', program.module);
+  }
+
+  upload(buffer: number, bytes: Uint8Array): Promise<void> {
+    return this.staging.upload(buffer, bytes);
+  }
+
+  download(buffer: number, into: Uint8Array): Promise<void> {
+    return this.staging.download(buffer, into);
+  }
+
+  launch({ entry, signature }: CudaProgram, groups: number, buffers: readonly number[], numbers: Uint32Array): void {
+    const { context, parameter } = this;
+    for (let at = 0; at < buffers.length; at++) {
+      parameter[2 * at] = buffers[at];
+      parameter[2 * at + 1] = buffers[at] / 2 ** 32;
+    }
+    parameter.set(numbers, 2 * buffers.length);
+    context.call(
+      'cuLaunchKernel',
+      entry,
+      groups,
+      1,
+      1,
+      signature.groupSize,
+      1,
+      1,
+      0,
+      context.stream,
+      this.parameterList,
+      0,
+    );
+  }
+
+  flush(): void {}
+
+  fence(): Fence {
+    const event = this.events[this.fences++ % FENCE_EVENTS];
+    this.context.record(event);
+    return () => this.context.wait(event);
+  }
+
+  async close(): Promise<void> {
+    for (const program of this.programs) this.discard(program);
+    this.staging.close();
+    this.context.close();
+  }
+}

@@ -1,0 +1,86 @@
+// One GPU's context and stream: checked calls, and waiting without blocking the event loop.
+
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { FovealError } from '../../image/errors.js';
+import { type Driver, type FunctionName, NOT_READY, type Parameter, SUCCESS } from './driver.js';
+
+const NON_BLOCKING_STREAM = 1;
+const UNTIMED_EVENT = 2;
+
+/** Milliseconds of a wait spent spinning, which answers soonest, and until it falls back from polling to timers. */
+const SPIN = 0.1;
+const POLL = 50;
+
+export class Context {
+  readonly driver: Driver;
+  readonly device: number;
+  readonly stream: number;
+  failure: FovealError | undefined;
+  private readonly handle: number;
+  private readonly events: number[] = [];
+  private readonly result = new BigUint64Array(1);
+
+  constructor(driver: Driver, index: number) {
+    this.driver = driver;
+    this.call('cuInit', 0);
+    const count = this.get('cuDeviceGetCount');
+    if (index >= count) throw new Error(`there is no GPU with index ${index}; the driver sees ${count}`);
+    this.device = this.get('cuDeviceGet', index);
+    this.handle = this.get('cuDevicePrimaryCtxRetain', this.device);
+    this.stream = this.get('cuStreamCreate', NON_BLOCKING_STREAM);
+  }
+
+  /** Gives the driver's code. Other libraries on this thread may have changed the current context. */
+  attempt(name: FunctionName, ...parameters: Parameter[]): number {
+    const { functions } = this.driver;
+    if (this.handle) functions.cuCtxSetCurrent(this.handle);
+    return functions[name](...parameters);
+  }
+
+  call(name: FunctionName, ...parameters: Parameter[]): void {
+    this.require(name, this.attempt(name, ...parameters));
+  }
+
+  /** Calls a function that answers through its first parameter. */
+  get(name: FunctionName, ...parameters: Parameter[]): number {
+    this.result[0] = 0n;
+    this.call(name, this.result, ...parameters);
+    return Number(this.result[0]);
+  }
+
+  /** An error from a kernel stays with the context, so any error ends the device. */
+  require(name: FunctionName, code: number): void {
+    if (code === SUCCESS) return;
+    this.failure ??= new FovealError('DEVICE_LOST', `the NVIDIA driver's ${name} gave ${this.driver.errorName(code)}`);
+    throw this.failure;
+  }
+
+  createEvent(): number {
+    const event = this.get('cuEventCreate', UNTIMED_EVENT);
+    this.events.push(event);
+    return event;
+  }
+
+  record(event: number): void {
+    this.call('cuEventRecord', event, this.stream);
+  }
+
+  async wait(event: number): Promise<void> {
+    const start = performance.now();
+    for (;;) {
+      if (this.failure) throw this.failure;
+      const code = this.attempt('cuEventQuery', event);
+      if (code !== NOT_READY) return this.require('cuEventQuery', code);
+      const waited = performance.now() - start;
+      if (waited > SPIN) await (waited > POLL ? setTimeout(1) : setImmediate());
+    }
+  }
+
+  /** Ignores errors, which a lost context gives to every call. */
+  close(): void {
+    this.failure ??= new FovealError('DISPOSED', 'the cuda device is closed');
+    for (const event of this.events) this.attempt('cuEventDestroy_v2', event);
+    this.attempt('cuStreamDestroy_v2', this.stream);
+    this.attempt('cuDevicePrimaryCtxRelease_v2', this.device);
+  }
+}

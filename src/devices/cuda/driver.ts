@@ -1,0 +1,79 @@
+// The NVIDIA driver's C interface, through koffi. Handles and addresses are plain numbers.
+
+import { messageOf } from '../../image/errors.js';
+
+export const SUCCESS = 0;
+export const OUT_OF_MEMORY = 2;
+export const NOT_READY = 600;
+
+export const ATTRIBUTES = { multiprocessors: 16, threadsPerMultiprocessor: 39, major: 75, minor: 76 };
+
+const PARAMETER_TYPES = { i: 'int', u: 'unsigned int', n: 'uint64_t', p: 'void *' };
+
+/** Parameters as letters: `n` is a handle, an address or a size, and `p` points into a typed array. */
+const FUNCTIONS = {
+  cuInit: 'u',
+  cuDeviceGetCount: 'p',
+  cuDeviceGet: 'pi',
+  cuDeviceGetName: 'pii',
+  cuDeviceGetAttribute: 'pii',
+  cuDevicePrimaryCtxRetain: 'pi',
+  cuDevicePrimaryCtxRelease_v2: 'i',
+  cuCtxSetCurrent: 'n',
+  cuStreamCreate: 'pu',
+  cuStreamDestroy_v2: 'n',
+  cuEventCreate: 'pu',
+  cuEventRecord: 'nn',
+  cuEventQuery: 'n',
+  cuEventDestroy_v2: 'n',
+  cuMemGetInfo_v2: 'pp',
+  cuMemAlloc_v2: 'pn',
+  cuMemFree_v2: 'n',
+  cuMemAllocHost_v2: 'pn',
+  cuMemFreeHost: 'n',
+  cuMemcpyHtoDAsync_v2: 'nnnn',
+  cuMemcpyDtoHAsync_v2: 'nnnn',
+  cuModuleLoadDataEx: 'ppupp',
+  cuModuleGetFunction: 'pnp',
+  cuModuleUnload: 'n',
+  cuLaunchKernel: 'nuuuuuuunnn',
+};
+
+export type FunctionName = keyof typeof FUNCTIONS;
+
+export type Parameter = number | ArrayBufferView;
+
+export interface Driver {
+  readonly functions: Record<FunctionName, (...parameters: Parameter[]) => number>;
+  errorName(code: number): string;
+  /** The array must be long enough to live outside the JavaScript heap, where it does not move. */
+  addressOf(array: ArrayBufferView): bigint;
+  view(address: number, bytes: number): Uint8Array;
+}
+
+export async function loadDriver(): Promise<Driver> {
+  const { default: koffi } = await import('koffi').catch((error) => {
+    throw new Error(`the koffi package did not load (${messageOf(error).split('\n')[0]}); run npm install koffi`);
+  });
+  const file = process.platform === 'win32' ? 'nvcuda.dll' : 'libcuda.so.1';
+  let library: ReturnType<typeof koffi.load>;
+  try {
+    library = koffi.load(file);
+  } catch {
+    throw new Error(`${file} was not found; it needs an NVIDIA GPU and its driver (no CUDA toolkit)`);
+  }
+  const bound = Object.entries(FUNCTIONS).map(([name, letters]) => {
+    const types = [...letters].map((letter) => PARAMETER_TYPES[letter as keyof typeof PARAMETER_TYPES]);
+    return [name, library.func(name, 'int', types)];
+  });
+  const errorName = library.func('cuGetErrorName', 'int', ['int', koffi.out(koffi.pointer('const char *'))]);
+  return {
+    functions: Object.fromEntries(bound),
+    errorName(code) {
+      const name = [`error ${code}`];
+      return errorName(code, name) === SUCCESS ? name[0] : `error ${code}`;
+    },
+    addressOf: (array) => koffi.address(array),
+    view: (address, bytes) => new Uint8Array(koffi.view(BigInt(address), bytes)),
+  };
+}

@@ -1,0 +1,104 @@
+// An open device: a backend, its memory pool, and the queue in which evaluations take turns.
+
+import { platform } from '#platform';
+import { FovealError } from '../image/errors.js';
+import { abortable } from './abort.js';
+import { type Backend, type DeviceKind, type Fence, MAX_LAUNCHES_IN_FLIGHT } from './backend.js';
+import { Pool } from './pool.js';
+
+/** Where images are computed and kept. */
+export interface Device {
+  readonly kind: DeviceKind;
+  /** The hardware's name, for people. */
+  readonly name: string;
+  /** Bytes that kept images and running evaluations hold, and bytes that wait to be reused. */
+  memory(): { used: number; pooled: number };
+  /** Waits for everything queued so far. */
+  finish(): Promise<void>;
+  /** Lets started evaluations finish, then frees everything, kept images included. */
+  close(): Promise<void>;
+}
+
+/** Two stretches of launches are in flight at most: one that runs, and one that waits behind it. */
+const STRETCH = MAX_LAUNCHES_IN_FLIGHT / 2;
+
+/** An abort cannot recall launches, so few are queued ahead. */
+const ABORTABLE_STRETCH = 2;
+
+export class OpenDevice implements Device {
+  readonly kind: DeviceKind;
+  readonly name: string;
+  readonly #backend: Backend;
+  readonly #pool: Pool;
+  #lastTurn: Promise<unknown> = Promise.resolve();
+  #closing: Promise<void> | undefined;
+  #stretch = 0;
+  #previousStretch: Fence = async () => {};
+
+  constructor(backend: Backend) {
+    this.kind = backend.kind;
+    this.name = backend.name;
+    this.#backend = backend;
+    this.#pool = new Pool(backend, platform.setting('FOVEAL_EXACT_ALLOCATIONS') !== undefined);
+  }
+
+  get backend(): Backend {
+    return this.#backend;
+  }
+
+  get pool(): Pool {
+    return this.#pool;
+  }
+
+  /** Why no new work can start, if so. */
+  get refusal(): FovealError | undefined {
+    return this.#backend.failure ?? (this.#closing && new FovealError('DISPOSED', `the ${this.kind} device is closed`));
+  }
+
+  memory(): { used: number; pooled: number } {
+    return { used: this.#pool.used, pooled: this.#pool.pooled };
+  }
+
+  finish(): Promise<void> {
+    return this.takeTurn(() => this.#backend.fence()());
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#lastTurn.then(async () => {
+      try {
+        if (!this.#backend.failure) await this.#backend.fence()();
+      } finally {
+        this.#pool.close();
+        await this.#backend.close();
+      }
+    });
+    return this.#closing;
+  }
+
+  /** Runs the task once those before it have settled. Only the task whose turn it is may use the backend. */
+  async takeTurn<T>(task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (this.refusal) throw this.refusal;
+    const previous = this.#lastTurn;
+    let pass!: (after: Promise<unknown>) => void;
+    this.#lastTurn = new Promise((resolve) => {
+      pass = resolve;
+    });
+    try {
+      await abortable(previous, signal);
+      if (this.#backend.failure) throw this.#backend.failure;
+      return await task();
+    } finally {
+      pass(previous);
+    }
+  }
+
+  /** Call before each launch. It bounds the work in flight. */
+  pace(signal: AbortSignal | undefined): Promise<void> | undefined {
+    if (++this.#stretch < (signal ? ABORTABLE_STRETCH : STRETCH)) return undefined;
+    const current = this.#backend.fence();
+    return abortable(this.#previousStretch(), signal).then(() => {
+      this.#previousStretch = current;
+      this.#stretch = 0;
+    });
+  }
+}

@@ -1,0 +1,103 @@
+// Finding and opening devices, and the shared ones that evaluations use when given none.
+
+import { platform } from '#platform';
+import { Checks } from '../image/checks.js';
+import { FovealError, messageOf } from '../image/errors.js';
+import type { Backend, DeviceKind, DeviceOptions } from './backend.js';
+import { type Device, OpenDevice } from './device.js';
+
+/** A kind of device, or `auto` for the best one present. */
+export type DeviceChoice = DeviceKind | 'auto';
+
+/** Whether a kind of device can be opened, and if not, why and what to install. */
+export interface DeviceListing {
+  readonly kind: DeviceKind;
+  readonly name: string;
+  readonly available: boolean;
+  readonly reason?: string;
+}
+
+export const DEVICE_KINDS: readonly DeviceKind[] = ['cuda', 'webgpu', 'wasm'];
+
+export const DEVICE_CHOICES: readonly DeviceChoice[] = ['auto', ...DEVICE_KINDS];
+
+const MAX_THREADS = 256;
+
+const OPENERS: Record<DeviceKind, (options: DeviceOptions) => Promise<Backend>> = {
+  cuda: (options) => platform.openCuda(options),
+  webgpu: async (options) => (await import('./webgpu/open.js')).openWebGpu(options),
+  wasm: async (options) => (await import('./wasm/backend.js')).openWasm(options),
+};
+
+async function openKind(kind: DeviceKind, options: DeviceOptions): Promise<OpenDevice> {
+  try {
+    return new OpenDevice(await OPENERS[kind](options));
+  } catch (cause) {
+    throw new FovealError('DEVICE_UNAVAILABLE', `${kind} is not available: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** CUDA, then a hardware WebGPU adapter, then WebAssembly, which beats a software adapter. */
+async function best(
+  open: (kind: DeviceKind) => Promise<OpenDevice>,
+  onPass: (device: Device) => unknown,
+): Promise<OpenDevice> {
+  for (const kind of ['cuda', 'webgpu'] as const) {
+    const device = await open(kind).catch(() => undefined);
+    if (device && !device.backend.isSoftware) return device;
+    if (device) await onPass(device);
+  }
+  return open('wasm');
+}
+
+/**
+ * Opens a device of the caller's own, to be closed. Evaluations need none: without one they share a default.
+ * A kind that is missing rejects with `DEVICE_UNAVAILABLE`.
+ */
+export async function openDevice(kind: DeviceChoice = 'auto', options?: DeviceOptions): Promise<Device> {
+  const check = new Checks('openDevice');
+  check.choice('kind', kind, DEVICE_CHOICES);
+  const { index, threads, gpuDevice } = check.options(options, ['index', 'threads', 'gpuDevice']);
+  if (index !== undefined) check.integer('index', index, { min: 0 });
+  if (threads !== undefined) check.integer('threads', threads, { min: 1, max: MAX_THREADS });
+  if (gpuDevice !== undefined && !(gpuDevice as GPUDevice | null)?.createComputePipelineAsync) {
+    throw check.invalid('gpuDevice', 'a GPUDevice', gpuDevice);
+  }
+  const open = (chosen: DeviceKind): Promise<OpenDevice> => openKind(chosen, { index, threads, gpuDevice });
+  if (kind !== 'auto') return open(kind);
+  return gpuDevice ? open('webgpu') : best(open, (device) => device.close());
+}
+
+/** Tries each kind of device. */
+export async function listDevices(): Promise<DeviceListing[]> {
+  const listings: DeviceListing[] = [];
+  for (const kind of DEVICE_KINDS) {
+    try {
+      const backend = await OPENERS[kind]({});
+      listings.push({ kind, name: backend.name, available: true });
+      await backend.close();
+    } catch (error) {
+      listings.push({ kind, name: '', available: false, reason: messageOf(error) });
+    }
+  }
+  return listings;
+}
+
+const sharedDevices = new Map<DeviceChoice, Promise<OpenDevice>>();
+
+/** Opens the device on first use, and again once it has been lost or closed. */
+export async function sharedDevice(choice: DeviceChoice): Promise<OpenDevice> {
+  const opening =
+    sharedDevices.get(choice) ?? (choice === 'auto' ? best(sharedDevice, () => {}) : openKind(choice, {}));
+  sharedDevices.set(choice, opening);
+  const forget = (): boolean => sharedDevices.get(choice) === opening && sharedDevices.delete(choice);
+  const device = await opening.catch((error) => {
+    forget();
+    throw error;
+  });
+  if (!device.refusal) return device;
+  forget();
+  // Whoever used the device has been told of its failure; closing only gives its resources back.
+  await device.close().catch(() => {});
+  return sharedDevice(choice);
+}

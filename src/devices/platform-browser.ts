@@ -1,0 +1,28 @@
+import type { Platform } from './platform.js';
+
+export const platform: Platform = {
+  setting: () => undefined,
+  cores: () => navigator.hardwareConcurrency,
+  breathe: () => new Promise((resolve) => setTimeout(resolve)),
+  canShareMemory: () => crossOriginIsolated,
+
+  startWorker(main, data, onEnd) {
+    // A blob needs no help from a bundler, and no file that a server might not have.
+    const source = new Blob([`onmessage = (event) => (${main})(event.data);`], { type: 'text/javascript' });
+    const url = URL.createObjectURL(source);
+    const worker = new Worker(url);
+    URL.revokeObjectURL(url);
+    worker.onerror = (event) => onEnd(event.message ?? "it did not start; the page's policy must allow blob: workers");
+    worker.postMessage(data);
+    return { hold: () => {}, stop: async () => worker.terminate() };
+  },
+
+  async gpu() {
+    if (!navigator.gpu)
+      throw new Error('this browser has no WebGPU, or the page is not served over HTTPS or localhost');
+    return navigator.gpu;
+  },
+
+  openCuda: () => Promise.reject(new Error('CUDA needs Node; browsers use webgpu or wasm')),
+  adapterAdvice: "turn on the browser's hardware acceleration, or update the GPU's driver",
+};

@@ -1,0 +1,39 @@
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import { messageOf } from '../image/errors.js';
+import type { Platform } from './platform.js';
+
+/** Held for good: Dawn aborts the process if this is collected while one of its devices lives. */
+let dawn: Promise<GPU> | undefined;
+
+async function loadDawn(): Promise<GPU> {
+  try {
+    return (await import('webgpu')).create([]);
+  } catch (error) {
+    throw new Error(`the webgpu package did not load (${messageOf(error).split('\n')[0]}); run npm install webgpu`);
+  }
+}
+
+export const platform: Platform = {
+  setting: (name) => process.env[name] || undefined,
+  cores: availableParallelism,
+  breathe: () => new Promise(setImmediate),
+  canShareMemory: () => true,
+
+  startWorker(main, data, onEnd) {
+    const source = `(${main})(require('node:worker_threads').workerData)`;
+    const worker = new Worker(source, { eval: true, workerData: data, execArgv: [] });
+    worker.on('error', (error) => onEnd(messageOf(error)));
+    worker.on('exit', (code) => onEnd(`it exited with code ${code}`));
+    worker.unref();
+    return { hold: (held) => (held ? worker.ref() : worker.unref()), stop: () => worker.terminate() };
+  },
+
+  gpu() {
+    dawn ??= loadDawn();
+    return dawn;
+  },
+
+  openCuda: async (options) => (await import('./cuda/backend.js')).openCuda(options),
+  adapterAdvice: "install your GPU's driver, and on Linux its Vulkan driver and loader (libvulkan1)",
+};

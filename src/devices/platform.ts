@@ -1,0 +1,24 @@
+// What differs between Node and browsers. The package's `#platform` import picks one implementation.
+
+import type { Backend, DeviceOptions } from './backend.js';
+
+export interface WorkerHandle {
+  /** Whether the worker keeps the process alive. */
+  hold(held: boolean): void;
+  stop(): Promise<unknown>;
+}
+
+export interface Platform {
+  setting(name: string): string | undefined;
+  cores(): number;
+  /** Lets timers and I/O run. */
+  breathe(): Promise<void>;
+  canShareMemory(): boolean;
+  /** Runs `main(data)` on a new thread. `main` travels as text, so it may use nothing from outside itself. */
+  startWorker<Data>(main: (data: Data) => void, data: Data, onEnd: (reason: string) => void): WorkerHandle;
+  /** These reject with a reason for users when the device is missing. */
+  gpu(): Promise<GPU>;
+  openCuda(options: DeviceOptions): Promise<Backend>;
+  /** What to do when WebGPU finds no adapter. */
+  readonly adapterAdvice: string;
+}

@@ -1,0 +1,107 @@
+// Reuses whole buffers, because allocating is slow on every device and freeing waits for the device.
+
+import { FovealError } from '../image/errors.js';
+import { nextPowerOfTwo, roundUp } from '../image/integers.js';
+import type { Backend } from './backend.js';
+
+export interface Allocation {
+  readonly buffer: unknown;
+  readonly bytes: number;
+  /** The evaluation that last released it. */
+  releasedAt: number;
+}
+
+/** Sizes are rounded up by at most a sixteenth, so that nearly equal ones share buffers. */
+const SIZE_STEPS = 32;
+
+/** A buffer that this many evaluations have passed over is freed. */
+const PATIENCE = 64;
+
+const SPARE_BYTES = 64 * 2 ** 20;
+
+export class Pool {
+  used = 0;
+  pooled = 0;
+  private readonly backend: Backend;
+  /** Allocates each buffer anew at its exact size, so that a memory checker sees every overrun. */
+  private readonly exact: boolean;
+  private readonly idle = new Map<number, Allocation[]>();
+  private readonly all = new Set<Allocation>();
+  private peak = 0;
+  private evaluations = 0;
+
+  constructor(backend: Backend, exact: boolean) {
+    this.backend = backend;
+    this.exact = exact;
+  }
+
+  async acquire(wanted: number): Promise<Allocation> {
+    const step = Math.max(256, nextPowerOfTwo(wanted) / SIZE_STEPS);
+    const bytes = this.exact ? wanted : Math.min(roundUp(wanted, step), this.backend.traits.maxBufferBytes);
+    let allocation = this.exact ? undefined : this.idle.get(bytes)?.pop();
+    if (allocation) this.pooled -= bytes;
+    else allocation = await this.allocate(bytes);
+    this.used += bytes;
+    this.peak = Math.max(this.peak, this.used);
+    return allocation;
+  }
+
+  release(allocation: Allocation): void {
+    if (!this.all.has(allocation)) return;
+    allocation.releasedAt = this.evaluations;
+    this.used -= allocation.bytes;
+    this.pooled += allocation.bytes;
+    const sameSize = this.idle.get(allocation.bytes);
+    if (sameSize) sameSize.push(allocation);
+    else this.idle.set(allocation.bytes, [allocation]);
+  }
+
+  /** Call before each evaluation. */
+  async age(): Promise<void> {
+    if (++this.evaluations % PATIENCE > 0) return;
+    await this.freeIdle((allocation) => allocation.releasedAt < this.evaluations - PATIENCE);
+  }
+
+  /** Frees buffers in use too. The device must be idle. */
+  close(): void {
+    for (const { buffer } of this.all) this.backend.free(buffer);
+    this.all.clear();
+    this.idle.clear();
+    this.used = 0;
+    this.pooled = 0;
+  }
+
+  private async allocate(bytes: number): Promise<Allocation> {
+    if (this.exact || this.pooled > this.peak + SPARE_BYTES) {
+      await this.freeIdle((allocation) => this.exact || allocation.releasedAt < this.evaluations);
+    }
+    let buffer = await this.backend.allocate(bytes);
+    if (buffer === undefined) {
+      await this.freeIdle(() => true);
+      buffer = await this.backend.allocate(bytes);
+    }
+    if (buffer === undefined) {
+      const state = `with ${this.used} in use; dispose kept images, or use smaller ones`;
+      throw new FovealError('OUT_OF_MEMORY', `${this.backend.kind} has no room for ${bytes} more bytes, ${state}`);
+    }
+    const allocation = { buffer, bytes, releasedAt: 0 };
+    this.all.add(allocation);
+    return allocation;
+  }
+
+  private async freeIdle(isStale: (allocation: Allocation) => boolean): Promise<void> {
+    const stale = new Set([...this.idle.values()].flat().filter(isStale));
+    if (stale.size === 0) return;
+    await this.backend.fence()();
+    for (const [bytes, sameSize] of this.idle) {
+      const rest = sameSize.filter((allocation) => !stale.has(allocation));
+      if (rest.length > 0) this.idle.set(bytes, rest);
+      else this.idle.delete(bytes);
+    }
+    for (const allocation of stale) {
+      this.all.delete(allocation);
+      this.pooled -= allocation.bytes;
+      this.backend.free(allocation.buffer);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+// WebAssembly SIMD: one memory for all buffers, and workers that share it.
+
+import { platform } from '#platform';
+import { FovealError, internalError } from '../../image/errors.js';
+import type { Kernel } from '../../kernel/kernel.js';
+import { compileWasm } from '../../targets/wasm/index.js';
+import type { Backend, DeviceOptions, Fence, Traits } from '../backend.js';
+import { Heap, type Range } from './heap.js';
+import { InlineRunner, type Runner, type WasmProgram } from './runner.js';
+import { RING_BYTES, WorkerPool } from './workers.js';
+
+/** Beyond this, more workers cost more to start and wake than they give. */
+const MAX_DEFAULT_THREADS = 32;
+
+/** A long copy yields to the event loop after each piece. */
+const PIECE_BYTES = 2 ** 25;
+
+export async function openWasm({ threads }: DeviceOptions): Promise<Backend> {
+  const shared = platform.canShareMemory();
+  return new WasmBackend(shared ? (threads ?? Math.min(platform.cores(), MAX_DEFAULT_THREADS)) : 1, shared);
+}
+
+async function copyBytes(source: Uint8Array, target: Uint8Array): Promise<void> {
+  for (let offset = 0; offset < source.length; offset += PIECE_BYTES) {
+    if (offset > 0) await platform.breathe();
+    target.set(source.subarray(offset, offset + PIECE_BYTES), offset);
+  }
+}
+
+class WasmBackend implements Backend<Range, WasmProgram> {
+  readonly kind = 'wasm';
+  readonly isSoftware = false;
+  readonly name: string;
+  readonly traits: Traits;
+  readonly runner: Runner;
+  private readonly heap: Heap;
+  private readonly shared: boolean;
+  private programCount = 0;
+
+  constructor(threads: number, shared: boolean) {
+    this.shared = shared;
+    this.heap = new Heap(RING_BYTES, shared);
+    this.runner = shared ? new WorkerPool(this.heap.memory, threads) : new InlineRunner(this.heap.memory);
+    this.name = `WebAssembly SIMD, ${threads} ${threads === 1 ? 'thread' : 'threads'}`;
+    this.traits = {
+      schedule: 'cpu',
+      threads,
+      maxBufferBytes: this.heap.capacity,
+      scratchBytes: 1.5 * 2 ** 30,
+      maxBindings: 16,
+      sharedBytes: 0,
+      teamSize: 1,
+      emulatesF64: false,
+    };
+  }
+
+  get failure(): FovealError | undefined {
+    return this.runner.failure;
+  }
+
+  async allocate(bytes: number): Promise<Range | undefined> {
+    return this.heap.allocate(bytes);
+  }
+
+  free(buffer: Range): void {
+    this.heap.free(buffer);
+  }
+
+  async compile<Variant>(kernel: Kernel<Variant>, variant: Variant): Promise<WasmProgram> {
+    const { code: bytes, signature } = compileWasm(kernel, variant, this.shared);
+    if (!WebAssembly.validate(bytes)) {
+      await WebAssembly.compile(bytes).catch((error) => {
+        throw internalError(`WebAssembly refused ${kernel.name}: ${error.message}`);
+      });
+    }
+    const code = this.heap.allocate(bytes.length);
+    if (!code) throw new FovealError('OUT_OF_MEMORY', 'wasm has no room for a kernel; dispose kept images');
+    this.heap.view(code.address, bytes.length).set(bytes);
+    return { signature, id: this.programCount++, code, codeLength: bytes.length };
+  }
+
+  discard({ code }: WasmProgram): void {
+    this.heap.free(code);
+  }
+
+  /** The host's writes are not in the queue, so it waits for earlier launches, which may still use the buffer. */
+  async upload({ address }: Range, bytes: Uint8Array): Promise<void> {
+    await this.fence()();
+    await copyBytes(bytes, this.heap.view(address, bytes.length));
+  }
+
+  async download({ address }: Range, into: Uint8Array): Promise<void> {
+    await this.fence()();
+    await copyBytes(this.heap.view(address, into.length), into);
+  }
+
+  launch(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): Promise<void> | void {
+    const words = new Uint32Array(buffers.length + numbers.length);
+    words.set(buffers.map(({ address }) => address));
+    words.set(numbers, buffers.length);
+    return this.runner.launch(program, groups, words);
+  }
+
+  flush(): void {}
+
+  fence(): Fence {
+    return this.runner.fence();
+  }
+
+  close(): Promise<void> {
+    return this.runner.close();
+  }
+}

@@ -1,0 +1,94 @@
+// Each device's compiled kernels and ready plans, both bounded, the least recently used going first.
+
+import type { Backend, Program } from '../devices/backend.js';
+import type { OpenDevice } from '../devices/device.js';
+import type { ImageNode } from './graph.js';
+import { identityOf, keyOf } from './keys.js';
+import { linkPlan, type Plan, requireFit } from './plan.js';
+import { draftPlan } from './planner.js';
+import type { LaunchStep } from './steps.js';
+
+const MAX_PROGRAMS = 512;
+const MAX_PLANS = 256;
+
+/** Characters of all plans' keys, which grow with their graphs. */
+const MAX_KEY_LENGTH = 2 ** 22;
+
+const caches = new WeakMap<OpenDevice, PlanCache>();
+
+export function cacheOf(device: OpenDevice): PlanCache {
+  const cache = caches.get(device) ?? new PlanCache(device.backend);
+  caches.set(device, cache);
+  return cache;
+}
+
+function touch<T>(entries: Map<string, T>, key: string): T | undefined {
+  const entry = entries.get(key);
+  if (entry && entries.delete(key)) entries.set(key, entry);
+  return entry;
+}
+
+export class PlanCache {
+  readonly programs = new Map<string, Program>();
+  readonly plans = new Map<string, Plan>();
+  private readonly backend: Backend;
+  private keyLength = 0;
+
+  constructor(backend: Backend) {
+    this.backend = backend;
+  }
+
+  async planFor(order: ReadonlyMap<ImageNode, number>, roots: readonly ImageNode[], packed: boolean): Promise<Plan> {
+    let key = `${packed} ${roots.map((root) => order.get(root))}`;
+    for (const node of order.keys()) {
+      key += `\n${node.key}`;
+      for (const input of node.inputs) key += ` ${order.get(input)}`;
+    }
+    const known = touch(this.plans, key);
+    if (known) return known;
+
+    const { traits } = this.backend;
+    const draft = draftPlan([...order.keys()], roots, traits, packed);
+    requireFit(draft, traits);
+    const launches = draft.steps.filter((step) => step.kind === 'launch');
+    const programs = await this.programsFor(launches);
+    const plan = linkPlan(draft, (step) => programs.get(step) as Program);
+    this.remember(key, plan);
+    return plan;
+  }
+
+  private async programsFor(launches: readonly LaunchStep[]): Promise<Map<LaunchStep, Program | undefined>> {
+    if (this.programs.size > MAX_PROGRAMS) await this.forgetOldPrograms();
+    const keys = launches.map(({ kernel, variant }) => `${identityOf(kernel)} ${keyOf(variant)}`);
+    const missing = new Map(
+      keys.flatMap((key, at) => (touch(this.programs, key) ? [] : [[key, launches[at]] as const])),
+    );
+    const outcomes = await Promise.allSettled(
+      [...missing].map(async ([key, { kernel, variant }]) =>
+        this.programs.set(key, await this.backend.compile(kernel, variant)),
+      ),
+    );
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+    return new Map(launches.map((launch, at) => [launch, this.programs.get(keys[at])]));
+  }
+
+  private async forgetOldPrograms(): Promise<void> {
+    await this.backend.fence()();
+    this.plans.clear();
+    this.keyLength = 0;
+    for (const [key, program] of [...this.programs].slice(0, -MAX_PROGRAMS / 2)) {
+      this.programs.delete(key);
+      this.backend.discard(program);
+    }
+  }
+
+  private remember(key: string, plan: Plan): void {
+    for (const oldest of this.plans.keys()) {
+      if (this.plans.size < MAX_PLANS && this.keyLength + key.length <= MAX_KEY_LENGTH) break;
+      this.plans.delete(oldest);
+      this.keyLength -= oldest.length;
+    }
+    this.plans.set(key, plan);
+    this.keyLength += key.length;
+  }
+}

@@ -1,0 +1,47 @@
+// Queues a plan's steps on a device, taking memory from the pool as late as possible and returning it as early.
+
+import type { OpenDevice } from '../devices/device.js';
+import type { Allocation } from '../devices/pool.js';
+import type { HostRecipe, ImageNode } from './graph.js';
+import type { PlanBuffer } from './layout.js';
+import type { Plan } from './plan.js';
+import { Storage } from './storage.js';
+
+/** Gives a hold on each result. `kept` has the storage of each kept node. */
+export async function execute(
+  device: OpenDevice,
+  plan: Plan,
+  nodes: readonly ImageNode[],
+  kept: ReadonlyMap<ImageNode, Storage>,
+  signal: AbortSignal | undefined,
+): Promise<Storage[]> {
+  const { backend, pool } = device;
+  const live = new Map<PlanBuffer, Storage>();
+  for (const [buffer, index] of plan.given) live.set(buffer, (kept.get(nodes[index]) as Storage).retain());
+  try {
+    await pool.age();
+    for (const { action, buffers, finished } of plan.steps) {
+      signal?.throwIfAborted();
+      const handles: Allocation['buffer'][] = [];
+      for (const buffer of buffers) {
+        const storage = live.get(buffer) ?? new Storage(device, await pool.acquire(buffer.bytes));
+        live.set(buffer, storage);
+        handles.push(storage.allocation.buffer);
+      }
+      if (action.kind === 'launch') {
+        await device.pace(signal);
+        await backend.launch(action.program, action.groups, handles, action.numbers);
+      } else {
+        const { from } = action;
+        await backend.upload(handles[0], typeof from === 'number' ? (nodes[from].recipe as HostRecipe).bytes : from);
+      }
+      for (const buffer of finished) {
+        live.get(buffer)?.release();
+        live.delete(buffer);
+      }
+    }
+    return plan.results.map((buffer) => (live.get(buffer) as Storage).retain());
+  } finally {
+    for (const storage of live.values()) storage.release();
+  }
+}

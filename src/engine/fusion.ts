@@ -1,0 +1,98 @@
+// Decides which images are stored. The others are computed inside the one kernel that reads them.
+
+import type { Traits } from '../devices/backend.js';
+import type { Shape } from '../image/image.js';
+import type { Reads } from './definitions.js';
+import type { ImageNode, PixelRecipe } from './graph.js';
+
+/** Caps a kernel's code, in the units of `PixelFunction.cost`, and with that its compile time and its arguments. */
+const MAX_COST = 320;
+
+/** What a routine's kernels may bind besides their fused inputs. */
+const ROUTINE_BINDINGS = 4;
+
+const EMULATION_FACTOR = 4;
+
+/** The nodes of one kernel, which grows from its result toward its inputs. */
+interface Group {
+  readonly maxLeaves: number;
+  leaves: Set<ImageNode>;
+  cost: number;
+}
+
+/** A set of pixels at which a kernel evaluates nodes. A node that is read at one site only is computed once. */
+interface Site {
+  readonly group: Group;
+  /** How many times the code for this site appears. */
+  readonly copies: number;
+  /** Each element is read many times, so only what needs no loads is worth recomputing. */
+  readonly repeated?: boolean;
+}
+
+export function readsOf({ pixelFunction: { reads } }: PixelRecipe, input: number): Reads {
+  return typeof reads === 'string' ? reads : reads[input];
+}
+
+export function costOf({
+  pixelFunction: { cost = 2 },
+  variant,
+}: Pick<PixelRecipe, 'pixelFunction' | 'variant'>): number {
+  return typeof cost === 'number' ? cost : cost(variant);
+}
+
+function isSameSize(a: Shape, b: Shape): boolean {
+  return a.width === b.width && a.height === b.height && a.batch === b.batch;
+}
+
+export function chooseStored(nodes: readonly ImageNode[], roots: readonly ImageNode[], traits: Traits): Set<ImageNode> {
+  const stored = new Set(roots);
+  const sites = new Map<ImageNode, Set<Site>>();
+  const readAt = (node: ImageNode, site: Site): void => {
+    sites.set(node, (sites.get(node) ?? new Set<Site>()).add(site));
+    site.group.leaves.add(node);
+  };
+
+  const weigh = (node: ImageNode, recipe: PixelRecipe): number => {
+    const emulated = traits.emulatesF64 && [node, ...node.inputs].some(({ dtype }) => dtype === 'f64');
+    return costOf(recipe) * (emulated ? EMULATION_FACTOR : 1) + Object.values(recipe.numbers).flat().length;
+  };
+
+  const canInline = (node: ImageNode, recipe: PixelRecipe, readers: readonly Site[]): boolean => {
+    if (node.inputs.length > 0 && (readers.length > 1 || readers[0].repeated)) return false;
+    return readers.every(({ group, copies }) => {
+      const leaves = new Set([...group.leaves, ...node.inputs]).size - 1;
+      return leaves <= group.maxLeaves && group.cost + copies * weigh(node, recipe) <= MAX_COST;
+    });
+  };
+
+  const evaluateAt = (node: ImageNode, recipe: PixelRecipe, site: Site): void => {
+    const { group, copies } = site;
+    group.leaves.delete(node);
+    group.cost += copies * weigh(node, recipe);
+    for (const [index, input] of node.inputs.entries()) {
+      const reads = readsOf(recipe, index);
+      if (reads === 'same') readAt(input, isSameSize(node, input) ? site : { group, copies, repeated: true });
+      else readAt(input, { group, copies: reads === 'moved' ? copies : 2 * copies, repeated: reads === 'many' });
+    }
+  };
+
+  const newSite = (maxLeaves: number): Site => ({ group: { maxLeaves, leaves: new Set(), cost: 0 }, copies: 1 });
+
+  for (const node of nodes.toReversed()) {
+    const { recipe } = node;
+    if (recipe.kind === 'pixels') {
+      const readers = [...(sites.get(node) ?? [])];
+      if (stored.has(node) || !canInline(node, recipe, readers)) stored.add(node);
+      for (const site of stored.has(node) ? [newSite(traits.maxBindings - 1)] : readers) evaluateAt(node, recipe, site);
+      continue;
+    }
+    stored.add(node);
+    const fused =
+      (recipe.kind === 'routine' && recipe.routine.fusedInputs?.filter((index) => node.inputs[index])) || [];
+    for (const [index, input] of node.inputs.entries()) {
+      if (!fused.includes(index)) stored.add(input);
+      else readAt(input, newSite(Math.floor((traits.maxBindings - ROUTINE_BINDINGS) / fused.length)));
+    }
+  }
+  return stored;
+}

@@ -1,0 +1,124 @@
+// Images as nodes of a graph: each holds its recipe and its inputs.
+
+import { Checks } from '../image/checks.js';
+import type { DType } from '../image/dtype.js';
+import { internalError } from '../image/errors.js';
+import { Image, type Shape } from '../image/image.js';
+import type { Numbers, PixelFunction, Routine } from './definitions.js';
+import { identityOf, keyOf } from './keys.js';
+import type { Holder } from './storage.js';
+
+export interface HostRecipe {
+  readonly kind: 'host';
+  readonly bytes: Uint8Array;
+  readonly pitchBytes: number;
+}
+
+export interface PixelRecipe {
+  readonly kind: 'pixels';
+  readonly pixelFunction: PixelFunction<unknown>;
+  readonly variant: unknown;
+  readonly numbers: Numbers;
+}
+
+export type Recipe =
+  | HostRecipe
+  | PixelRecipe
+  | { readonly kind: 'kept'; readonly holder: Holder }
+  | { readonly kind: 'routine'; readonly routine: Routine<unknown>; readonly settings: unknown };
+
+/** Every device can bind this many inputs and an output. */
+export const MAX_PIXEL_INPUTS = 7;
+
+export class ImageNode<T extends DType = DType> extends Image<T> {
+  readonly #recipe: Recipe;
+  readonly #inputs: readonly ImageNode[];
+  #key: string | undefined;
+
+  constructor(shape: Shape<T>, recipe: Recipe, inputs: readonly Image[] = []) {
+    super(shape);
+    this.#recipe = recipe;
+    this.#inputs = inputs.slice() as ImageNode[];
+  }
+
+  get recipe(): Recipe {
+    return this.#recipe;
+  }
+
+  get inputs(): readonly ImageNode[] {
+    return this.#inputs;
+  }
+
+  /** Everything that a plan depends on, which leaves out pixels. */
+  get key(): string {
+    this.#key ??= `${this.dtype} ${this.width} ${this.height} ${this.channels} ${this.batch} ${recipeKey(this.#recipe)}`;
+    return this.#key;
+  }
+}
+
+function recipeKey(recipe: Recipe): string {
+  switch (recipe.kind) {
+    case 'host':
+      return `host ${recipe.pitchBytes}`;
+    case 'kept':
+      return 'kept';
+    case 'pixels':
+      return `${identityOf(recipe.pixelFunction)} ${keyOf(recipe.variant)} ${keyOf(recipe.numbers)}`;
+    case 'routine':
+      return `${identityOf(recipe.routine)} ${keyOf(recipe.settings)}`;
+  }
+}
+
+type Optional<Name extends string, T> = undefined extends T
+  ? { readonly [N in Name]?: T }
+  : { readonly [N in Name]: T };
+
+interface NodeParts<T extends DType> {
+  readonly shape: Shape<T>;
+  readonly inputs?: readonly Image[];
+}
+
+/**
+ * The image that a pixel function describes. A new `variant` compiles a kernel, and new `numbers` do not.
+ * Both must be plain data that nobody changes afterwards, as must a routine's `settings`.
+ */
+export function pixelImage<T extends DType, Variant>(
+  pixelFunction: PixelFunction<Variant>,
+  {
+    shape,
+    inputs = [],
+    variant,
+    numbers = {},
+  }: NodeParts<T> & Optional<'variant', Variant> & { readonly numbers?: Numbers },
+): Image<T> {
+  if (inputs.length > MAX_PIXEL_INPUTS) throw internalError(`${pixelFunction.name} has too many inputs`);
+  new Checks(pixelFunction.name).withinLimit(shape);
+  const recipe = { kind: 'pixels', pixelFunction: pixelFunction as PixelFunction<unknown>, variant, numbers } as const;
+  return new ImageNode(shape, recipe, inputs);
+}
+
+export function routineImage<T extends DType, Settings>(
+  routine: Routine<Settings>,
+  { shape, inputs, settings }: NodeParts<T> & Optional<'settings', Settings>,
+): Image<T> {
+  new Checks(routine.name).withinLimit(shape);
+  return new ImageNode(shape, { kind: 'routine', routine, settings }, inputs);
+}
+
+/** Every node that the roots need, each after its inputs, with its index. Iterative, because chains can be long. */
+export function topologicalOrder(roots: readonly ImageNode[]): Map<ImageNode, number> {
+  const order = new Map<ImageNode, number>();
+  const pending = roots.toReversed();
+  while (pending.length > 0) {
+    const node = pending[pending.length - 1];
+    const before = pending.length;
+    if (!order.has(node)) {
+      for (let at = node.inputs.length - 1; at >= 0; at--)
+        if (!order.has(node.inputs[at])) pending.push(node.inputs[at]);
+      if (pending.length > before) continue;
+      order.set(node, order.size);
+    }
+    pending.pop();
+  }
+  return order;
+}

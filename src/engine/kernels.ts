@@ -1,0 +1,78 @@
+// The engine's own kernels: storing an expression, changing a row pitch, and filling a buffer.
+
+import type { Traits } from '../devices/backend.js';
+import { bytesOf } from '../image/dtype.js';
+import { branch } from '../kernel/control.js';
+import { Divisor } from '../kernel/divisor.js';
+import { argument } from '../kernel/kernel.js';
+import { input, output } from '../kernel/memory.js';
+import type { Expression, Term } from './expression.js';
+import { costOf } from './fusion.js';
+import type { ItemKernel } from './items.js';
+import { consecutive } from './position.js';
+import { openExpression } from './reader.js';
+
+/** With more channels, a kernel runs along elements, so that its size does not grow with their number. */
+const MAX_UNROLLED_CHANNELS = 4;
+
+const HEAVY_COST = 32;
+
+export interface RunShape {
+  /** Pixels in a run, or elements. */
+  readonly length: number;
+  readonly ofElements: boolean;
+}
+
+/** How much of an expression one thread should take at a time. */
+export function runShapeOf({ terms, result }: Expression, { schedule, emulatesF64 }: Traits): RunShape {
+  const ofElements = result.channels > MAX_UNROLLED_CHANNELS;
+  /** The fewest pixels that make a whole number of blocks. */
+  const filling = (blockBytes: number, { dtype, channels }: Term): number => {
+    const bytes = bytesOf(dtype) * (ofElements ? 1 : channels);
+    return Math.max(1, blockBytes / (bytes & -bytes));
+  };
+  if (schedule === 'cpu') return { ofElements, length: Math.max(4, ...terms.map((term) => filling(16, term))) };
+
+  const isHeavy = terms.some(
+    ({ dtype, computed }) => (emulatesF64 && dtype === 'f64') || (computed && costOf(computed) >= HEAVY_COST),
+  );
+  // The widest image moves 16 bytes for each thread. More would spread a warp's accesses apart.
+  const moved = terms.filter((term) => !term.computed || term === result);
+  const widest = isHeavy ? 1 : Math.min(...moved.map((term) => filling(16, term)));
+  return { ofElements, length: Math.max(widest, filling(4, result)) };
+}
+
+export const storeExpression: ItemKernel<RunShape & { expression: Expression }> = {
+  name: 'pixels',
+  item(index, { expression, length, ofElements }) {
+    const image = openExpression(expression);
+    const first = index.mul(length);
+    const at = ofElements ? image.elementRun(first, length) : image.pixelRun(first, length);
+    output('target', image.dtype).store(index.mul(at.lanes), image.at(at));
+  },
+};
+
+/** Each item is 16 bytes of the target. */
+export const repack: ItemKernel = {
+  name: 'repack',
+  item(index) {
+    const targetPitch = new Divisor('targetPitch');
+    const start = index.mul(16);
+    const copyFrom = ({ quotient: row, remainder: column }: ReturnType<Divisor['divide']>, run: number) =>
+      input('source', 'u8').gatherLoosely(consecutive(row.mul(argument('sourcePitch')).add(column), run));
+    const place = targetPitch.divide(start);
+    const bytes = branch(
+      place.remainder.add(16).to('u32').le(targetPitch.value.to('u32')),
+      () => copyFrom(place, 16),
+      () => copyFrom(targetPitch.divide(consecutive(start, 16)), 1),
+    );
+    output('target', 'u8').store(start, bytes);
+  },
+};
+
+export const fillWords: ItemKernel = {
+  name: 'fill',
+  item(index) {
+    output('target', 'u32').store(index.mul(4), argument('word', 'u32').splat(4));
+  },
+};

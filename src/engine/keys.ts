@@ -1,0 +1,29 @@
+// Cache keys for plain data. Unlike JSON, they tell NaN, the infinities and −0 apart.
+
+/** Data that already has a key. */
+export abstract class Keyed {
+  abstract readonly key: string;
+}
+
+export function keyOf(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : String(value);
+  if (value instanceof Keyed) return value.key;
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) return `[${Array.from(value as unknown[], keyOf).join()}]`;
+  let key = '{';
+  for (const name in value) key += `${name}:${keyOf((value as Record<string, unknown>)[name])},`;
+  return `${key}}`;
+}
+
+const identities = new WeakMap<object, number>();
+let identityCount = 0;
+
+/** A number that stands for a kernel, a routine or a pixel function. */
+export function identityOf(definition: object): number {
+  let identity = identities.get(definition);
+  if (identity === undefined) {
+    identity = identityCount++;
+    identities.set(definition, identity);
+  }
+  return identity;
+}

@@ -1,0 +1,135 @@
+// Emits an expression's code inside a kernel.
+
+import { bytesOf, type DType, isFloat } from '../image/dtype.js';
+import { internalError } from '../image/errors.js';
+import { times } from '../image/integers.js';
+import { builder } from '../kernel/builder.js';
+import { Divisor } from '../kernel/divisor.js';
+import { argument, argumentList } from '../kernel/kernel.js';
+import { deinterleave } from '../kernel/lanes.js';
+import { input } from '../kernel/memory.js';
+import { constant, type Value } from '../kernel/value.js';
+import type { Extent, Source } from './definitions.js';
+import type { Edge, Expression, Term } from './expression.js';
+import { PIXEL_ALIGNMENT } from './layout.js';
+import { type Coordinates, consecutive, Position } from './position.js';
+
+/** An expression's result. Runs are numbered as the image would be stored, and must end within `storedPixels`. */
+export interface Reader extends Source {
+  /** Every channel of `count` consecutive pixels. It is fastest where `count` divides 16 and `first` is a multiple of it. */
+  pixelRun(first: Value, count: number): Position;
+  /** `count` consecutive elements, for any number of channels. */
+  elementRun(first: Value, count: number): Position;
+}
+
+export function openExpression(expression: Expression): Reader {
+  const sources: Source[] = [];
+  for (const [index, term] of expression.terms.entries()) {
+    const name = (field: string): string => expression.argumentName(index, field);
+    const [width, height, batch] = ['width', 'height', 'batch'].map((field) => argument(name(field)));
+    const extent = { dtype: term.dtype, channels: term.channels, width, height, batch };
+    const read = term.computed ? computeWith(term.computed, extent, sources, name) : loadFrom(term, extent, name);
+    sources.push(sourceOf(extent, remembered(read)));
+  }
+
+  const { prefix, result } = expression;
+  const locate = (pixel: Value): Coordinates => {
+    const { quotient: row, remainder: x } = new Divisor(`${prefix}byRow`).divide(pixel);
+    const { quotient: batch, remainder: y } = new Divisor(`${prefix}byHeight`).divide(row);
+    return { x, y, batch };
+  };
+
+  const pixelRun = (first: Value, count: number): Position => {
+    const pixel = consecutive(first, count);
+    const inOneRow = result.padded && PIXEL_ALIGNMENT % count === 0 && first.instruction.multiple % count === 0;
+    const start = locate(inOneRow ? first : pixel);
+    const coordinates = inOneRow ? { ...start, x: consecutive(start.x.assumeMultipleOf(count), count) } : start;
+    return new Position(coordinates, count, allChannels(result), { pixel });
+  };
+
+  const elementRun = (first: Value, count: number): Position => {
+    const { channels } = result;
+    if (channels === 1) return pixelRun(first, count);
+    const { quotient: pixel, remainder: channel } = new Divisor(`${prefix}byChannels`).divide(
+      consecutive(first, count),
+    );
+    return new Position(locate(pixel), count, [channel], { pixel, run: { first, channels } });
+  };
+
+  return { ...sources[sources.length - 1], pixelRun, elementRun };
+}
+
+type Read = (at: Position) => Value;
+
+function allChannels({ channels }: { channels: number }): number[] {
+  return times(channels, (channel) => channel);
+}
+
+function sourceOf(extent: Extent, read: Read): Source {
+  const at: Read = (position) => {
+    if (extent.channels > 1 || (position.channels.length === 1 && position.channels[0] === 0)) return read(position);
+    return position.spread(read(position.withChannels([0])));
+  };
+  const pixel = (position: Position): Value[] =>
+    deinterleave(at(position.withChannels(allChannels(extent))), extent.channels);
+  return { ...extent, at, pixel };
+}
+
+/** Without this, a chain of diamonds would take exponential time to emit. */
+function remembered(read: Read): Read {
+  const known = new Map<string, Value>();
+  return (at) => {
+    const earlier = known.get(at.key);
+    const value = earlier && builder().isVisible(earlier.instruction) ? earlier : read(at);
+    known.set(at.key, value);
+    return value;
+  };
+}
+
+function loadFrom({ padded }: Term, { dtype, channels, height }: Extent, name: (field: string) => string): Read {
+  return (at) => {
+    const memory = input(name('buffer'), dtype);
+    const { place } = at;
+    if (place?.run?.channels === channels) return memory.load(place.run.first, at.lanes);
+    const elementsOf = (pixel: Value): Value => at.spread(pixel.mul(channels)).add(at.channelIndex());
+    if (place) return memory.gather(elementsOf(place.pixel));
+
+    const rowPixels = argument(name('rowPixels')).assumeMultipleOf(padded ? PIXEL_ALIGNMENT : 1);
+    const pixel = at.batch.mul(height).add(at.y).mul(rowPixels).add(at.x);
+    const pixelBytes = channels * bytesOf(dtype);
+    const wantsWholePixels =
+      at.channels.length === channels && at.channels.every((channel, index) => channel === index);
+    if (channels === 1 || !wantsWholePixels || (pixelBytes !== 2 && pixelBytes !== 4)) {
+      return memory.gatherLoosely(elementsOf(pixel));
+    }
+    return memory
+      .as(pixelBytes === 2 ? 'u16' : 'u32')
+      .gatherLoosely(pixel.splat(at.pixels))
+      .bitcast(dtype);
+  };
+}
+
+function computeWith(
+  { pixelFunction, variant, listLengths, inputs: edges }: Required<Term>['computed'],
+  result: Extent,
+  sources: readonly Source[],
+  name: (field: string) => string,
+): Read {
+  const inputs = edges.map((edge) => sourceOf(sources[edge.term], (at) => sources[edge.term].at(across(edge, at))));
+  const number = (key: string, dtype: DType): Value => argument(name(`number.${key}`), dtype);
+  const numberList = (key: string, dtype: DType): Value[] =>
+    argumentList(name(`number.${key}`), listLengths[key], dtype);
+  return (at) => {
+    const value = pixelFunction.compute({ at, inputs, result, variant, number, numberList });
+    if (value.element !== result.dtype)
+      throw internalError(`${pixelFunction.name} gave ${value.element} for ${result.dtype}`);
+    // As if it had been stored.
+    return (isFloat(value.element) ? value.pin() : value).splat(at.lanes);
+  };
+}
+
+/** A position as the input sees it. Its place holds only in an image of the same size. */
+function across({ broadcast }: Edge, at: Position): Position {
+  if (broadcast?.length === 0) return at;
+  return at.move(Object.fromEntries((broadcast ?? []).map((axis) => [axis, constant(0, 'i32')])));
+}

@@ -1,0 +1,12 @@
+export type { DeviceKind, DeviceOptions } from './devices/backend.js';
+export type { Device } from './devices/device.js';
+export { type DeviceChoice, type DeviceListing, listDevices, openDevice } from './devices/open.js';
+export type { EvaluationOptions } from './engine/evaluate.js';
+export { fromPixels, type PixelLayout } from './engine/from-pixels.js';
+export { type KeptImages, keep } from './engine/keep.js';
+export type { KeptImage } from './engine/kept.js';
+export { type ReadOptions, read } from './engine/read.js';
+export type { ArrayOf, DType, DTypeOf, PixelArray } from './image/dtype.js';
+export { type ErrorCode, FovealError } from './image/errors.js';
+export type { Axis, Image, Pixels, Shape } from './image/image.js';
+export type { Border } from './ops/border.js';

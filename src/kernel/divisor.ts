@@ -1,0 +1,31 @@
+// Division by a number that is fixed for a launch, as a multiplication and two shifts (Granlund and Montgomery).
+
+import { argumentList } from './kernel.js';
+import type { Value } from './value.js';
+
+/** What a launch passes for a `Divisor`. */
+export function divisorArgument(divisor: number): number[] {
+  const bits = 32 - Math.clz32(divisor - 1);
+  const magic = Number((BigInt(2 ** bits - divisor) << 32n) / BigInt(divisor)) + 1;
+  return [divisor, magic, Math.min(bits, 1), Math.max(bits - 1, 0)];
+}
+
+export class Divisor {
+  readonly value: Value;
+  private readonly factors: Value[];
+
+  constructor(name: string) {
+    const [value, ...factors] = argumentList(name, 4, 'u32');
+    this.value = value.to('i32');
+    this.factors = factors;
+  }
+
+  /** Takes i32 lanes, and reads them as unsigned. */
+  divide(dividend: Value): { quotient: Value; remainder: Value } {
+    const [magic, firstShift, secondShift] = this.factors;
+    const unsigned = dividend.to('u32');
+    const high = unsigned.mulHigh(magic);
+    const quotient = unsigned.sub(high).shr(firstShift).add(high).shr(secondShift).to('i32');
+    return { quotient, remainder: dividend.sub(quotient.mul(this.value)) };
+  }
+}

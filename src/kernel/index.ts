@@ -1,0 +1,45 @@
+// The kernel language, as operations import it.
+
+export { barrier, branch, breakIf, forRange, forStep, loop, Variable, variable, when } from './control.js';
+export { Divisor, divisorArgument } from './divisor.js';
+export { bitsOf, type Element, integerOf, isNarrow, isSigned } from './ir.js';
+export {
+  argument,
+  argumentList,
+  globalIndex,
+  groupIndex,
+  integerArguments,
+  type Kernel,
+  localIndex,
+  workerIndex,
+} from './kernel.js';
+export {
+  concat,
+  deinterleave,
+  foldLanes,
+  interleave,
+  laneIndices,
+  laneOf,
+  lanesOf,
+  perLane,
+  repeatAll,
+  repeatEach,
+  reverse,
+  shuffle,
+  slice,
+} from './lanes.js';
+export { input, type Memory, output, shared } from './memory.js';
+export { Team } from './team.js';
+export {
+  clamp,
+  constant,
+  dot,
+  max,
+  maxSkipNan,
+  min,
+  minSkipNan,
+  type Operand,
+  select,
+  swizzle,
+  type Value,
+} from './value.js';

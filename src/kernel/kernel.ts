@@ -1,0 +1,58 @@
+// What a kernel is, and what it can ask about its launch.
+
+import { builder } from './builder.js';
+import { type Element, isNarrow } from './ir.js';
+import { operation, Value } from './value.js';
+
+/**
+ * Code that a device compiles once for each variant. The body must depend on nothing but the variant, which is plain
+ * data about structure (dtypes, tap counts). Sizes and numbers are arguments.
+ *
+ * A GPU runs the body on every thread of every group. The CPU runs it once for each group, on any worker.
+ */
+export interface Kernel<Variant = undefined> {
+  readonly name: string;
+  /** Threads in a GPU group; 256 unless given. A multiple of 32 if the kernel uses teams. */
+  readonly groupSize?: number | ((variant: Variant) => number);
+  body(variant: Variant): void;
+}
+
+/** A number that the launch gives by name. */
+export function argument(name: string, element: Exclude<Element, 'i64'> = 'i32'): Value {
+  if (element === 'bool' || isNarrow(element)) return argument(name).fitTo(element);
+  return new Value(builder().emit({ op: 'argument', element, lanes: 1, args: [], name }));
+}
+
+/** The members of an array that the launch gives by name. */
+export function argumentList(name: string, count: number, element: Exclude<Element, 'i64'> = 'i32'): Value[] {
+  return Array.from({ length: count }, (_, index) => argument(`${name}#${index}`, element));
+}
+
+/** Several i32 arguments at once: `const { width, height } = integerArguments('width', 'height')`. */
+export function integerArguments<Name extends string>(...names: Name[]): Record<Name, Value> {
+  return Object.fromEntries(names.map((name) => [name, argument(name)])) as Record<Name, Value>;
+}
+
+function launchIndex(op: 'groupIndex' | 'localIndex' | 'workerIndex'): Value {
+  return operation(op, { element: 'i32', lanes: 1 }, []);
+}
+
+/** Grids have one axis, of any length. The CPU starts groups in this order. */
+export function groupIndex(): Value {
+  return launchIndex('groupIndex');
+}
+
+/** GPUs: the thread's place in its group. */
+export function localIndex(): Value {
+  return launchIndex('localIndex');
+}
+
+/** GPUs: the thread's place in the grid. */
+export function globalIndex(): Value {
+  return groupIndex().mul(builder().groupSize).add(localIndex());
+}
+
+/** CPU: which worker runs this group, for finding its share of a scratch buffer. */
+export function workerIndex(): Value {
+  return launchIndex('workerIndex');
+}

@@ -1,0 +1,101 @@
+// 128-bit SIMD registers: rearranging their bytes, and changing the width of their lanes.
+
+import { ceilDivide, chunksOf, times } from '../../image/integers.js';
+import { bitsOf, type Element, integerOf, isSigned, type Type } from '../ir.js';
+import { constant, operation, type Value } from '../value.js';
+
+export const BYTES: Type = { element: 'u8', lanes: 16 };
+
+/** A bool register has lanes of `bits`, all ones or all zeros. */
+export function registerType(element: Element, bits = bitsOf(element)): Type {
+  return { element, lanes: 128 / bits };
+}
+
+export function registerCount(lanes: number, bits: number): number {
+  return ceilDivide(lanes * bits, 128);
+}
+
+export function retype(register: Value, type: Type): Value {
+  return operation('bitcast', type, [register]);
+}
+
+export interface ByteSource {
+  readonly register: Value;
+  readonly index: number;
+}
+
+/** A register of up to 16 chosen bytes; the others are unspecified. */
+export function gatherBytes(bytes: readonly (ByteSource | undefined)[]): Value {
+  const ids = bytes.map((byte) => byte?.register.instruction);
+  const sources = [
+    ...new Map(bytes.flatMap((byte) => (byte ? [[byte.register.instruction, byte.register]] : []))).values(),
+  ];
+  if (sources.length <= 2) {
+    for (const order of [sources, sources.toReversed()]) {
+      const wanted = bytes.map((byte, at) => byte && byte.index + (ids[at] === order[0].instruction ? 0 : 16));
+      const pattern = cheapPattern(wanted);
+      if (!pattern) continue;
+      if (pattern.every((index, at) => index === at)) return order[0];
+      return operation('shuffle', BYTES, [order[0], order.at(-1) as Value], pattern);
+    }
+  }
+  // Engines rebuild the mask of an irregular shuffle on each use, whereas a swizzle's stays in a register.
+  const swizzled = sources.map((source) => {
+    const mask = times(16, (at) => (ids[at] === source.instruction ? (bytes[at] as ByteSource).index : 0x80));
+    return operation('swizzle', BYTES, [source, constant(mask, 'u8')]);
+  });
+  return swizzled.reduce((all, part) => operation('or', BYTES, [all, part]));
+}
+
+/** Completes the wanted bytes to a shuffle that is one instruction on x86 and Arm: a slide, a zip or a word shuffle. */
+function cheapPattern(wanted: readonly (number | undefined)[]): number[] | undefined {
+  const zip = (size: number, half: number, second: number): number[] =>
+    times(16, (at) => half + Math.floor(at / (2 * size)) * size + (at % size) + (at % (2 * size) < size ? 0 : second));
+  const firstOfWord = (word: number): number => {
+    const byte = times(4, (at) => wanted[4 * word + at]).find((index) => index !== undefined);
+    return (byte ?? 4 * word) & ~3;
+  };
+  const candidates = [
+    ...times(16, (start) => times(16, (at) => start + at)),
+    ...times(16, (start) => times(16, (at) => (start + at) % 16)),
+    ...[8, 4, 2, 1].flatMap((size) => [zip(size, 0, 16), zip(size, 8, 16), zip(size, 0, 0), zip(size, 8, 0)]),
+    times(16, (at) => firstOfWord(at >> 2) + (at & 3)),
+  ];
+  return candidates.find((candidate) => wanted.every((index, at) => index === undefined || index === candidate[at]));
+}
+
+export function byteOf(registers: readonly Value[], index: number): ByteSource {
+  return { register: registers[index >> 4], index: index & 15 };
+}
+
+export function rearrange(bytes: readonly (ByteSource | undefined)[], type: Type): Value[] {
+  return chunksOf(bytes, 16).map((group) => retype(gatherBytes(group), type));
+}
+
+/** How to narrow: keep the low bits, or saturate lanes that are read as signed. */
+export type Narrowing = 'wrap' | 'saturate';
+
+/** Converts between integers, halving or doubling the lane width at each step. */
+export function resize(registers: readonly Value[], lanes: number, to: Element, narrowing: Narrowing): Value[] {
+  const from = registers[0].element;
+  const [fromBits, toBits] = [bitsOf(from), bitsOf(to)];
+  if (fromBits === toBits) return registers.map((register) => retype(register, registerType(to)));
+  if (fromBits < toBits) {
+    const wider = registerType(integerOf(2 * fromBits, isSigned(from)));
+    const count = registerCount(lanes, 2 * fromBits);
+    const extended = times(count, (at) => operation('extend', wider, [registers[at >> 1]], [at & 1]));
+    return resize(extended, lanes, to, narrowing);
+  }
+  if (fromBits === 64) {
+    const lowHalves = times(4 * lanes, (byte) => byteOf(registers, (byte >> 2) * 8 + (byte & 3)));
+    return resize(rearrange(lowHalves, registerType('i32')), lanes, to, narrowing);
+  }
+  if (narrowing === 'wrap') {
+    const mask = constant(2 ** toBits - 1, from).splat(registers[0].lanes);
+    const masked = registers.map((register) => operation('and', register, [register, mask]));
+    return resize(resize(masked, lanes, integerOf(toBits, false), 'saturate'), lanes, to, narrowing);
+  }
+  const narrower = registerType(fromBits === 2 * toBits ? to : 'i16');
+  const pairs = chunksOf(registers, 2).map(([low, high = low]) => operation('narrow', narrower, [low, high]));
+  return resize(pairs, lanes, to, narrowing);
+}

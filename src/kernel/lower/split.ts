@@ -1,0 +1,95 @@
+// Rebuilds a kernel with every value split into machine registers. A splitter says how; this keeps the structure.
+
+import { internalError } from '../../image/errors.js';
+import { Builder, builder, type Rewrite, trace } from '../builder.js';
+import { barrier, breakIf, loop, Variable, when } from '../control.js';
+import { type Block, type Instruction, isFloating, type Region, type Slot, type Type } from '../ir.js';
+import type { Kernel } from '../kernel.js';
+import type { Value } from '../value.js';
+import { type LiveCode, removeDeadCode } from './dead-code.js';
+import { type Rule, rewriteWith } from './fallbacks.js';
+
+export interface Splitter<Parts> {
+  define(instruction: Instruction, args: Parts[]): Parts;
+  store(region: Region, index: Value, value: Parts): void;
+  /** The fixed form in which a variable holds a value. A scalar is one register. */
+  toRegisters(parts: Parts): Value[];
+  fromRegisters(registers: Value[], type: Type): Parts;
+}
+
+export interface LoweredKernel extends LiveCode {
+  readonly name: string;
+  readonly groupSize: number;
+}
+
+export function groupSizeOf<Variant>({ groupSize = 256 }: Kernel<Variant>, variant: Variant): number {
+  return typeof groupSize === 'number' ? groupSize : groupSize(variant);
+}
+
+/** Traces a kernel with only the operations that the rule accepts, then splits it. */
+export function lowerKernel<Variant, Parts>(
+  kernel: Kernel<Variant>,
+  variant: Variant,
+  rule: Rule,
+  splitter: Splitter<Parts>,
+): LoweredKernel {
+  const groupSize = groupSizeOf(kernel, variant);
+  const rewrite = rewriteWith(rule);
+  const portable = removeDeadCode(trace(new Builder(groupSize, rewrite), () => kernel.body(variant)));
+  // Splitting spells narrow lanes with 32-bit operations, which the target may lack in turn.
+  const rewriteScalars: Rewrite = (request) =>
+    request.lanes === 1 && request.args.every((arg) => arg.lanes === 1) ? rewrite(request) : undefined;
+  const body = trace(new Builder(groupSize, rewriteScalars), () => rebuild(portable.body, splitter));
+  return { name: kernel.name, groupSize, ...removeDeadCode(body) };
+}
+
+function rebuild<Parts>(body: Block, splitter: Splitter<Parts>): void {
+  const defined = new Map<Instruction, Parts>();
+  const variables = new Map<Slot, Variable[]>();
+  // A floating value may need instructions to split, so it is split anew in whichever block uses it.
+  const partsOf = (value: Instruction): Parts =>
+    isFloating(value) ? splitter.define(value, []) : (defined.get(value) as Parts);
+  const scalar = (value: Instruction): Value => splitter.toRegisters(partsOf(value))[0];
+
+  const define = (value: Instruction): Parts => {
+    if (!value.slot) return splitter.define(value, value.args.map(partsOf));
+    const registers = variables.get(value.slot)?.map((variable) => variable.get());
+    if (!registers) throw internalError('a variable is read before it is set');
+    return splitter.fromRegisters(registers, value);
+  };
+
+  const assign = (slot: Slot, value: Instruction): void => {
+    const registers = splitter.toRegisters(partsOf(value));
+    const targets = variables.get(slot) ?? registers.map((register) => new Variable(register));
+    variables.set(slot, targets);
+    for (const [index, target] of targets.entries()) target.set(registers[index]);
+  };
+
+  const visit = (block: Block) => (): void => {
+    for (const statement of block) {
+      switch (statement.kind) {
+        case 'define':
+          defined.set(statement.value, define(statement.value));
+          break;
+        case 'assign':
+          assign(statement.slot, statement.value);
+          break;
+        case 'store':
+          splitter.store(builder().region(statement.region), scalar(statement.index), partsOf(statement.value));
+          break;
+        case 'if':
+          when(scalar(statement.condition), visit(statement.yes), visit(statement.no));
+          break;
+        case 'loop':
+          loop(visit(statement.body));
+          break;
+        case 'break':
+          breakIf(scalar(statement.condition));
+          break;
+        case 'barrier':
+          barrier();
+      }
+    }
+  };
+  visit(body)();
+}

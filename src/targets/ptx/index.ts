@@ -1,0 +1,57 @@
+// IR → PTX, for the NVIDIA driver to assemble.
+
+import { bitsOf, isInteger, isNarrow } from '../../kernel/ir.js';
+import type { Kernel } from '../../kernel/kernel.js';
+import type { Rule } from '../../kernel/lower/fallbacks.js';
+import { GpuSplitter } from '../../kernel/lower/gpu-splitter.js';
+import { lowerKernel } from '../../kernel/lower/split.js';
+import { type Compiled, signatureOf } from '../../kernel/signature.js';
+import { printPtx } from './printer.js';
+
+/** The oldest compute capability that has every instruction in use here (`dp4a` is the newest), times ten. */
+export const OLDEST_CAPABILITY = 61;
+
+/** Targets that have instructions which those before them lack. The driver assembles any of them for a newer GPU. */
+const TARGETS = [
+  { capability: 90, version: '8.0' },
+  { capability: 80, version: '7.0' },
+  { capability: 75, version: '6.3' },
+  { capability: OLDEST_CAPABILITY, version: '6.3' },
+];
+
+function ruleFor(capability: number): Rule {
+  return ({ op, element, immediates = [] }, [a]) => {
+    switch (op) {
+      case 'swizzle':
+      case 'pin':
+        return 'fallback';
+      case 'dot':
+        return a.element === 'i16' ? 'fallback' : 'native';
+      case 'saturate':
+        // From f64, the instruction turns NaN into the most negative integer.
+        return a.element === 'f32' ? 'native' : 'fallback';
+      case 'teamMin':
+      case 'teamMax':
+      case 'teamAdd': {
+        const fitsRedux = isInteger(element) && bitsOf(element) <= 32 && !(isNarrow(element) && op === 'teamAdd');
+        return capability >= 80 && immediates[0] === 32 && fitsRedux ? 'native' : 'fallback';
+      }
+      default:
+        return 'native';
+    }
+  };
+}
+
+export function compilePtx<Variant>(
+  kernel: Kernel<Variant>,
+  variant: Variant,
+  gpuCapability: number,
+): Compiled<string> {
+  const { capability, version } =
+    TARGETS.find((target) => target.capability <= gpuCapability) ?? TARGETS[TARGETS.length - 1];
+  const features = { permutes: true, packedHalves: capability >= 90, packedAbsDiff: true, narrowLoads: true };
+  const lowered = lowerKernel(kernel, variant, ruleFor(capability), new GpuSplitter(features));
+  const signature = signatureOf(lowered);
+  const header = `.version ${version}\n.target sm_${capability}\n.address_size 64\n`;
+  return { code: header + printPtx(lowered, signature), signature };
+}

@@ -1,0 +1,115 @@
+// What Wasm lacks, and the best way around each gap.
+
+import { isFloat } from '../../image/dtype.js';
+import { builder } from '../../kernel/builder.js';
+import { breakIf, loop, variable } from '../../kernel/control.js';
+import { bitsOf, integerOf, isNarrow, isSigned, type Request } from '../../kernel/ir.js';
+import { concat, laneOf } from '../../kernel/lanes.js';
+import { type Rule, scalarize } from '../../kernel/lower/fallbacks.js';
+import { constant, dot, max, min, select, Value } from '../../kernel/value.js';
+
+export const wasmRule: Rule = (request, args) => {
+  const [a, b, c] = args;
+  switch (request.op) {
+    case 'pin':
+    case 'mulAdd':
+    case 'isNan':
+      return 'fallback';
+    case 'minSkipNan':
+    case 'maxSkipNan': {
+      // As printed, `min` and `max` give their second operand if either is NaN.
+      const extreme = request.op === 'minSkipNan' ? min(a, b) : max(a, b);
+      const { op, immediates } = b.instruction;
+      return op === 'constant' && !immediates.some(Number.isNaN) ? extreme : select(b.isNan(), a, extreme);
+    }
+    case 'atomicMin':
+    case 'atomicMax':
+      return atomicExtreme(request, a, b);
+    case 'dot':
+      if (c.lanes === 1) return laneOf(dot(concat([a, a]), concat([b, b]), c.splat(2)), 0);
+      return a.element === 'u8' ? dotOfBytes(a, b, c) : 'native';
+    case 'swizzle':
+      return b.lanes === 1 ? 'fallback' : 'native';
+    default:
+      return request.lanes === 1 ? scalarRule(request, args) : vectorRule(request, args);
+  }
+};
+
+const scalarRule: Rule = ({ op, element }, [a, b]) => {
+  switch (op) {
+    case 'min':
+    case 'max':
+    case 'not':
+    case 'saturate':
+      return 'fallback';
+    case 'abs':
+      return isFloat(element) ? 'native' : 'fallback';
+    case 'mulHigh':
+      return element === 'u32' ? a.to('i64').mul(b.to('i64')).shr(32).to('u32') : 'native';
+    default:
+      return 'native';
+  }
+};
+
+const vectorRule: Rule = (request, args) => {
+  const { op, element } = request;
+  const [a, b] = args;
+  const bits = bitsOf(element);
+  switch (op) {
+    case 'mul':
+      return bits === 8 ? a.to('u16').mul(b.to('u16')).to(element) : 'native';
+    case 'mulHigh':
+      return bits === 8 ? 'fallback' : 'native';
+    case 'absDiff':
+      return isSigned(element) ? 'fallback' : a.subSat(b).or(b.subSat(a));
+    case 'min':
+    case 'max':
+      return element === 'i64' ? 'fallback' : 'native';
+    case 'div':
+    case 'rem':
+    case 'leadingZeros':
+      return isFloat(element) ? 'native' : scalarize(request, args);
+    case 'shl':
+    case 'shr':
+      return b.lanes > 1 ? scalarize(request, args) : 'native';
+    case 'popcount':
+      if (bits === 8) return 'native';
+      return bits === 64 ? scalarize(request, args) : wideBitCount(a);
+    case 'saturate':
+      // Narrowing saturates, but reads its lanes as signed.
+      return (a.element === 'i16' || a.element === 'i32') && bits < bitsOf(a.element) ? 'native' : 'fallback';
+    case 'convert': {
+      const between = [element, a.element];
+      return between.includes('i64') && between.some(isFloat) ? scalarize(request, args) : 'native';
+    }
+    default:
+      return 'native';
+  }
+};
+
+function wideBitCount(value: Value): Value {
+  const unsigned = integerOf(bitsOf(value.element), false);
+  const counts = value.bitcast('u8').popcount().bitcast(unsigned);
+  const total = isNarrow(unsigned) ? counts.mul(0x0101).shr(8) : counts.mul(0x01010101).shr(24);
+  return total.to(value.element);
+}
+
+/** As two dot products of 16-bit lanes: the even bytes, and the odd. */
+function dotOfBytes(a: Value, b: Value, sum: Value): Value {
+  const even = (bytes: Value): Value => bytes.bitcast('u16').and(0xff).to('i16');
+  const odd = (bytes: Value): Value => bytes.bitcast('u16').shr(8).to('i16');
+  return dot(odd(a), odd(b), dot(even(a), even(b), sum.to('i32'))).to('u32');
+}
+
+function atomicExtreme(request: Request, index: Value, value: Value): Value {
+  const access = (op: 'atomicOr' | 'atomicCompareExchange', ...operands: Value[]): Value =>
+    new Value(builder().emit({ ...request, op, args: [index, ...operands].map((arg) => arg.instruction) }));
+  const seen = variable(access('atomicOr', constant(0, value.element)));
+  loop(() => {
+    const expected = seen.get();
+    breakIf(request.op === 'atomicMin' ? expected.le(value) : expected.ge(value));
+    seen.set(access('atomicCompareExchange', expected, value));
+    breakIf(seen.get().eq(expected));
+  });
+  return seen.get();
+}

@@ -1,0 +1,63 @@
+// IR → WGSL.
+
+import { bitsOf, isInteger, isNarrow } from '../../kernel/ir.js';
+import type { Kernel } from '../../kernel/kernel.js';
+import type { Rule } from '../../kernel/lower/fallbacks.js';
+import { GpuSplitter } from '../../kernel/lower/gpu-splitter.js';
+import { lowerKernel } from '../../kernel/lower/split.js';
+import { type Compiled, signatureOf } from '../../kernel/signature.js';
+import { printWgsl } from './printer.js';
+
+export interface WgslFeatures {
+  /** The sizes that a subgroup may have; both 0 without subgroups. */
+  readonly subgroupSizes: { readonly min: number; readonly max: number };
+  readonly packedDot: boolean;
+}
+
+function ruleFor({ subgroupSizes, packedDot }: WgslFeatures): Rule {
+  return ({ op, element, immediates = [] }, [a, b]) => {
+    switch (op) {
+      case 'swizzle':
+      case 'saturate':
+      case 'minSkipNan':
+      case 'maxSkipNan':
+        return 'fallback';
+      case 'mulHigh':
+        return isNarrow(element) ? 'native' : 'fallback';
+      case 'min':
+      case 'max':
+      case 'mulAdd':
+      case 'pin':
+        return bitsOf(element) === 64 ? 'fallback' : 'native';
+      case 'ne':
+        // A shader's `!=` may be false for NaN.
+        return a.element === 'f32' ? a.eq(b).not().or(a.isNan()).or(b.isNan()) : 'native';
+      case 'abs':
+        return element === 'i64' ? 'fallback' : 'native';
+      case 'dot':
+        return packedDot && a.element !== 'i16' ? 'native' : 'fallback';
+      case 'exchange':
+        return immediates[0] <= subgroupSizes.min ? 'native' : 'fallback';
+      case 'teamMin':
+      case 'teamMax':
+      case 'teamAdd': {
+        const isSubgroup = immediates[0] === subgroupSizes.min && immediates[0] === subgroupSizes.max;
+        const fits = isInteger(element) && bitsOf(element) <= 32 && !(isNarrow(element) && op === 'teamAdd');
+        return isSubgroup && fits ? 'native' : 'fallback';
+      }
+      default:
+        return 'native';
+    }
+  };
+}
+
+export function compileWgsl<Variant>(
+  kernel: Kernel<Variant>,
+  variant: Variant,
+  features: WgslFeatures,
+): Compiled<string> {
+  const splitter = new GpuSplitter({ permutes: false, packedHalves: false, packedAbsDiff: false, narrowLoads: false });
+  const lowered = lowerKernel(kernel, variant, ruleFor(features), splitter);
+  const signature = signatureOf(lowered);
+  return { code: printWgsl(lowered, signature), signature };
+}

@@ -1,0 +1,76 @@
+// Runs a suite on each device. FOVEAL_TEST_DEVICES lists the devices to use, and makes a missing one a failure.
+
+import { createHash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, describe, it } from 'node:test';
+import { openDevice } from 'foveal';
+import { compilePtx } from '../../dist/targets/ptx/index.js';
+
+const required = process.env.FOVEAL_TEST_DEVICES?.split(',');
+
+/** Saves the PTX of every GPU kernel that the tests compile, for ptxas to assemble where there is no GPU. */
+function savePtx({ backend }, folder) {
+  const compile = backend.compile.bind(backend);
+  backend.compile = (kernel, variant) => {
+    for (const capability of [75, 90]) {
+      const { code } = compilePtx(kernel, variant, capability);
+      writeFileSync(join(folder, `${createHash('sha1').update(code).digest('hex')}.sm_${capability}.ptx`), code);
+    }
+    return compile(kernel, variant);
+  };
+}
+
+/** A device of the test's own, to be closed. FOVEAL_TEST_CAPABILITY=75 runs an older GPU's code on a newer one. */
+export async function openTestDevice(kind, options) {
+  const device = await openDevice(kind, options);
+  const { FOVEAL_TEST_PTX: folder, FOVEAL_TEST_CAPABILITY: capability } = process.env;
+  if (kind === 'webgpu' && folder) savePtx(device, folder);
+  if (kind === 'cuda' && capability) device.backend.capability = Number(capability);
+  return device;
+}
+
+export const devices = [];
+for (const kind of required ?? ['cuda', 'webgpu', 'wasm']) {
+  try {
+    devices.push(await openTestDevice(kind));
+  } catch (error) {
+    if (required) throw error;
+    it(`on ${kind}`, { skip: error.message }, () => {});
+  }
+}
+
+after(() => Promise.all(devices.map((device) => device.close())));
+
+export function onEachDevice(name, suite) {
+  for (const device of devices) describe(`${name} on ${device.kind}`, () => suite(device));
+}
+
+/** How often the task launched and compiled kernels on the device. */
+export async function countWork({ backend }, task) {
+  const counts = { launch: 0, compile: 0 };
+  const originals = Object.keys(counts).map((method) => [method, backend[method]]);
+  for (const [method, original] of originals) {
+    backend[method] = (...args) => {
+      counts[method]++;
+      return original.apply(backend, args);
+    };
+  }
+  try {
+    await task();
+  } finally {
+    Object.assign(backend, Object.fromEntries(originals));
+  }
+  return { launches: counts.launch, compiles: counts.compile };
+}
+
+/** Runs the task on a new device of the same kind that claims other traits, such as less memory. */
+export async function withTraits({ kind }, traits, task) {
+  const device = await openTestDevice(kind);
+  Object.assign(device.backend.traits, traits);
+  try {
+    return await task(device);
+  } finally {
+    await device.close();
+  }
+}
