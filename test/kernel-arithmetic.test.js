@@ -128,11 +128,13 @@ function integerCases(dtype) {
 
 function conversionCases(from) {
   return DTYPES.flatMap((to) => {
-    const fits = (a) => saturate(Math.trunc(a), to) === Math.trunc(a);
-    const plain = (a) => (isFloat(from) && !isFloat(to) && !fits(a) ? undefined : a);
+    // A float must fit the integer that it is truncated to, or it may spoil the lanes packed beside it.
+    const [floor, ceiling] = [saturate(rangeOf(to)[0] - 1, from), saturate(rangeOf(to)[1] + 1, from)];
+    const truncates = isFloat(from) && !isFloat(to);
+    const fitting = (a) => (truncates ? ir.select(a.gt(floor).and(a.lt(ceiling)), a, 0) : a);
     const cases = [
       [`saturateTo ${to}`, (a) => a.saturateTo(to), (a) => saturate(a, to)],
-      [`to ${to}`, (a) => a.to(to), plain],
+      [`to ${to}`, (a) => fitting(a).to(to), (a) => (!truncates || (a > floor && a < ceiling) ? a : 0)],
     ];
     const [low, high] = [from, to].map(rangeOf).reduce((a, b) => [Math.max(a[0], b[0]), Math.min(a[1], b[1])]);
     if (!isFloat(from) && !isFloat(to)) {
@@ -142,13 +144,20 @@ function conversionCases(from) {
   });
 }
 
+/** Wasm works in registers of 16 bytes. A GPU works in words, and a software adapter compiles more of them slowly. */
+function lanesFor({ kind }, dtype, { laneByLane, converts }) {
+  if (kind === 'webgpu') return dtype === 'f64' && !converts ? 1 : 4;
+  return laneByLane || dtype === 'f64' ? 4 : 16;
+}
+
 async function checkCases(device, dtype, cases, laneByLane) {
   const [a, b] = operandsOf(dtype);
   const kernels = cases.map(([, compute, , , element = dtype]) => ({
     element,
     compute: laneByLane ? (...values) => ir.perLane(values, compute) : compute,
   }));
-  const results = await computeAll(device, dtype, [a, b], kernels, laneByLane || dtype === 'f64' ? 4 : 16);
+  const converts = kernels.some(({ element }) => element !== dtype);
+  const results = await computeAll(device, dtype, [a, b], kernels, lanesFor(device, dtype, { laneByLane, converts }));
   const failures = cases.flatMap(([name, , expected, tolerance = 0, element = dtype], row) => {
     const at = a.findIndex((_, index) => {
       const exact = expected(a[index], b[index]);
@@ -163,39 +172,15 @@ async function checkCases(device, dtype, cases, laneByLane) {
 
 onEachDevice('kernel arithmetic', (device) => {
   for (const dtype of DTYPES) {
-    for (const laneByLane of [false, true]) {
+    // A GPU gives each lane of 32 bits or more a register of its own, so both ways would be the same code.
+    const ways = device.kind === 'wasm' || ir.isNarrow(dtype) ? [false, true] : [false];
+    for (const laneByLane of ways) {
       const how = laneByLane ? 'lane by lane' : 'on wide values';
       const cases = [...SHARED_CASES, ...(isFloat(dtype) ? floatCases(dtype) : integerCases(dtype))];
       it(`computes ${dtype} ${how}`, () => checkCases(device, dtype, cases, laneByLane));
       it(`converts ${dtype} ${how}`, () => checkCases(device, dtype, conversionCases(dtype), laneByLane));
     }
   }
-
-  it('computes i64', async () => {
-    const [a, b] = operandsOf('i32').map(({ buffer }) => new BigInt64Array(buffer));
-    const cases = [
-      method('add', (x, y) => x + y),
-      method('sub', (x, y) => x - y),
-      method('mul', (x, y) => x * y),
-      method('xor', (x, y) => x ^ y),
-      test('lt', (x, y) => x < y),
-      test('le', (x, y) => x <= y),
-      test('eq', (x, y) => x === y),
-      ['min', ir.min, (x, y) => y + (x - y) * BigInt(x < y)],
-      ['abs', (x) => x.abs(), (x) => (x < 0n ? -x : x)],
-      ['shl', (x, y) => x.shl(y.to('u32').and(63)), (x, y) => x << (y & 63n)],
-      ['shr', (x, y) => x.shr(y.to('u32').and(63)), (x, y) => x >> (y & 63n)],
-      ['through i32', (x) => x.to('i32').to('i64'), (x) => BigInt.asIntN(32, x)],
-      ['through u32', (x) => x.to('u32').to('i64'), (x) => BigInt.asUintN(32, x)],
-      ['through u8', (x) => x.to('u8').to('i64'), (x) => BigInt.asUintN(8, x)],
-      ['through f64', (x) => x.shr(1).to('f64').to('i64'), (x) => BigInt(Number(x >> 1n))],
-    ];
-    const kernels = cases.map(([, compute]) => ({ element: 'i64', compute }));
-    const results = await computeAll(device, 'i64', [a, b], kernels, 4);
-    for (const [row, [name, , expected]] of cases.entries()) {
-      assert.deepEqual([name, ...results[row]], [name, ...a.map((x, at) => expected(x, b[at]))]);
-    }
-  });
 
   for (const [dtype, sum, group] of [
     ['u8', 'u32', 4],

@@ -4,7 +4,7 @@ import { ceilDivide } from '../../image/integers.js';
 import { type Block, type Instruction, isAtomic, isFloating, type Region, type Statement } from '../../kernel/ir.js';
 import type { LoweredKernel } from '../../kernel/lower/split.js';
 import { type Signature, wordOf } from '../../kernel/signature.js';
-import { emulationFor } from './emulation.js';
+import { emulationFor } from './emulation/index.js';
 import { constantExpression, expressionOf, nameOf, typeOf } from './expressions.js';
 import { WgslMemory } from './memory.js';
 
