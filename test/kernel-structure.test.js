@@ -83,6 +83,24 @@ onEachDevice('kernel structure', (device) => {
     });
   }
 
+  for (const dtype of ['u8', 'i16', 'f32']) {
+    it(`gathers ${dtype} comparisons into bit masks`, async () => {
+      const { data } = randomPixels({ dtype, width: 64 });
+      const counts = [1, 5, 16, 32];
+      const cases = counts.map((count) => ({
+        element: 'u32',
+        compute: (values) => ir.slice(values, 0, count).gt(60).bitMask().splat(32),
+      }));
+      for (const [at, masks] of (await computeAll(device, dtype, [data], cases, 32)).entries()) {
+        const bits = [...data.subarray(32, 32 + counts[at])].map((value, lane) => (value > 60 ? 2 ** lane : 0));
+        assert.equal(
+          masks[32],
+          bits.reduce((all, bit) => all + bit),
+        );
+      }
+    });
+  }
+
   it('loops, branches and updates atomically, over more groups than one grid axis holds', async () => {
     const groups = 70_000;
     const kernel = {

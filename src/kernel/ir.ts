@@ -70,6 +70,7 @@ export type Op =
   | 'isNan'
   | 'select'
   | 'any'
+  | 'bitMask'
   | 'bitcast'
   | 'assume'
   | 'splat'

@@ -160,6 +160,10 @@ export class Value implements Type {
   any(): Value {
     return this.lanes === 1 ? this : operation('any', { element: 'bool', lanes: 1 }, [this]);
   }
+  /** Up to 32 lanes of a bool as the bits of a u32, the first lane in the lowest. */
+  bitMask(): Value {
+    return this.lanes === 1 ? this.to('u32') : operation('bitMask', { element: 'u32', lanes: 1 }, [this]);
+  }
 
   /** Integers wrap, bools become 0 or 1, and floats truncate to integers that they must fit. */
   to(element: Element): Value {

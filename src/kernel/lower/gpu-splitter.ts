@@ -61,6 +61,8 @@ export class GpuSplitter implements Splitter<Parts> {
         return this.load(instruction, a.registers[0]);
       case 'any':
         return { type, registers: [this.lanes(a).reduce((all, lane) => all.or(lane))] };
+      case 'bitMask':
+        return { type, registers: [this.bitMask(a)] };
       case 'dot': {
         const [left, right] = [this.words(a), this.words(b)];
         return { type, registers: c.registers.map((sum, at) => operation(op, WORD, [left[at], right[at], sum])) };
@@ -123,6 +125,16 @@ export class GpuSplitter implements Splitter<Parts> {
     }
     const packed = { type, registers: words, packedBits: bits };
     return type.lanes > 1 ? packed : { type, registers: this.lanes(packed) };
+  }
+
+  private bitMask(parts: Parts): Value {
+    // The product adds a word's four bytes in its top one.
+    const nibbleOf = (word: Value): Value => word.and(0x08040201).mul(0x01010101).shr(24);
+    const pieces =
+      parts.packedBits === 8
+        ? parts.registers.map((word, at) => nibbleOf(word).shl(4 * at))
+        : this.lanes(parts).map((lane, at) => select(lane, constant(2 ** at, 'u32'), 0));
+    return pieces.reduce((all, bits) => all.or(bits)).and(2 ** parts.type.lanes - 1);
   }
 
   private load(instruction: Instruction, index: Value): Parts {

@@ -67,6 +67,8 @@ function define(instruction: Instruction, args: Parts[]): readonly Value[] {
       return bitcast(a, instruction);
     case 'any':
       return [anyLane(a)];
+    case 'bitMask':
+      return [bitMask(a)];
   }
   const scalars = args.map((arg) => arg.registers[0]);
   if (lanes === 1 && op !== 'dot') return [computeLane(instruction, scalars)];
@@ -154,6 +156,13 @@ function anyLane(parts: Parts): Value {
   });
   const merged = inUse.reduce((all, register) => operation('or', all, [all, register]));
   return operation('any', { element: 'bool', lanes: 1 }, [merged]);
+}
+
+function bitMask(parts: Parts): Value {
+  return mask(parts, 8)
+    .map((register, at) => operation('bitMask', { element: 'u32', lanes: 1 }, [register]).shl(16 * at))
+    .reduce((all, bits) => all.or(bits))
+    .and(2 ** parts.type.lanes - 1);
 }
 
 function convert({ type: { element: from, lanes }, registers }: Parts, to: Element, wraps: boolean): Value[] {

@@ -56,6 +56,7 @@ const SIMD: Runs = {
   77: 'v128.not .and .andnot .or .xor .bitselect .any_true',
   88: 'v128.store8_lane .store16_lane .store32_lane .store64_lane .load32_zero .load64_zero',
   94: 'f32x4.demote_f64x2_zero f64x2.promote_low_f32x4 i8x16.abs .neg .popcnt',
+  100: 'i8x16.bitmask',
   101: `i8x16.narrow_i16x8_s .narrow_i16x8_u f32x4.ceil .floor .trunc .nearest i8x16.shl ${SHIFTS_AND_SUMS}`,
   116: 'f64x2.ceil .floor i8x16.min_s .min_u .max_s .max_u f64x2.trunc i8x16.avgr_u',
   128: 'i16x8.abs',

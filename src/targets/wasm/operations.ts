@@ -72,6 +72,8 @@ export function operationCode(instruction: Instruction, operands: Code[]): Code 
       return apply(`${shape}.narrow_${shapeOf(source)}_${signOf(instruction)}`);
     case 'any':
       return apply('v128.any_true');
+    case 'bitMask':
+      return apply('i8x16.bitmask');
     case 'dot':
       return [...a, ...b, ...opcode('i32x4.dot_i16x8_s'), ...c, ...opcode('i32x4.add')];
     case 'mulHigh':
