@@ -17,6 +17,7 @@ export { hostImage } from './from-pixels.js';
 export { MAX_PIXEL_INPUTS, pixelImage, routineImage } from './graph.js';
 export type { ItemKernel } from './items.js';
 export { keepImages } from './keep.js';
+export { Keyed } from './keys.js';
 export { PIXEL_ALIGNMENT, type PlanBuffer, type StoredImage } from './layout.js';
 export { type Channel, type Coordinates, consecutive, Position } from './position.js';
 export { readImages } from './read.js';

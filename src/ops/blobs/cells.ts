@@ -1,0 +1,84 @@
+// Labelling works on cells: 16 consecutive pixels of a row, held as bit masks with the leftmost pixel in the lowest bit.
+
+import { PIXEL_ALIGNMENT } from '../../engine/index.js';
+import { times } from '../../image/integers.js';
+import { breakIf, constant, loop, select, type Value, variable } from '../../kernel/index.js';
+
+/** Cells tile an image's padded rows, so a cell's number times this is the index of its first pixel. */
+export const CELL = PIXEL_ALIGNMENT;
+export const CELL_SHIFT = 4;
+export const WHOLE_CELL = 0xffff;
+
+export function bitsIf(condition: Value, bits: number): Value {
+  return select(condition, constant(bits, 'u32'), 0);
+}
+
+/** The lowest `count` bits. */
+export function lowBits(count: Value): Value {
+  return constant(1, 'u32').shl(count).sub(1);
+}
+
+/** A bool for each of the lowest `count` bits. */
+export function lanesOfBits(bits: Value, count: number): Value {
+  const weights = times(count, (lane) => 2 ** lane);
+  return constant(weights, 'u16').and(bits.to('u16')).ne(0);
+}
+
+export function highestBit(bits: Value): Value {
+  return constant(31, 'i32').sub(bits.leadingZeros().to('i32'));
+}
+
+/** Visits the positions of the set bits, highest first. */
+export function forEachBit(bits: Value, visit: (position: Value) => void): void {
+  const remaining = variable(bits);
+  loop(() => {
+    breakIf(remaining.get().eq(0));
+    const position = highestBit(remaining.get());
+    remaining.update((rest) => rest.and(lowBits(position)));
+    visit(position);
+  });
+}
+
+/** A run is a node of the forest. Nodes are numbered `cell · 16 + n` for a cell's nth run, which is row order. */
+export class Runs {
+  /** The pixels that belong to any region, and above them the pixels that start a run. */
+  readonly word: Value;
+  readonly cell: Value;
+
+  constructor(cell: Value, word: Value) {
+    this.cell = cell;
+    this.word = word;
+  }
+
+  get count(): Value {
+    return this.word.shr(CELL).popcount().to('i32');
+  }
+
+  node(ordinal: Value): Value {
+    return this.cell.shl(CELL_SHIFT).add(ordinal);
+  }
+
+  /** The run that holds a pixel. */
+  nodeAt(x: Value): Value {
+    const startsSoFar = this.word.shr(CELL).and(lowBits(x.add(1)));
+    return this.node(startsSoFar.popcount().to('i32').sub(1));
+  }
+
+  /** Visits each run among the pixels `within`, with the bits of its pixels there. */
+  each(visit: (node: Value, pixels: Value) => void, within: Value = constant(WHOLE_CELL, 'u32')): void {
+    const remaining = variable(this.word.and(within));
+    const continuing = this.word.and(this.word.shr(CELL).not()).and(within);
+    const node = variable(this.nodeAt(highestBit(remaining.get().and(remaining.get().neg())).and(CELL - 1)));
+    loop(() => {
+      const rest = remaining.get();
+      breakIf(rest.eq(0));
+      // Adding the first bit sends a carry through the run, and no further.
+      const first = rest.and(rest.neg());
+      const candidates = continuing.or(first);
+      const pixels = candidates.and(candidates.add(first).not());
+      visit(node.get(), pixels);
+      remaining.set(rest.xor(pixels));
+      node.update((current) => current.add(1));
+    });
+  }
+}

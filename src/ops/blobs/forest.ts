@@ -1,0 +1,142 @@
+// Union-find over runs. A parent always precedes its child in row order, so a region's root is its first run.
+
+import {
+  argument,
+  breakIf,
+  constant,
+  forRange,
+  input,
+  loop,
+  type Memory,
+  max,
+  min,
+  type Operand,
+  output,
+  select,
+  type Value,
+  variable,
+  when,
+} from '../../kernel/index.js';
+import { CELL, CELL_SHIFT, forEachBit, Runs } from './cells.js';
+import { DIRECTIONS } from './links.js';
+
+export interface ForestParts {
+  /** A word for each cell. */
+  readonly cells: Memory;
+  /** For each run: its parent, and for a root the pixels under it. */
+  readonly parents: Memory;
+  readonly sizes: Memory;
+  readonly cellCount: Operand;
+  readonly cellsPerRow: Operand;
+  /** No other thread touches the same trees, so no atomics are needed. */
+  readonly exclusive?: boolean;
+}
+
+export class Forest {
+  readonly parts: ForestParts;
+
+  constructor(parts: ForestParts) {
+    this.parts = parts;
+  }
+
+  /** The first runs of all cells lie together, then the second runs, so the memory in use is dense. */
+  slot(node: Value): Value {
+    return node
+      .and(CELL - 1)
+      .mul(this.parts.cellCount)
+      .add(node.shr(CELL_SHIFT));
+  }
+
+  runs(cell: Value): Runs {
+    return new Runs(cell, this.parts.cells.load(cell));
+  }
+
+  parent(node: Value): Value {
+    return this.parts.parents.load(this.slot(node));
+  }
+
+  size(node: Value): Value {
+    return this.parts.sizes.load(this.slot(node));
+  }
+
+  set(node: Value, parent: Value, size: Value): void {
+    this.parts.parents.store(this.slot(node), parent);
+    this.parts.sizes.store(this.slot(node), size);
+  }
+
+  /** Makes each run of a cell a tree of its own. */
+  plant(runs: Runs): void {
+    this.parts.cells.store(runs.cell, runs.word);
+    forRange(0, runs.count, (ordinal) => this.set(runs.node(ordinal), runs.node(ordinal), constant(0, 'u32')));
+  }
+
+  /** Unites the trees at the ends of a cell's links. */
+  link(runs: Runs, links: readonly Value[]): void {
+    for (const [word, bits] of links.entries()) {
+      forEachBit(bits, (position) => {
+        const step = ([first, second]: readonly [number, number]): Value =>
+          select(position.lt(CELL), constant(first, 'i32'), second);
+        const x = position.and(CELL - 1);
+        const otherX = x.add(step(DIRECTIONS[word].dx));
+        const otherCell = runs.cell.add(step(DIRECTIONS[word].dy).mul(this.parts.cellsPerRow));
+        this.unite(runs.nodeAt(x), this.runs(otherCell.add(otherX.shr(CELL_SHIFT))).nodeAt(otherX.and(CELL - 1)));
+      });
+    }
+  }
+
+  /** Once all trees are united, points a node at its root. Threads that do so together double each other's strides. */
+  settle(node: Value): Value {
+    const ancestor = variable(this.parent(node));
+    loop(() => {
+      const next = this.parent(ancestor.get());
+      breakIf(next.eq(ancestor.get()));
+      this.parts.parents.store(this.slot(node), next);
+      ancestor.set(next);
+    });
+    return ancestor.get();
+  }
+
+  grow(root: Value, pixels: Value): void {
+    const { sizes, exclusive } = this.parts;
+    if (exclusive) sizes.store(this.slot(root), this.size(root).add(pixels));
+    else sizes.atomicAdd(this.slot(root), pixels);
+  }
+
+  /** Climbs from both nodes at once, so that their loads overlap, and halves the paths on the way. */
+  private unite(first: Value, second: Value): void {
+    const { parents, exclusive } = this.parts;
+    const [a, b] = [variable(first), variable(second)];
+    loop(() => {
+      const [late, early] = [max(a.get(), b.get()), min(a.get(), b.get())];
+      const [lateParent, earlyParent] = [this.parent(late), this.parent(early)];
+      breakIf(lateParent.eq(earlyParent));
+      b.set(earlyParent);
+      const hang = (): void => {
+        if (exclusive) parents.store(this.slot(late), earlyParent);
+        // If another thread has given the root a parent meanwhile, that parent is what remains to unite.
+        const before = exclusive ? late : parents.atomicMin(this.slot(late), earlyParent);
+        a.set(select(before.eq(late), earlyParent, before));
+      };
+      when(lateParent.eq(late), hang, () => {
+        const grandparent = this.parent(lateParent);
+        when(grandparent.ne(lateParent), () => parents.store(this.slot(late), grandparent));
+        a.set(grandparent);
+      });
+      breakIf(a.get().eq(earlyParent));
+    });
+  }
+}
+
+/** The whole image's forest, in the launch's buffers. */
+export function imageForest(writes: readonly ('cells' | 'parents' | 'sizes')[], exclusive = false): Forest {
+  const open = (name: (typeof writes)[number], element: 'i32' | 'u32'): Memory =>
+    (writes.includes(name) ? output : input)(name, element);
+  return new Forest({
+    cells: open('cells', 'u32'),
+    parents: open('parents', 'i32'),
+    sizes: open('sizes', 'u32'),
+    cellCount: argument('cellCount'),
+    cellsPerRow: argument('cellsPerRow'),
+    exclusive,
+  });
+}
