@@ -1,0 +1,81 @@
+// Writing files whole or not at all.
+
+import { randomBytes } from 'node:crypto';
+import { access, constants, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import type { Checks } from '../image/checks.js';
+import { attempt, ifMissing } from './paths.js';
+
+export interface FileContents {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+}
+
+interface Destination {
+  /** The path with every link followed, so that writing replaces the file and not the link to it. */
+  readonly target: string;
+  /** The permissions of the file that is there now, if any. */
+  readonly mode?: number;
+}
+
+/**
+ * Writes each file beside its destination, and renames them only once all are on disk.
+ * A failure, an abort or a crash leaves every old file whole.
+ */
+export async function writeAtomically(
+  check: Checks,
+  files: readonly FileContents[],
+  signal?: AbortSignal,
+): Promise<void> {
+  const staged: { path: string; temporary: string; target: string }[] = [];
+  try {
+    for (const { path, bytes } of files) {
+      const { target, mode } = await requireWritable(check, path);
+      const temporary = join(dirname(target), `.foveal-${randomBytes(8).toString('hex')}.tmp`);
+      staged.push({ path, temporary, target });
+      await attempt(check, `write '${path}'`, () => writeDurably(temporary, bytes, mode, signal), signal);
+    }
+    signal?.throwIfAborted();
+    for (const { path, temporary, target } of staged) {
+      await attempt(check, `write '${path}'`, () => rename(temporary, target));
+    }
+  } catch (error) {
+    await Promise.allSettled(staged.map(({ temporary }) => rm(temporary)));
+    throw error;
+  }
+}
+
+/** Finds where a write would land, and refuses what could not be written, without touching anything. */
+export function requireWritable(check: Checks, path: string): Promise<Destination> {
+  return attempt(check, `write '${path}'`, async () => {
+    const existing = await stat(path).catch(ifMissing);
+    if (existing && !existing.isFile()) throw new Error(`it is ${existing.isDirectory() ? 'a folder' : 'not a file'}`);
+    const target = await followLinks(path);
+    await access(dirname(target), constants.W_OK);
+    // A rename would replace a read-only file too.
+    if (existing) await access(target, constants.W_OK);
+    return { target, mode: existing?.mode };
+  });
+}
+
+/** Like `realpath`, but the last step may be missing. */
+async function followLinks(path: string): Promise<string> {
+  const real = await realpath(path).catch(ifMissing);
+  if (real) return real;
+  const folder = await realpath(dirname(path)).catch(ifMissing);
+  if (!folder) throw new Error(`the folder '${dirname(path)}' does not exist`);
+  const link = await readlink(path).catch(ifMissing);
+  if (!link) return join(folder, basename(path));
+  return followLinks(isAbsolute(link) ? link : folder + sep + link);
+}
+
+async function writeDurably(path: string, bytes: Uint8Array, mode?: number, signal?: AbortSignal): Promise<void> {
+  const file = await open(path, 'wx');
+  try {
+    if (mode !== undefined) await file.chmod(mode);
+    await file.writeFile(bytes, { signal });
+    await file.datasync();
+  } finally {
+    await file.close();
+  }
+}
