@@ -6,7 +6,17 @@ export { fromPixels, type PixelLayout } from './engine/from-pixels.js';
 export { type KeptImages, keep } from './engine/keep.js';
 export type { KeptImage } from './engine/kept.js';
 export { type ReadOptions, read } from './engine/read.js';
+export { type CalibrationOptions, parseCalibration } from './formats/calibration/parse.js';
 export type { ArrayOf, DType, DTypeOf, PixelArray } from './image/dtype.js';
 export { type ErrorCode, FovealError } from './image/errors.js';
 export type { Axis, Image, Pixels, Shape } from './image/image.js';
 export type { Border } from './ops/border.js';
+export type {
+  Calibration,
+  DisparityRange,
+  RawCamera,
+  RawRig,
+  RectifiedRig,
+  StereoCamera,
+} from './ops/stereo/calibration.js';
+export { disparityToDepth, type PointCloud, type PointCloudOptions, toPointCloud } from './ops/stereo/depth.js';

@@ -1,0 +1,115 @@
+// From text to fields: XML, YAML (and with it JSON), `name=value` or `name: value` lines, and ROS's ost.txt.
+
+import { libraries } from '#parsers';
+import { FovealError, messageOf } from '../../image/errors.js';
+import { badFile, type Field, Fields, isRecord } from './fields.js';
+
+const MIDDLEBURY_LINE = /^ *(cam[01]|doffs|baseline) *=/im;
+const KITTI_LINE = /^ *([SKDRTP]_(rect_)?0[0-3]|P[03]) *: *[-+.\d]+(e[-+]?\d+)? +[-+.\d]/im;
+const OST_LINE = /^ *(\[image\]|camera +matrix) *$/im;
+
+/** A file holds one set of fields, or one for each camera or YAML document. */
+export function readFields(source: string, saved: string): Fields[] {
+  if (saved.includes('\0')) throw badFile(source, 'is not UTF-8 text; save it as UTF-8');
+  const text = saved
+    .replaceAll('\ufeff', '')
+    .replace(/\r\n?/g, '\n')
+    .replace(/[\t\u00a0]/g, ' ')
+    .replaceAll('\u2212', '-');
+  return splitFields(source, text)
+    .filter((entries) => entries.length > 0)
+    .map(
+      (entries) =>
+        new Fields(
+          source,
+          entries.flatMap(([name, value]) => withMembers({ name, value, source })),
+        ),
+    );
+}
+
+type Entries = [name: string, value: unknown][];
+
+function splitFields(source: string, text: string): Entries[] {
+  if (text.trimStart().startsWith('<')) return [parsed(source, 'XML', () => xmlEntries(text))];
+  const bare = text.replace(/(#|\/\/).*/g, '');
+  if (MIDDLEBURY_LINE.test(bare)) return [lineEntries(bare, '=')];
+  if (KITTI_LINE.test(bare)) return [lineEntries(bare, ':')];
+  if (OST_LINE.test(bare)) return ostEntries(bare);
+  return parsed(source, 'YAML or JSON', () => yamlEntries(text));
+}
+
+/** A group's members are also fields of their own, so that `left: { K }` reads like `LEFT.K`. */
+function withMembers(field: Field): Field[] {
+  const members = isRecord(field.value) && !('data' in field.value) ? Object.entries(field.value) : [];
+  const prefix = field.name.slice(0, 80);
+  return [field, ...members.map(([name, value]) => ({ name: `${prefix}.${name}`, value, source: field.source }))];
+}
+
+function parsed<T>(source: string, syntax: string, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    const reason = messageOf(error).split('\n')[0].replace(/:$/, '').slice(0, 200);
+    throw new FovealError('BAD_FILE', `${source}: is not valid ${syntax}: ${reason}`, { cause: error });
+  }
+}
+
+function xmlEntries(text: string): Entries {
+  const { XMLParser } = libraries.xml();
+  const parser = new XMLParser({ parseTagValue: false, processEntities: false, ignorePiTags: true, trimValues: false });
+  const { opencv_storage: storage } = parser.parse(text.trimStart(), true);
+  if (storage === undefined) throw new Error('it has no <opencv_storage> element');
+  return isRecord(storage) ? Object.entries(storage) : [];
+}
+
+/** Makes standard YAML, line for line, of OpenCV's dialect and of JSON with comments. */
+function standardYaml(text: string): string {
+  return text
+    .replace(/^ *(%YAML|#|\/\/).*| \/\/[^"/\n]*$/gm, '')
+    .replace(/^ +(?=(---|\.\.\.)\s)/gm, '')
+    .replace(/^( *[\w.]+:)(?=[^\s:])/gm, '$1 ')
+    .replace(/^ *(?=\]|[-+]?[\d.]+(e[-+]?\d+)? *(,|\]))/gim, ' '.repeat(16));
+}
+
+function yamlEntries(text: string): Entries[] {
+  // The library's test for repeated keys takes quadratic time; `Fields` makes its own.
+  const options = { uniqueKeys: false, stringKeys: true, logLevel: 'error' } as const;
+  return libraries
+    .yaml()
+    .parseAllDocuments(standardYaml(text), options)
+    .map((document): Entries => {
+      if (document.errors.length > 0) throw document.errors[0];
+      const { contents } = document;
+      const data = document.toJS();
+      if (!isRecord(data) || !contents || !('items' in contents)) return [];
+      if (Object.keys(data).length === contents.items.length) return Object.entries(data);
+      return contents.items.flatMap((pair) => ('key' in pair ? [[String(pair.key), pair.value?.toJSON()]] : []));
+    });
+}
+
+/** A line without the separator continues the value before it if it holds only numbers, and is skipped otherwise. */
+function lineEntries(text: string, separator: string): Entries {
+  const entries: [string, string][] = [];
+  let open: [string, string] | undefined;
+  for (const line of text.split('\n')) {
+    const at = line.indexOf(separator);
+    if (at >= 0) {
+      open = [line.slice(0, at).trim(), line.slice(at + 1)];
+      entries.push(open);
+    } else if (open && /^[-+.\de ,;[\]]*$/i.test(line)) open[1] += ` ${line}`;
+    else open = undefined;
+  }
+  return entries;
+}
+
+/** A heading is followed by lines of numbers. Each camera starts at an `[image]` section. */
+function ostEntries(text: string): Entries[] {
+  return text.split(/^ *\[image\]/im).map((camera) => {
+    const entries: [string, string][] = [];
+    for (const line of camera.split('\n').map((untrimmed) => untrimmed.trim())) {
+      if (/^[a-z[]/i.test(line)) entries.push([line, '']);
+      else if (entries.length > 0) entries[entries.length - 1][1] += ` ${line}`;
+    }
+    return entries;
+  });
+}
