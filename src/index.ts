@@ -11,6 +11,14 @@ export type { ArrayOf, DType, DTypeOf, PixelArray } from './image/dtype.js';
 export { type ErrorCode, FovealError } from './image/errors.js';
 export type { Axis, Image, Pixels, Shape } from './image/image.js';
 export type { Border } from './ops/border.js';
+export { toGray } from './ops/color/gray.js';
+export { type ColorOptions, toRgb, toRgba } from './ops/color/rgb.js';
+export { stack, unstack } from './ops/layout/batches.js';
+export { mergeChannels, splitChannels } from './ops/layout/channels.js';
+export { type CropOptions, crop, type PadOptions, pad } from './ops/layout/crop.js';
+export { flip } from './ops/layout/flip.js';
+export { full, identity, ramp, type ShapeOptions } from './ops/layout/generate.js';
+export { type ShiftOptions, shift } from './ops/layout/shift.js';
 export type {
   Calibration,
   DisparityRange,

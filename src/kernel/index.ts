@@ -13,6 +13,7 @@ export {
   localIndex,
   workerIndex,
 } from './kernel.js';
+export { lanePattern, laneRange } from './lane-pattern.js';
 export {
   concat,
   deinterleave,

@@ -19,6 +19,14 @@ export function lanePattern(index: Value): LanePattern | undefined {
   return find(index.instruction);
 }
 
+/** The least and the greatest lane of a regular index, as scalars, and how far apart they are. */
+export function laneRange(index: Value): { low: Value; high: Value; span: number } | undefined {
+  const pattern = lanePattern(index);
+  if (!pattern) return undefined;
+  const [first, last] = [Math.min(...pattern.offsets), Math.max(...pattern.offsets)];
+  return { low: pattern.base.add(first), high: pattern.base.add(last), span: last - first };
+}
+
 function analyse(value: Instruction, find: (value: Instruction) => LanePattern | undefined): LanePattern | undefined {
   const { op, args, lanes, element } = value;
   if (!isInteger(element) || bitsOf(element) !== 32) return undefined;

@@ -1,0 +1,80 @@
+// Cutting an image down, and extending it.
+
+import { type PixelFunction, pixelImage } from '../../engine/index.js';
+import { Checks } from '../../image/checks.js';
+import { type DType, saturateNumber } from '../../image/dtype.js';
+import { type Image, shapeOf } from '../../image/image.js';
+import { type Border, type BorderRule, checkBorder, sampleWithBorder } from '../border.js';
+
+/** Options of `crop`. */
+export interface CropOptions {
+  /** The top left corner; 0 by default. */
+  readonly x?: number;
+  readonly y?: number;
+  /** By default, as far as the image goes. */
+  readonly width?: number;
+  readonly height?: number;
+}
+
+const cropped: PixelFunction = {
+  name: 'crop',
+  reads: 'moved',
+  compute: ({ at, inputs: [image], number }) =>
+    image.at(at.move({ x: at.x.add(number('x', 'i32')), y: at.y.add(number('y', 'i32')) })),
+};
+
+/** A rectangle of an image. It must lie wholly inside. */
+export function crop<T extends DType>(image: Image<T>, rectangle: CropOptions): Image<T> {
+  const check = new Checks('crop');
+  check.image('image', image);
+  const options = check.options(rectangle, ['x', 'y', 'width', 'height']);
+  const x = check.integer('x', options.x ?? 0, { min: 0, max: image.width - 1 });
+  const y = check.integer('y', options.y ?? 0, { min: 0, max: image.height - 1 });
+  const width = check.length('width', options.width ?? image.width - x);
+  const height = check.length('height', options.height ?? image.height - y);
+  if (x + width > image.width || y + height > image.height) {
+    const expected = `inside the ${image.width}×${image.height} image`;
+    throw check.error(
+      'INVALID_ARGUMENT',
+      `the rectangle must be ${expected}, but got ${width}×${height} at (${x}, ${y})`,
+    );
+  }
+  return pixelImage(cropped, { shape: { ...shapeOf(image), width, height }, inputs: [image], numbers: { x, y } });
+}
+
+/** Options of `pad`. */
+export interface PadOptions {
+  /** Pixels to add on each side; 0 by default. */
+  readonly left?: number;
+  readonly right?: number;
+  readonly top?: number;
+  readonly bottom?: number;
+  /** What the new pixels hold; 0 by default. */
+  readonly border?: Border;
+}
+
+const padded: PixelFunction<BorderRule> = {
+  name: 'pad',
+  reads: 'bordered',
+  cost: 8,
+  compute({ at, inputs: [image], variant: rule, number }) {
+    const source = at.move({ x: at.x.sub(number('left', 'i32')), y: at.y.sub(number('top', 'i32')) });
+    return sampleWithBorder(image, source, rule, number('fill', image.dtype));
+  },
+};
+
+/** Extends an image on each side. The margins may be wider than the image. */
+export function pad<T extends DType>(image: Image<T>, margins: PadOptions): Image<T> {
+  const check = new Checks('pad');
+  check.image('image', image);
+  const sides = ['left', 'right', 'top', 'bottom'] as const;
+  const options = check.options(margins, [...sides, 'border']);
+  const [left, right, top, bottom] = sides.map((side) => check.integer(side, options[side] ?? 0, { min: 0 }));
+  const { rule, fill } = checkBorder(check, options.border ?? 0);
+  return pixelImage(padded, {
+    shape: { ...shapeOf(image), width: left + image.width + right, height: top + image.height + bottom },
+    inputs: [image],
+    variant: rule,
+    numbers: { left, top, fill: saturateNumber(fill, image.dtype) },
+  });
+}

@@ -1,0 +1,89 @@
+// Images made from nothing but their coordinates. They take no memory when fused.
+
+import { hostImage, type PixelFunction, pixelImage } from '../../engine/index.js';
+import { Checks } from '../../image/checks.js';
+import { bytesOfArray, type DType, newArray, saturateNumber } from '../../image/dtype.js';
+import { AXES, type Axis, type Image, type Shape } from '../../image/image.js';
+import { constant, select } from '../../kernel/index.js';
+import { FEW_CHANNELS, mapAlong } from './axes.js';
+
+/** The shape of an image that `full`, `identity` or `ramp` makes. */
+export interface ShapeOptions<T extends DType = DType> {
+  readonly width: number;
+  readonly height: number;
+  /** 1 by default, as is `batch`. */
+  readonly channels?: number;
+  readonly batch?: number;
+  /** `f32` by default. */
+  readonly dtype?: T;
+}
+
+function checkShape<T extends DType>(check: Checks, given: ShapeOptions<T>, defaultChannels = 1): Shape<T> {
+  const options = check.options(given, ['width', 'height', 'channels', 'batch', 'dtype']);
+  const shape = {
+    dtype: check.dtype('dtype', options.dtype ?? 'f32') as T,
+    width: check.length('width', options.width),
+    height: check.length('height', options.height),
+    channels: check.length('channels', options.channels ?? defaultChannels),
+    batch: check.length('batch', options.batch ?? 1),
+  };
+  check.withinLimit(shape);
+  return shape;
+}
+
+const filled: PixelFunction = {
+  name: 'full',
+  reads: 'same',
+  cost: 1,
+  compute({ at, result, numberList }) {
+    const values = numberList('values', result.dtype);
+    return values.length === 1 ? values[0] : at.pick(values);
+  },
+};
+
+const repeatedPixel: PixelFunction = { name: 'full', reads: 'same', compute: ({ at, inputs }) => inputs[0].at(at) };
+
+/**
+ * An image of one value, or of one for each channel, in which case `channels` defaults to their count.
+ * Values are rounded and saturated to the dtype.
+ */
+export function full<T extends DType = 'f32'>(
+  value: number | readonly number[],
+  options: ShapeOptions<T>,
+): Image<NoInfer<T>> {
+  const check = new Checks('full');
+  const given: readonly unknown[] = Array.isArray(value) ? value : [value];
+  const shape = checkShape(check, options, Math.max(given.length, 1));
+  const values = Array.from(given, (item) => saturateNumber(check.anyNumber('value', item), shape.dtype));
+  if (Array.isArray(value) && values.length !== shape.channels) {
+    throw check.invalid('value', `a number, or an array of ${shape.channels}`, value, 'SHAPE_MISMATCH');
+  }
+  if (values.length <= FEW_CHANNELS) return pixelImage(filled, { shape, numbers: { values } });
+  const data = newArray(shape.dtype, values.length);
+  data.set(values);
+  const pixel = hostImage({ ...shape, width: 1, height: 1, batch: 1 }, bytesOfArray(data), { borrow: true });
+  return pixelImage(repeatedPixel, { shape, inputs: [pixel] });
+}
+
+const diagonal: PixelFunction = {
+  name: 'identity',
+  reads: 'same',
+  compute: ({ at, result }) => at.spread(select(at.x.eq(at.y), constant(1, result.dtype), 0)),
+};
+
+/** An image that is 1 in every channel where x = y, and 0 elsewhere. */
+export function identity<T extends DType = 'f32'>(options: ShapeOptions<T>): Image<NoInfer<T>> {
+  return pixelImage(diagonal, { shape: checkShape(new Checks('identity'), options) });
+}
+
+const coordinate: PixelFunction<Axis> = {
+  name: 'ramp',
+  reads: 'same',
+  compute: ({ at, result, variant: axis }) => mapAlong(at, axis, (index) => index.saturateTo(result.dtype)),
+};
+
+/** An image whose elements are their own coordinate along an axis, saturated to the dtype. */
+export function ramp<T extends DType = 'f32'>(axis: Axis, options: ShapeOptions<T>): Image<NoInfer<T>> {
+  const check = new Checks('ramp');
+  return pixelImage(coordinate, { variant: check.choice('axis', axis, AXES), shape: checkShape(check, options) });
+}
