@@ -1,0 +1,48 @@
+// The options that every command takes, and parsers for option values.
+
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Device } from '../devices/device.js';
+import { DEVICE_CHOICES, type DeviceChoice, openDevice } from '../devices/open.js';
+import { Checks } from '../image/checks.js';
+import type { OutputStyle } from './terminal.js';
+
+export interface CommonOptions extends OutputStyle {
+  readonly device?: DeviceChoice;
+}
+
+/** A command with `--device`, `--json` and `--help`. */
+export function newCommand(name: string, description: string): Command {
+  const device = new Option('--device <kind>', 'where to compute; by default FOVEAL_DEVICE, else the best present');
+  return new Command(name)
+    .description(description)
+    .addOption(device.choices(DEVICE_CHOICES))
+    .option('--json', 'print each result as one line of JSON');
+}
+
+export function deviceChoice({ device }: CommonOptions): DeviceChoice {
+  return device ?? new Checks('foveal').choice('FOVEAL_DEVICE', process.env.FOVEAL_DEVICE || 'auto', DEVICE_CHOICES);
+}
+
+/** Opening a GPU takes time, so check the arguments and read the inputs first. */
+export async function withDevice<T>(options: CommonOptions, task: (device: Device) => Promise<T>): Promise<T> {
+  const device = await openDevice(deviceChoice(options));
+  try {
+    return await task(device);
+  } finally {
+    await device.close();
+  }
+}
+
+/** A parser for a decimal number that must pass a test, which `expected` puts into words. */
+export function numberOption(expected: string, isValid: (value: number) => boolean): (text: string) => number {
+  return (text) => {
+    const value = /^[+-]?[\d.]+(e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : Number.NaN;
+    if (!Number.isFinite(value) || !isValid(value)) throw new InvalidArgumentError(`It must be ${expected}.`);
+    return value;
+  };
+}
+
+/** A parser for an option that may be given several times. */
+export function repeatable(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,0 +1,33 @@
+// What commands print: results on stdout, and everything else on stderr.
+
+import { FovealError, messageOf } from '../image/errors.js';
+
+export const EXIT_NOTHING_FOUND = 1;
+export const EXIT_ERROR = 2;
+
+export interface OutputStyle {
+  readonly json?: boolean;
+}
+
+/** One line of JSON, in which NaN becomes null, or else the lines for people. */
+export function printResult({ json }: OutputStyle, result: object, lines: readonly string[]): void {
+  if (json) console.log(JSON.stringify(result));
+  else if (lines.length > 0) console.log(lines.join('\n'));
+}
+
+export function warn(message: string): void {
+  console.error(`foveal: warning: ${message}`);
+}
+
+/** Prints one line, and makes the command fail in the end. `frame` names the files of one pair among many. */
+export function reportError(error: unknown, style: OutputStyle, frame?: { left: string; right: string }): void {
+  const code = error instanceof FovealError ? error.code : 'INTERNAL';
+  // The name of the library function that failed means nothing to someone who did not call it.
+  const message = messageOf(error)
+    .replace(/^[a-z]\w*: /, '')
+    .replace(/\s*\n\s*/g, ' ');
+  const subject = frame && !message.includes(frame.left) && !message.includes(frame.right) ? `${frame.left}: ` : '';
+  console.error(`foveal: ${subject}${message}`);
+  printResult(style, { ...frame, error: { code, message } }, []);
+  process.exitCode = EXIT_ERROR;
+}

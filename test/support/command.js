@@ -1,0 +1,36 @@
+// Runs the `foveal` command as a child process.
+
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+
+export const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+
+/** On WebAssembly unless the arguments or `env` say otherwise. `onStart` gets the child process. */
+export async function foveal(args, { cwd, env, onStart } = {}) {
+  const child = spawn(process.execPath, [BIN, ...args], {
+    cwd,
+    env: { ...process.env, FOVEAL_DEVICE: 'wasm', ...env },
+  });
+  onStart?.(child);
+  const [stdout, stderr, [status, signal]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
+  const records = () =>
+    stdout
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
+  return { status, signal, stdout, stderr, records };
+}
+
+/** Exit status 2, and one line on stderr. */
+export function assertRefused({ status, stderr }, message) {
+  assert.match(stderr, /^foveal: [^\n]+\n$/);
+  assert.match(stderr, message);
+  assert.equal(status, 2);
+}
