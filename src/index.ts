@@ -19,6 +19,18 @@ export { type CropOptions, crop, type PadOptions, pad } from './ops/layout/crop.
 export { flip } from './ops/layout/flip.js';
 export { full, identity, ramp, type ShapeOptions } from './ops/layout/generate.js';
 export { type ShiftOptions, shift } from './ops/layout/shift.js';
+export { type MeanDType, type MeanOptions, mean } from './ops/reduce/mean.js';
+export {
+  all,
+  any,
+  countNonZero,
+  max,
+  min,
+  product,
+  type ReduceOptions,
+  type SumDType,
+  sum,
+} from './ops/reduce/reductions.js';
 export type {
   Calibration,
   DisparityRange,

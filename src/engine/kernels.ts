@@ -13,7 +13,7 @@ import { consecutive } from './position.js';
 import { openExpression } from './reader.js';
 
 /** With more channels, a kernel runs along elements, so that its size does not grow with their number. */
-const MAX_UNROLLED_CHANNELS = 4;
+export const MAX_UNROLLED_CHANNELS = 4;
 
 const HEAVY_COST = 32;
 

@@ -12,6 +12,14 @@ export function nextPowerOfTwo(value: number): number {
   return power;
 }
 
+export function greatestCommonDivisor(a: number, b: number): number {
+  return b === 0 ? a : greatestCommonDivisor(b, a % b);
+}
+
+export function leastCommonMultiple(a: number, b: number): number {
+  return (a / greatestCommonDivisor(a, b)) * b;
+}
+
 export function clampNumber(value: number, low: number, high: number): number {
   return Math.min(Math.max(value, low), high);
 }

@@ -1,0 +1,52 @@
+// What a reduction makes of each element first. These are pixel functions, so they run inside its first pass.
+
+import { type PixelFunction, pixelImage } from '../../engine/index.js';
+import type { Checks } from '../../image/checks.js';
+import { type DType, isFloat } from '../../image/dtype.js';
+import { AXES, describeShape, type Image, LENGTH_ALONG, shapeOf } from '../../image/image.js';
+import { select } from '../../kernel/index.js';
+
+const replacingNan: PixelFunction = {
+  name: 'replaceNan',
+  reads: 'same',
+  compute({ at, inputs: [image], number }) {
+    const value = image.at(at);
+    return select(value.isNan(), number('replacement', image.dtype), value);
+  },
+};
+
+export function replaceNan<T extends DType>(image: Image<T>, replacement: number | undefined): Image<T> {
+  if (replacement === undefined || !isFloat(image.dtype)) return image;
+  return pixelImage(replacingNan, { shape: image, inputs: [image], numbers: { replacement } });
+}
+
+const testing: PixelFunction = {
+  name: 'nonZero',
+  reads: 'same',
+  compute: ({ at, inputs: [image], number }) => select(image.at(at).ne(0), number('truth', 'u8'), 0),
+};
+
+/** `truth` where the image is not 0, NaN included. The image is broadcast to `shape`. */
+export function nonZero(image: Image, truth: number, shape = shapeOf(image)): Image<'u8'> {
+  return pixelImage(testing, { shape: { ...shape, dtype: 'u8' }, inputs: [image], numbers: { truth } });
+}
+
+const masking: PixelFunction = {
+  name: 'mask',
+  reads: 'same',
+  compute: ({ at, inputs: [image, mask], number }) =>
+    select(mask.at(at).ne(0), image.at(at), number('outside', image.dtype)),
+};
+
+export function applyMask<T extends DType>(image: Image<T>, mask: Image | undefined, outside: number): Image<T> {
+  return mask ? pixelImage(masking, { shape: image, inputs: [image, mask], numbers: { outside } }) : image;
+}
+
+/** An optional image that goes with another: each of its axes is as long, or has length 1. */
+export function checkCompanion(check: Checks, name: string, value: unknown, image: Image): Image | undefined {
+  if (value === undefined) return undefined;
+  const companion = check.image(name, value);
+  if (AXES.every((axis) => [1, image[LENGTH_ALONG[axis]]].includes(companion[LENGTH_ALONG[axis]]))) return companion;
+  const expected = `as long on each axis as the ${describeShape(image)} image, or of length 1`;
+  throw check.invalid(name, expected, companion, 'SHAPE_MISMATCH');
+}
