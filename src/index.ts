@@ -39,4 +39,7 @@ export type {
   RectifiedRig,
   StereoCamera,
 } from './ops/stereo/calibration.js';
+export { census } from './ops/stereo/census.js';
 export { disparityToDepth, type PointCloud, type PointCloudOptions, toPointCloud } from './ops/stereo/depth.js';
+export { stereoMatch } from './ops/stereo/match.js';
+export type { StereoOptions } from './ops/stereo/options.js';

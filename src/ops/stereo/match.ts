@@ -1,0 +1,61 @@
+// stereoMatch: the stages of semi-global matching, in order.
+
+import { type Routine, routineImage } from '../../engine/index.js';
+import { Checks } from '../../image/checks.js';
+import { type Image, shapeOf } from '../../image/image.js';
+import { flip } from '../layout/flip.js';
+import { matchingCensus, paddedGray, STEREO_INPUT } from './census.js';
+import { planOnCpu } from './cpu/schedule.js';
+import { planOnGpu } from './gpu/schedule.js';
+import { eightBitsLike } from './guide.js';
+import { applyMask, consistentLeftView, type DisparityMap, toDisparities } from './maps.js';
+import { medianOfNine } from './median.js';
+import { type CheckedOptions, checkStereoOptions, type StereoOptions } from './options.js';
+import { type MatchSettings, PENALTY_SCALE, SUBPIXELS } from './path-cost.js';
+import { penaltyImage } from './penalties.js';
+import { removeSpeckles } from './speckles.js';
+
+/** From both views' census and the penalties to the winners: the left view's in channel 0, and the right's in 1. */
+const semiGlobalMatching: Routine<MatchSettings> = {
+  name: 'stereoMatch',
+  plan: (plan, settings) => (plan.traits.schedule === 'gpu' ? planOnGpu : planOnCpu)(plan, settings),
+};
+
+function matchLeftView(left: Image, right: Image, options: CheckedOptions): Image<'f32'> {
+  const { disparities, minDisparity, paths, uniqueness, subpixel, mask, speckleSize } = options;
+  const [smallPenalty, largePenalty] = [options.p1, options.p2].map((penalty) => Math.round(penalty / PENALTY_SCALE));
+  const gray = paddedGray(left);
+  const eightBits = eightBitsLike(gray);
+  const views = routineImage(semiGlobalMatching, {
+    shape: { ...shapeOf(left), dtype: 'u16', channels: 2 },
+    inputs: [
+      matchingCensus(left, gray),
+      matchingCensus(right, paddedGray(right)),
+      penaltyImage(left, eightBits(gray), smallPenalty, largePenalty),
+    ],
+    settings: { disparities, minDisparity, paths, smallPenalty, uniqueness, subpixel },
+  });
+
+  const masked = (map: DisparityMap): DisparityMap =>
+    mask ? applyMask(map, mask, options.view === 'right', minDisparity) : map;
+  let map = masked(consistentLeftView(medianOfNine(views), minDisparity, options.leftRightTolerance));
+  if (speckleSize > 0) map = removeSpeckles(map, { maxSize: speckleSize, maxDifference: SUBPIXELS });
+  if (options.fill) throw new Checks('stereoMatch').error('INVALID_ARGUMENT', 'fill is not available yet');
+  return toDisparities(map, minDisparity);
+}
+
+/**
+ * The disparity map of a rectified pair, by semi-global matching: left x − right x in pixels, and NaN where unknown.
+ * The images are grey, RGB or RGBA, of u8 or u16. Every device gives the same map.
+ */
+export function stereoMatch(left: Image, right: Image, options?: StereoOptions): Image<'f32'> {
+  const check = new Checks('stereoMatch');
+  check.image('left', left, STEREO_INPUT);
+  check.image('right', right, STEREO_INPUT);
+  check.sameSize('right', right, 'left', left);
+  const checked = checkStereoOptions(check, options, left);
+  if (checked.view === 'left') return matchLeftView(left, right, checked);
+  // In a mirror, the right camera is the left one.
+  const mask = checked.mask && flip(checked.mask, 'x');
+  return flip(matchLeftView(flip(right, 'x'), flip(left, 'x'), { ...checked, mask }), 'x');
+}
