@@ -27,6 +27,8 @@ export interface Source extends Extent {
   at(position: Position): Value;
   /** Every channel at the position's pixels, as a value for each channel. */
   pixel(position: Position): Value[];
+  /** `at` for each of `count` pixels from x on, converted. A stored image gives each pixel's neighbours in one load. */
+  neighbours(position: Position, count: number, dtype: DType): Value[];
 }
 
 export interface PixelContext<Variant> {
@@ -55,6 +57,8 @@ export interface PixelFunction<Variant = undefined> {
   readonly reads: Reads | readonly Reads[];
   /** The size of its code in simple operations; 2 unless given. From 32, a GPU thread takes as few pixels as it can. */
   readonly cost?: number | ((variant: Variant) => number);
+  /** It may read along slanted lines, so neighbouring GPU threads should take a patch of pixels, not part of a row. */
+  readonly slanted?: boolean;
   /** Gives the result's dtype, in `at.lanes` lanes or in one for all. */
   compute(context: PixelContext<Variant>): Value;
 }

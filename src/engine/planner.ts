@@ -10,6 +10,7 @@ import { chooseStored } from './fusion.js';
 import type { HostRecipe, ImageNode } from './graph.js';
 import { runShapeOf, storeExpression } from './kernels.js';
 import { PIXEL_ALIGNMENT, PlanBuffer, type StoredImage, storedImage } from './layout.js';
+import { patchGrid, storePatches, suitsPatches } from './patches.js';
 import { rowsOf, StepRecorder } from './steps.js';
 
 export interface Draft {
@@ -91,6 +92,11 @@ class Planner extends StepRecorder {
 
   private planPixels(node: ImageNode, target: StoredImage): void {
     const { expression, arguments: args, storedPixels } = this.fused(node, 'image');
+    if (suitsPatches(expression, this.traits)) {
+      const { groups, numbers } = patchGrid(expression, target);
+      this.launch(storePatches, expression, groups, { ...args, ...numbers, target: target.buffer });
+      return;
+    }
     const run = runShapeOf(expression, this.traits);
     const count = (storedPixels * (run.ofElements ? node.channels : 1)) / run.length;
     this.forEach(

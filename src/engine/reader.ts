@@ -6,7 +6,7 @@ import { times } from '../image/integers.js';
 import { builder } from '../kernel/builder.js';
 import { Divisor } from '../kernel/divisor.js';
 import { argument, argumentList } from '../kernel/kernel.js';
-import { deinterleave } from '../kernel/lanes.js';
+import { deinterleave, shuffle } from '../kernel/lanes.js';
 import { input } from '../kernel/memory.js';
 import { constant, type Value } from '../kernel/value.js';
 import type { Extent, Source } from './definitions.js';
@@ -29,7 +29,8 @@ export function openExpression(expression: Expression): Reader {
     const [width, height, batch] = ['width', 'height', 'batch'].map((field) => argument(name(field)));
     const extent = { dtype: term.dtype, channels: term.channels, width, height, batch };
     const read = term.computed ? computeWith(term.computed, extent, sources, name) : loadFrom(term, extent, name);
-    sources.push(sourceOf(extent, remembered(read)));
+    const source = sourceOf(extent, remembered(read));
+    sources.push(term.computed ? source : { ...source, neighbours: loadNeighbours(term, source, name) });
   }
 
   const { prefix, result } = expression;
@@ -72,7 +73,9 @@ function sourceOf(extent: Extent, read: Read): Source {
   };
   const pixel = (position: Position): Value[] =>
     deinterleave(at(position.withChannels(allChannels(extent))), extent.channels);
-  return { ...extent, at, pixel };
+  const neighbours: Source['neighbours'] = (position, count, dtype) =>
+    times(count, (step) => at(position.move({ x: position.x.add(step) })).to(dtype));
+  return { ...extent, at, pixel, neighbours };
 }
 
 /** Without this, a chain of diamonds would take exponential time to emit. */
@@ -86,7 +89,35 @@ function remembered(read: Read): Read {
   };
 }
 
-function loadFrom({ padded }: Term, { dtype, channels, height }: Extent, name: (field: string) => string): Read {
+function pixelIndex(at: Position, { padded }: Term, { height }: Extent, name: (field: string) => string): Value {
+  const rowPixels = argument(name('rowPixels')).assumeMultipleOf(padded ? PIXEL_ALIGNMENT : 1);
+  return at.batch.mul(height).add(at.y).mul(rowPixels).add(at.x);
+}
+
+function wantsWholePixels(at: Position, channels: number): boolean {
+  return at.channels.length === channels && at.channels.every((channel, index) => channel === index);
+}
+
+function loadNeighbours(term: Term, source: Source, name: (field: string) => string): Source['neighbours'] {
+  const { channels } = source;
+  return (at, count, dtype) => {
+    if (count === 1 || !wantsWholePixels(at, channels)) return source.neighbours(at, count, dtype);
+    const length = count * channels;
+    const first = pixelIndex(at, term, source, name).splat(at.pixels).mul(channels);
+    const runs = input(name('buffer'), source.dtype).gatherRuns(first, length).to(dtype);
+    const placeOf = (step: number, lane: number): number =>
+      Math.floor(lane / channels) * length + step * channels + (lane % channels);
+    return times(count, (step) =>
+      shuffle(
+        [runs],
+        times(at.lanes, (lane) => placeOf(step, lane)),
+      ),
+    );
+  };
+}
+
+function loadFrom(term: Term, extent: Extent, name: (field: string) => string): Read {
+  const { dtype, channels } = extent;
   return (at) => {
     const memory = input(name('buffer'), dtype);
     const { place } = at;
@@ -94,12 +125,9 @@ function loadFrom({ padded }: Term, { dtype, channels, height }: Extent, name: (
     const elementsOf = (pixel: Value): Value => at.spread(pixel.mul(channels)).add(at.channelIndex());
     if (place) return memory.gather(elementsOf(place.pixel));
 
-    const rowPixels = argument(name('rowPixels')).assumeMultipleOf(padded ? PIXEL_ALIGNMENT : 1);
-    const pixel = at.batch.mul(height).add(at.y).mul(rowPixels).add(at.x);
+    const pixel = pixelIndex(at, term, extent, name);
     const pixelBytes = channels * bytesOf(dtype);
-    const wantsWholePixels =
-      at.channels.length === channels && at.channels.every((channel, index) => channel === index);
-    if (channels === 1 || !wantsWholePixels || (pixelBytes !== 2 && pixelBytes !== 4)) {
+    if (channels === 1 || !wantsWholePixels(at, channels) || (pixelBytes !== 2 && pixelBytes !== 4)) {
       return memory.gatherLoosely(elementsOf(pixel));
     }
     return memory
@@ -115,7 +143,11 @@ function computeWith(
   sources: readonly Source[],
   name: (field: string) => string,
 ): Read {
-  const inputs = edges.map((edge) => sourceOf(sources[edge.term], (at) => sources[edge.term].at(across(edge, at))));
+  const inputs = edges.map((edge): Source => {
+    const source = sources[edge.term];
+    const seen = sourceOf(source, (at) => source.at(across(edge, at)));
+    return edge.broadcast ? seen : { ...seen, neighbours: source.neighbours };
+  });
   const number = (key: string, dtype: DType): Value => argument(name(`number.${key}`), dtype);
   const numberList = (key: string, dtype: DType): Value[] =>
     argumentList(name(`number.${key}`), listLengths[key], dtype);

@@ -6,7 +6,7 @@ import { builder } from './builder.js';
 import { type AtomicOp, bitsOf, describeType, type Element, type Op, type Region } from './ir.js';
 import { argument } from './kernel.js';
 import { lanePattern } from './lane-pattern.js';
-import { perLane, shuffle } from './lanes.js';
+import { concat, lanesOf, perLane, shuffle } from './lanes.js';
 import { constant, min, type Operand, Value } from './value.js';
 
 /** A gather becomes one load while that load is at most this many times as long. */
@@ -47,10 +47,14 @@ export class Memory {
 
   /** `gather` from a buffer, where a lane whose index is outside it gets an unspecified value. */
   gatherLoosely(index: Value): Value {
-    const last = byteLengthOf(this.region)
-      .shr(Math.log2(bitsOf(this.element) / 8))
-      .sub(1);
-    return this.gatherRegular(index, 'loadLoosely') ?? this.gather(min(index.to('u32'), last));
+    return this.gatherRegular(index, 'loadLoosely') ?? this.gather(this.keptInside(index, 1));
+  }
+
+  /** `length` consecutive elements from each lane of the index, end to end. A run not wholly inside is unspecified. */
+  gatherRuns(index: Value, length: number): Value {
+    const alignment = Math.min(index.instruction.multiple, length & -length, 128 / bitsOf(this.element));
+    const starts = lanesOf(this.keptInside(index, length));
+    return concat(starts.map((start) => this.load(start.assumeMultipleOf(alignment), length)));
   }
 
   /** Atomics take u32 or i32, and give the old value. Plain loads of the same memory then see other threads' updates. */
@@ -71,6 +75,11 @@ export class Memory {
     const value = typeof operand === 'number' ? constant(operand, this.element) : operand;
     if (value.element !== this.element || value.lanes > 1) throw internalError(`an ${op} of ${describeType(value)}`);
     return this.access(op, 1, [scalarIndex(index), value]);
+  }
+
+  private keptInside(index: Value, length: number): Value {
+    const elements = byteLengthOf(this.region).shr(Math.log2(bitsOf(this.element) / 8));
+    return min(index.to('u32'), elements.sub(length));
   }
 
   private gatherRegular(index: Value, op: 'load' | 'loadLoosely'): Value | undefined {
