@@ -1,0 +1,56 @@
+// A warp's matrices on the host: checked, and turned into maps from output to input.
+
+import type { Checks } from '../../image/checks.js';
+import { cross, type Matrix3, transposed } from '../stereo/matrix3.js';
+
+/** A matrix's numbers, row by row. */
+export type Matrix = readonly number[] | Float32Array | Float64Array;
+
+/** A determinant this small beside its terms is their rounding error. */
+const SINGULAR = 1e-14;
+
+/** An entry this near a whole number is one, so that a quarter turn built from sine and cosine is exact. */
+const NEARLY_WHOLE = 1e-12;
+
+function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
+}
+
+/** A homography means the same at any scale. This one suits f32, and leaves an affine matrix as it is. */
+function normalised(matrix: Matrix3): Matrix3 {
+  const largest = Math.max(...matrix.slice(6).map(Math.abs));
+  return matrix.map((entry) => entry / largest);
+}
+
+function snapped(matrix: Matrix3): Matrix3 {
+  const snap = (entry: number): number =>
+    Math.abs(entry - Math.round(entry)) < NEARLY_WHOLE ? Math.round(entry) : entry;
+  return matrix.map((entry, at) => (at < 6 ? snap(entry) : entry));
+}
+
+function inverseOf(matrix: Matrix3): Matrix3 | undefined {
+  const [a, b, c] = [0, 3, 6].map((row) => matrix.slice(row, row + 3));
+  const cofactors = [...cross(b, c), ...cross(c, a), ...cross(a, b)];
+  let [determinant, terms] = [0, 0];
+  for (const [at, entry] of a.entries()) {
+    const [next, last] = [(at + 1) % 3, (at + 2) % 3];
+    determinant += entry * cofactors[at];
+    terms += Math.abs(entry) * (Math.abs(b[next] * c[last]) + Math.abs(b[last] * c[next]));
+  }
+  if (!(Math.abs(determinant) > SINGULAR * terms)) return undefined;
+  return normalised(transposed(cofactors).map((entry) => entry / determinant));
+}
+
+/** Gives `length` numbers for each matrix. */
+export function checkMatrices(check: Checks, matrices: unknown, length: 6 | 9, isInverse: boolean): number[][] {
+  const isBatch = Array.isArray(matrices) && isList(matrices[0]);
+  return Array.from(isBatch ? matrices : [matrices], (given: unknown, index) => {
+    const name = isBatch ? `matrices[${index}]` : 'matrix';
+    const entries = isList(given) && given.length === length ? Array.from(given) : [Number.NaN];
+    if (!entries.every(Number.isFinite)) throw check.invalid(name, `${length} finite numbers, row by row`, given);
+    const matrix = normalised([...(entries as number[]), 0, 0, 1].slice(0, 9));
+    const inverse = inverseOf(matrix);
+    if (!inverse) throw check.invalid(name, 'invertible, not singular', entries);
+    return snapped(isInverse ? matrix : inverse).slice(0, length);
+  });
+}

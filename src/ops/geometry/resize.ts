@@ -1,0 +1,124 @@
+import { type Routine, type RoutinePlan, routineImage, type StoredImage } from '../../engine/index.js';
+import { Checks } from '../../image/checks.js';
+import { bytesOf, type DType } from '../../image/dtype.js';
+import { type Image, type Shape, shapeOf } from '../../image/image.js';
+import { ceilDivide } from '../../image/integers.js';
+import { divisorArgument } from '../../kernel/index.js';
+import { BAND, gpuRunOf, resizeOnCpu, resizeOnGpu } from './resize-kernels.js';
+import { type AxisResize, type ResizeInterpolation, tapCount, tapTables } from './resize-taps.js';
+import { INTERPOLATIONS, precisionOf } from './weights.js';
+
+/** Options of `resize`: a size, or a scale. */
+export interface ResizeOptions {
+  /** Given only one of the two, the other keeps the image's proportions. */
+  readonly width?: number;
+  readonly height?: number;
+  /** One factor, or `[x, y]`. The size is rounded, and is at least 1. */
+  readonly scale?: number | readonly [number, number];
+  /** By default `area` along an axis that shrinks, and `linear` along one that grows. */
+  readonly interpolation?: ResizeInterpolation;
+}
+
+type Axes = Readonly<Record<'x' | 'y', AxisResize>>;
+
+/** A greater reduction by area goes in stages, which keeps sums short and every thread busy. */
+const MAX_REDUCTION = 16;
+
+const MAX_UNROLLED_TAPS = { gpu: 2, cpu: 4 };
+
+function planStage(plan: RoutinePlan, source: StoredImage, target: StoredImage, axes: Axes): void {
+  const { schedule, threads } = plan.traits;
+  const precision = precisionOf(plan.shape.dtype);
+  const columns = tapTables(axes.x, source.channels, target.pitch, precision);
+  const lines = tapTables(axes.y, 1, target.height, precision);
+  const [xTaps, yTaps] = [tapCount(axes.x), tapCount(axes.y)];
+  const unrolled = (taps: number): number => (taps <= MAX_UNROLLED_TAPS[schedule] ? taps : 0);
+  const variant = { from: source.dtype, to: target.dtype, x: unrolled(xTaps), y: unrolled(yTaps) };
+  const rows = target.height * target.batch;
+  const bands = ceilDivide(rows, BAND);
+  const args = {
+    xTaps,
+    yTaps,
+    rows,
+    channels: source.channels,
+    sourceHeight: source.height,
+    byHeight: divisorArgument(target.height),
+    source: source.buffer,
+    sourcePitch: source.pitch,
+    target: target.buffer,
+    targetPitch: target.pitch,
+    xFirsts: plan.constant(columns.firsts),
+    xWeights: plan.constant(columns.weights),
+    yFirsts: plan.constant(lines.firsts),
+    yWeights: plan.constant(lines.weights),
+  };
+  if (schedule === 'gpu') {
+    const runsPerRow = target.pitch / gpuRunOf(target.dtype);
+    plan.forEach(resizeOnGpu, variant, bands * runsPerRow, { ...args, byRunsPerRow: divisorArgument(runsPerRow) });
+  } else {
+    const scratch = plan.temporary(Math.min(bands, threads) * BAND * source.pitch * bytesOf(precision));
+    plan.launch(resizeOnCpu, variant, bands, { ...args, scratch, hasSlotPerBand: Number(bands < threads) });
+  }
+}
+
+/** Where the next stage ends. Averaging to a multiple of the size, and then averaging that, is exact. */
+function nextLength({ from, to, interpolation }: AxisResize): number {
+  return interpolation === 'area' ? to * ceilDivide(from, to * MAX_REDUCTION) : to;
+}
+
+const resizing: Routine<Axes> = {
+  name: 'resize',
+  plan(plan, axes) {
+    const { shape } = plan;
+    let source = plan.input(0);
+    for (let isLast = false; !isLast; ) {
+      const [x, y] = [
+        { ...axes.x, from: source.width },
+        { ...axes.y, from: source.height },
+      ];
+      isLast = nextLength(x) === x.to && nextLength(y) === y.to;
+      // An axis that grows waits for the last stage.
+      const [width, height] = [x, y].map((axis) => (isLast || axis.to < axis.from ? nextLength(axis) : axis.from));
+      const target = isLast
+        ? plan.output()
+        : plan.temporaryImage({ ...shape, width, height, dtype: precisionOf(shape.dtype) });
+      planStage(plan, source, target, { x: { ...x, to: width }, y: { ...y, to: height } });
+      source = target;
+    }
+  },
+};
+
+function checkSize(check: Checks, image: Shape, { width, height, scale }: ResizeOptions): [number, number] {
+  const scaled = (length: number, factor: number): number => Math.max(1, Math.round(length * factor));
+  if ((scale === undefined) === (width === undefined && height === undefined)) {
+    throw check.error('INVALID_ARGUMENT', 'give either a size (width, height or both) or a scale');
+  }
+  if (scale !== undefined) {
+    const factors = Array.isArray(scale) && scale.length === 2 ? scale : [scale, scale];
+    return [
+      scaled(image.width, check.positive('scale', factors[0])),
+      scaled(image.height, check.positive('scale', factors[1])),
+    ];
+  }
+  if (width !== undefined) check.length('width', width);
+  if (height !== undefined) check.length('height', height);
+  const factor = width === undefined ? (height as number) / image.height : width / image.width;
+  return [width ?? scaled(image.width, factor), height ?? scaled(image.height, factor)];
+}
+
+/** Scales an image so that its outer edges meet the result's. Pixels beyond an edge repeat it. */
+export function resize<T extends DType>(image: Image<T>, options: ResizeOptions): Image<T> {
+  const check = new Checks('resize');
+  check.image('image', image);
+  const { interpolation, ...size } = check.options(options, ['width', 'height', 'scale', 'interpolation']);
+  if (interpolation !== undefined) check.choice('interpolation', interpolation, [...INTERPOLATIONS, 'area']);
+  const [width, height] = checkSize(check, image, size);
+  if (width === image.width && height === image.height) return image;
+  const axis = (from: number, to: number): AxisResize => ({
+    from,
+    to,
+    interpolation: interpolation ?? (to < from ? 'area' : 'linear'),
+  });
+  const settings = { x: axis(image.width, width), y: axis(image.height, height) };
+  return routineImage(resizing, { shape: { ...shapeOf(image), width, height }, inputs: [image], settings });
+}
