@@ -10,6 +10,29 @@ export { type CalibrationOptions, parseCalibration } from './formats/calibration
 export type { ArrayOf, DType, DTypeOf, PixelArray } from './image/dtype.js';
 export { type ErrorCode, FovealError } from './image/errors.js';
 export type { Axis, Image, Pixels, Shape } from './image/image.js';
+export { bitwiseAnd, bitwiseNot, bitwiseOr, bitwiseXor } from './ops/arithmetic/bitwise.js';
+export type { ResultOptions } from './ops/arithmetic/call.js';
+export type { Relation } from './ops/arithmetic/comparison.js';
+export type { CommonDType, FloatDType } from './ops/arithmetic/dtypes.js';
+export { clamp, maximum, minimum } from './ops/arithmetic/extremes.js';
+export type { Operand, PerChannel } from './ops/arithmetic/formula.js';
+export { compare, inRange, isNan, type WhereDType, where } from './ops/arithmetic/masks.js';
+export {
+  type AddWeightedOptions,
+  addWeighted,
+  type ConvertOptions,
+  convert,
+  divide,
+  multiply,
+  type ScaleOptions,
+} from './ops/arithmetic/products.js';
+export { abs, absdiff, add, subtract } from './ops/arithmetic/sums.js';
+export {
+  type ThresholdDType,
+  type ThresholdMode,
+  type ThresholdOptions,
+  threshold,
+} from './ops/arithmetic/threshold.js';
 export type { Border } from './ops/border.js';
 export { toGray } from './ops/color/gray.js';
 export { type ColorOptions, toRgb, toRgba } from './ops/color/rgb.js';

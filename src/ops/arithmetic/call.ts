@@ -1,0 +1,105 @@
+// One call of a per-element function: checks its operands, and finds the shape to which they broadcast.
+
+import { Checks, describeValue } from '../../image/checks.js';
+import type { DType } from '../../image/dtype.js';
+import { Image, type Shape } from '../../image/image.js';
+import { commonDType, floatDType } from './dtypes.js';
+import { type Feeds, type Formula, fedImage, type Operand, type PerChannel, pixelFunctionOf } from './formula.js';
+
+/** Options of every per-element function. */
+export interface ResultOptions<D extends DType = DType> {
+  /** The result's dtype. Conversion to an integer rounds half to even, saturates, and makes NaN 0. */
+  readonly dtype?: D;
+}
+
+const LENGTHS = ['width', 'height', 'channels', 'batch'] as const;
+
+type Length = (typeof LENGTHS)[number];
+
+export class ElementCall extends Checks {
+  /** Of the image operands so far. Masks do not count. */
+  readonly dtypes: DType[] = [];
+  private readonly size = { width: 1, height: 1, channels: 1, batch: 1 };
+  /** The operand that first made each axis longer than 1. */
+  private readonly setters: Partial<Record<Length, readonly [name: string, operand: Operand]>> = {};
+
+  operand(name: string, value: unknown): Operand {
+    if (value instanceof Image) return this.source(name, value);
+    return this.numbers(name, value, 'an image, a number, or an array with a number for each channel');
+  }
+
+  /** Two operands, of which at least one must be an image. */
+  pair(a: unknown, b: unknown, [first, second] = ['a', 'b']): [Operand, Operand] {
+    const operands: [Operand, Operand] = [this.operand(first, a), this.operand(second, b)];
+    if (this.dtypes.length > 0) return operands;
+    const got = `${describeValue(a)} and ${describeValue(b)}`;
+    throw this.error('INVALID_ARGUMENT', `${first} or ${second} must be an image, but got ${got}`);
+  }
+
+  /** An operand that must be an image. */
+  source(name: string, value: unknown): Image {
+    const image = this.mask(name, value);
+    this.dtypes.push(image.dtype);
+    return image;
+  }
+
+  mask(name: string, value: unknown): Image {
+    const image = this.image(name, value);
+    for (const axis of LENGTHS) this.broadcast(name, image, axis, image[axis]);
+    return image;
+  }
+
+  numbers(name: string, value: unknown, expected = 'a number, or an array with one for each channel'): PerChannel {
+    if (typeof value === 'number') return value;
+    const list: unknown[] = Array.isArray(value) ? Array.from(value) : [];
+    if (list.length === 0 || !list.every((item) => typeof item === 'number')) throw this.invalid(name, expected, value);
+    this.broadcast(name, list, 'channels', list.length);
+    return list.length === 1 ? list[0] : list;
+  }
+
+  /** The dtype asked for, or else the usual one: that which holds all the images, unless given. */
+  resultDType<D extends DType>(asked: D | undefined, usual = commonDType(this.dtypes)): D {
+    return (asked === undefined ? usual : this.dtype('dtype', asked)) as D;
+  }
+
+  /** The same for a function whose results have fractions. */
+  floatResultDType<D extends DType>(asked: D | undefined): D {
+    return this.resultDType(asked, floatDType(this.dtypes));
+  }
+
+  /** The working precision of float arithmetic. */
+  workingFloat(result: DType): 'f32' | 'f64' {
+    return floatDType([...this.dtypes, result]);
+  }
+
+  /** Holds the images and the result, so that saturating in it changes no result. */
+  workingDType(result: DType): DType {
+    return commonDType([...this.dtypes, result]);
+  }
+
+  shape<D extends DType>(dtype: D, channels = this.size.channels): Shape<D> {
+    const { width, height, batch } = this.size;
+    const shape = { dtype, width, height, channels, batch };
+    this.withinLimit(shape);
+    return shape;
+  }
+
+  get channels(): number {
+    return this.size.channels;
+  }
+
+  apply<D extends DType, Mode>(formula: Formula<Mode>, dtype: D, feeds: Feeds, mode: Mode): Image<D> {
+    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, mode);
+  }
+
+  private broadcast(name: string, operand: Operand, axis: Length, length: number): void {
+    if (length === 1 || length === this.size[axis]) return;
+    const setter = this.setters[axis];
+    if (setter) {
+      const expected = `of ${axis} 1 or ${this.size[axis]}, as ${setter[0]} is ${describeValue(setter[1])}`;
+      throw this.invalid(name, expected, operand, 'SHAPE_MISMATCH');
+    }
+    this.setters[axis] = [name, operand];
+    this.size[axis] = length;
+  }
+}

@@ -1,0 +1,109 @@
+// Turns a formula over named operands into an image, whichever of them are images and whichever are numbers.
+
+import { hostImage, type PixelContext, type PixelFunction, pixelImage } from '../../engine/index.js';
+import { bytesOfArray, type DType, newArray, saturateNumber } from '../../image/dtype.js';
+import { Image, type Shape } from '../../image/image.js';
+import type { Value } from '../../kernel/index.js';
+
+/** One number for all channels, or one for each. */
+export type PerChannel = number | readonly number[];
+
+/** An image, a number, or an array with one number for each channel. Axes of length 1 broadcast. */
+export type Operand<T extends DType = DType> = Image<T> | PerChannel;
+
+/** Numbers that the kernel gets as a dtype, which holds them. */
+interface TypedNumbers {
+  readonly numbers: PerChannel;
+  readonly dtype: DType;
+}
+
+export type Feed = Image | TypedNumbers;
+
+export type Feeds = Readonly<Record<string, Feed>>;
+
+export type Values = Readonly<Record<string, Value>>;
+
+export interface Formula<Mode = undefined> {
+  readonly name: string;
+  /** As a pixel function's. */
+  readonly cost?: number;
+  /** Each value has its feed's dtype. What this gives is rounded and saturated to `result`. */
+  compute(values: Values, mode: Mode, result: DType): Value;
+}
+
+/** Where a kernel finds a feed: an input's index, or the dtype of a number or of a list. */
+type Slot = number | DType | [DType];
+
+export interface FedVariant<Mode> {
+  readonly slots: Readonly<Record<string, Slot>>;
+  readonly mode: Mode;
+}
+
+/** Longer lists travel as a 1×1 image, so that a kernel's size does not grow with the number of channels. */
+export const MAX_LISTED_CHANNELS = 4;
+
+export function mapNumbers(numbers: PerChannel, change: (value: number) => number): PerChannel {
+  return typeof numbers === 'number' ? change(numbers) : numbers.map(change);
+}
+
+export function everyNumber(operand: Operand, test: (value: number) => boolean): boolean {
+  if (operand instanceof Image) return true;
+  return typeof operand === 'number' ? test(operand) : operand.every(test);
+}
+
+/** An image as it is; numbers changed, and then converted to the dtype. */
+export function feed(operand: Operand, dtype: DType, change = (value: number): number => value): Feed {
+  if (operand instanceof Image) return operand;
+  return { dtype, numbers: mapNumbers(operand, (value) => saturateNumber(change(value), dtype)) };
+}
+
+function imageOfList(numbers: readonly number[], dtype: DType): Image {
+  const data = newArray(dtype, numbers.length);
+  data.set(numbers);
+  const shape = { dtype, width: 1, height: 1, channels: numbers.length, batch: 1 };
+  return hostImage(shape, bytesOfArray(data), { borrow: true });
+}
+
+export function fedImage<T extends DType, Mode>(
+  pixelFunction: PixelFunction<FedVariant<Mode>>,
+  shape: Shape<T>,
+  feeds: Feeds,
+  mode: Mode,
+): Image<T> {
+  const inputs: Image[] = [];
+  const numbers: Record<string, PerChannel> = {};
+  const slots: Record<string, Slot> = {};
+  for (const name in feeds) {
+    const source = feeds[name];
+    if (source instanceof Image) slots[name] = inputs.push(source) - 1;
+    else if (typeof source.numbers !== 'number' && source.numbers.length > MAX_LISTED_CHANNELS) {
+      slots[name] = inputs.push(imageOfList(source.numbers, source.dtype)) - 1;
+    } else {
+      slots[name] = typeof source.numbers === 'number' ? source.dtype : [source.dtype];
+      numbers[name] = source.numbers;
+    }
+  }
+  return pixelImage(pixelFunction, { shape, inputs, numbers, variant: { slots, mode } });
+}
+
+/** Each feed's value at a position. A plain number has one lane. */
+export function valuesAt({ at, inputs, variant, number, numberList }: PixelContext<FedVariant<unknown>>): Values {
+  const valueIn = (name: string, slot: Slot): Value => {
+    if (typeof slot === 'number') return inputs[slot].at(at);
+    return typeof slot === 'string' ? number(name, slot) : at.pick(numberList(name, slot[0]));
+  };
+  return Object.fromEntries(Object.entries(variant.slots).map(([name, slot]) => [name, valueIn(name, slot)]));
+}
+
+const pixelFunctions = new WeakMap<object, unknown>();
+
+export function pixelFunctionOf<Mode>(formula: Formula<Mode>): PixelFunction<FedVariant<Mode>> {
+  if (!pixelFunctions.has(formula)) {
+    const compute = (context: PixelContext<FedVariant<Mode>>): Value => {
+      const { dtype } = context.result;
+      return formula.compute(valuesAt(context), context.variant.mode, dtype).saturateTo(dtype);
+    };
+    pixelFunctions.set(formula, { name: formula.name, cost: formula.cost, reads: 'same', compute });
+  }
+  return pixelFunctions.get(formula) as PixelFunction<FedVariant<Mode>>;
+}
