@@ -155,7 +155,9 @@ describe('parseCalibration', () => {
   });
 
   it('refuses what is no calibration', () => {
-    for (const text of ['', 'calib.txt', 'name: value', '[1, 2]']) assertRefused(text, /no calibration in a known/);
+    for (const text of ['calib.txt', 'name: value', '[1, 2]']) assertRefused(text, /no calibration in a known/);
+    assertRefused([rigs.ROS[0], '\n'], /text 2: is empty/);
+    assertRefused(rigs.ROS[0].replace('  rows', '\trows'), /not tabs.* line 5/);
     assertRefused('<html></html>', /opencv_storage/);
     assertRefused(rigs.openCvXml(INTRINSICS).slice(0, 300), /not valid XML/);
     assertRefused('c\0a\0m\0', /UTF-8/);

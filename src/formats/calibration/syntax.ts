@@ -11,12 +11,13 @@ const OST_LINE = /^ *(\[image\]|camera +matrix) *$/im;
 /** A file holds one set of fields, or one for each camera or YAML document. */
 export function readFields(source: string, saved: string): Fields[] {
   if (saved.includes('\0')) throw badFile(source, 'is not UTF-8 text; save it as UTF-8');
+  if (saved.trim() === '') throw badFile(source, 'is empty');
   const text = saved
     .replaceAll('\ufeff', '')
     .replace(/\r\n?/g, '\n')
     .replace(/[\t\u00a0]/g, ' ')
     .replaceAll('\u2212', '-');
-  return splitFields(source, text)
+  return splitFields(source, text, /^ *\t/m.test(saved))
     .filter((entries) => entries.length > 0)
     .map(
       (entries) =>
@@ -29,13 +30,15 @@ export function readFields(source: string, saved: string): Fields[] {
 
 type Entries = [name: string, value: unknown][];
 
-function splitFields(source: string, text: string): Entries[] {
+function splitFields(source: string, text: string, hasTabs: boolean): Entries[] {
   if (text.trimStart().startsWith('<')) return [parsed(source, 'XML', () => xmlEntries(text))];
   const bare = text.replace(/(#|\/\/).*/g, '');
   if (MIDDLEBURY_LINE.test(bare)) return [lineEntries(bare, '=')];
   if (KITTI_LINE.test(bare)) return [lineEntries(bare, ':')];
   if (OST_LINE.test(bare)) return ostEntries(bare);
-  return parsed(source, 'YAML or JSON', () => yamlEntries(text));
+  return parsed(source, hasTabs ? 'YAML (which is indented with spaces, not tabs) or JSON' : 'YAML or JSON', () =>
+    yamlEntries(text),
+  );
 }
 
 /** A group's members are also fields of their own, so that `left: { K }` reads like `LEFT.K`. */
@@ -65,7 +68,7 @@ function xmlEntries(text: string): Entries {
 /** Makes standard YAML, line for line, of OpenCV's dialect and of JSON with comments. */
 function standardYaml(text: string): string {
   return text
-    .replace(/^ *(%YAML|#|\/\/).*| \/\/[^"/\n]*$/gm, '')
+    .replace(/^ *(%YAML|```|#|\/\/).*| \/\/[^"/\n]*$/gm, '')
     .replace(/^ +(?=(---|\.\.\.)\s)/gm, '')
     .replace(/^( *[\w.]+:)(?=[^\s:])/gm, '$1 ')
     .replace(/^ *(?=\]|[-+]?[\d.]+(e[-+]?\d+)? *(,|\]))/gim, ' '.repeat(16));
