@@ -72,3 +72,4 @@ export { census } from './ops/stereo/census.js';
 export { disparityToDepth, type PointCloud, type PointCloudOptions, toPointCloud } from './ops/stereo/depth.js';
 export { stereoMatch } from './ops/stereo/match.js';
 export type { StereoOptions } from './ops/stereo/options.js';
+export { type RectifiedPair, rectify } from './ops/stereo/rectify.js';
