@@ -33,6 +33,9 @@ export {
   type ThresholdOptions,
   threshold,
 } from './ops/arithmetic/threshold.js';
+export { type FindBlobsOptions, findBlobs } from './ops/blobs/find-blobs.js';
+export { type LabelOptions, label } from './ops/blobs/label.js';
+export type { FoundBlob } from './ops/blobs/measure.js';
 export type { Border } from './ops/border.js';
 export { toGray } from './ops/color/gray.js';
 export { type ColorOptions, toRgb, toRgba } from './ops/color/rgb.js';
