@@ -32,6 +32,7 @@ export class OpenDevice implements Device {
   readonly #pool: Pool;
   #lastTurn: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
+  #closedWith: FovealError | undefined;
   #stretch = 0;
   #previousStretch: Fence = async () => {};
 
@@ -52,7 +53,7 @@ export class OpenDevice implements Device {
 
   /** Why no new work can start, if so. */
   get refusal(): FovealError | undefined {
-    return this.#backend.failure ?? (this.#closing && new FovealError('DISPOSED', `the ${this.kind} device is closed`));
+    return this.#closedWith ?? this.#backend.failure;
   }
 
   memory(): { used: number; pooled: number } {
@@ -64,6 +65,7 @@ export class OpenDevice implements Device {
   }
 
   close(): Promise<void> {
+    this.#closedWith = this.refusal ?? new FovealError('DISPOSED', `the ${this.kind} device is closed`);
     this.#closing ??= this.#lastTurn.then(async () => {
       try {
         if (!this.#backend.failure) await this.#backend.fence()();
