@@ -39,6 +39,13 @@ export type { FoundBlob } from './ops/blobs/measure.js';
 export type { Border } from './ops/border.js';
 export { toGray } from './ops/color/gray.js';
 export { type ColorOptions, toRgb, toRgba } from './ops/color/rgb.js';
+export { type BoxOptions, boxBlur } from './ops/filter/box.js';
+export { type ConvolveOptions, convolve, convolveSeparable } from './ops/filter/convolve.js';
+export { type GaussianOptions, gaussianBlur } from './ops/filter/gaussian.js';
+export { type MeanShiftOptions, meanShift } from './ops/filter/mean-shift.js';
+export { type MedianOptions, medianBlur } from './ops/filter/median.js';
+export type { PerAxis } from './ops/filter/size.js';
+export { type GradientDType, type SobelOptions, sobel } from './ops/filter/sobel.js';
 export type { Matrix } from './ops/geometry/matrices.js';
 export { type ResizeOptions, resize } from './ops/geometry/resize.js';
 export type { ResizeInterpolation } from './ops/geometry/resize-taps.js';
@@ -51,6 +58,8 @@ export { type CropOptions, crop, type PadOptions, pad } from './ops/layout/crop.
 export { flip } from './ops/layout/flip.js';
 export { full, identity, ramp, type ShapeOptions } from './ops/layout/generate.js';
 export { type ShiftOptions, shift } from './ops/layout/shift.js';
+export type { MorphologyOptions } from './ops/morphology/element.js';
+export { dilate, erode, morphClose, morphOpen } from './ops/morphology/morphology.js';
 export { type MeanDType, type MeanOptions, mean } from './ops/reduce/mean.js';
 export {
   all,

@@ -1,0 +1,107 @@
+// Medians by networks of minima and maxima. Whatever the median does not depend on is dropped as dead code.
+
+import { type Routine, routineImage } from '../../engine/index.js';
+import { Checks } from '../../image/checks.js';
+import { type DType, isFloat, saturateNumber } from '../../image/dtype.js';
+import type { Image } from '../../image/image.js';
+import { chunksOf, times } from '../../image/integers.js';
+import { constant, max, min, select, type Value } from '../../kernel/index.js';
+import { type Border, type BorderRule, checkBorder } from '../border.js';
+import { comparedAs, fewestLanes, type Stencil, usualLanes } from './stencil/plane.js';
+import { runStencil } from './stencil/run.js';
+
+/** Options of `medianBlur`. */
+export interface MedianOptions {
+  /** The side of the square; 3 by default. */
+  readonly size?: 3 | 5;
+  /** `'replicate'` by default. */
+  readonly border?: Border;
+}
+
+/** Batcher's odd-even merge of two sorted lists, of any lengths. */
+function merge(a: readonly Value[], b: readonly Value[]): Value[] {
+  if (a.length === 0 || b.length === 0) return [...a, ...b];
+  if (a.length + b.length === 2) return [min(a[0], b[0]), max(a[0], b[0])];
+  const every = (parity: number, list: readonly Value[]): Value[] => list.filter((_, at) => at % 2 === parity);
+  const [[least, ...evens], odds] = [0, 1].map((parity) => merge(every(parity, a), every(parity, b)));
+  const pairs = times(Math.max(evens.length, odds.length), (at) =>
+    merge(odds.slice(at, at + 1), evens.slice(at, at + 1)),
+  );
+  return [least, ...pairs.flat()];
+}
+
+function mergeAll(lists: readonly Value[][]): Value[] {
+  const half = lists.length >> 1;
+  return half === 0 ? lists[0] : merge(mergeAll(lists.slice(0, half)), mergeAll(lists.slice(half)));
+}
+
+function sorted(values: readonly Value[]): Value[] {
+  return mergeAll(chunksOf(values, 1));
+}
+
+/** Each way to take the lower half from two sorted lists has a largest member, and the median is the least of those. */
+function medianOfBoth(long: readonly Value[], short: readonly Value[]): Value {
+  const rank = (long.length + short.length) >> 1;
+  return min(long[rank], ...short.map((value, at) => max(value, long[rank - 1 - at])));
+}
+
+/** The medians of the windows that start at each of `count` rows. A pair of them shares all rows but one. */
+function medians(rowAt: (row: number) => Value[], size: number, count: number): Value[] {
+  return times(count, (row) => {
+    const top = row & ~1;
+    const shared = mergeAll(times(size - 1, (below) => sorted(rowAt(top + 1 + below))));
+    return medianOfBoth(shared, sorted(rowAt(row === top ? top : top + size)));
+  });
+}
+
+/** NaNs become −∞ and +∞ in turn, which leaves the median of the rest, or the lower of its two middle values. */
+function medianSkippingNan(values: readonly Value[], size: number): Value {
+  let stand = constant(-Infinity, values[0].element).splat(values[0].lanes);
+  const numbers = values.map((value) => {
+    const number = select(value.isNan(), stand, value);
+    stand = select(value.isNan(), stand.neg(), stand);
+    return number;
+  });
+  const [median] = medians((row) => numbers.slice(row * size, (row + 1) * size), size, 1);
+  const isEmpty = values.map((value) => value.isNan()).reduce((all, isNan) => all.and(isNan));
+  return select(isEmpty, values[0], median);
+}
+
+const median: Stencil<number> = {
+  name: 'median',
+  build(source, size, machine) {
+    const { dtype } = source;
+    const reach = size >> 1;
+    const isLarge = size > 3 || isFloat(dtype);
+    const lanes = isLarge ? fewestLanes([dtype], machine) : usualLanes([dtype, comparedAs(dtype, machine)], machine);
+    const rows = isFloat(dtype) ? 1 : isLarge ? 2 : 4;
+    return {
+      dtype,
+      lanes,
+      rows,
+      reads: [
+        { plane: source, area: { x: -reach, y: -reach, width: size, height: size }, as: comparedAs(dtype, machine) },
+      ],
+      compute([window]) {
+        const rowAt = (row: number): Value[] => times(size, (column) => window.at(column - reach, row - reach));
+        if (isFloat(dtype)) return [medianSkippingNan(times(size, rowAt).flat(), size)];
+        return medians(rowAt, size, rows).map((value) => value.fitTo(dtype));
+      },
+    };
+  },
+};
+
+const medianFilter: Routine<{ size: number; rule: BorderRule; fill: number }> = {
+  name: 'medianBlur',
+  plan: (plan, { size, rule, fill }) => runStencil(plan, { stencil: median, passes: [size], rule, fills: [fill] }),
+};
+
+/** The median of each channel over a square. NaN is skipped; of an even number of values, the lower middle one wins. */
+export function medianBlur<T extends DType>(image: Image<T>, options?: MedianOptions): Image<T> {
+  const check = new Checks('medianBlur');
+  check.image('image', image);
+  const { size = 3, border = 'replicate' } = check.options(options, ['size', 'border']);
+  const { rule, fill } = checkBorder(check, border);
+  const settings = { size: check.choice('size', size, [3, 5]), rule, fill: saturateNumber(fill, image.dtype) };
+  return routineImage(medianFilter, { shape: image, inputs: [image], settings });
+}

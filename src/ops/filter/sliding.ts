@@ -1,0 +1,146 @@
+// Sums, minima and maxima over sliding rectangles, at a cost that grows only with the logarithm of their size.
+// Nothing is ever subtracted, so a NaN or a huge value affects only the windows that hold it.
+
+import type { DType } from '../../image/dtype.js';
+import { times } from '../../image/integers.js';
+import type { Value } from '../../kernel/index.js';
+import {
+  type Area,
+  boundsOf,
+  type Cell,
+  fewestLanes,
+  isEmulated,
+  type Machine,
+  type Plane,
+  usualLanes,
+} from './stencil/plane.js';
+import type { Window } from './stencil/window.js';
+
+/** An associative operation, and the types that it works in. */
+export interface Fold {
+  readonly machine: Machine;
+  /** Of the planes between the source and the result, and of the values in registers. */
+  readonly stored: DType;
+  readonly work: DType;
+  /** Whether it does no harm to take an element twice. */
+  readonly overlaps: boolean;
+  combine(a: Value, b: Value): Value;
+}
+
+/** What becomes of a fold's value. */
+export interface Finish {
+  readonly dtype: DType;
+  finish(total: Value): Value;
+}
+
+/** A rectangle of one plane. */
+export interface Term {
+  readonly plane: Plane;
+  readonly area: Area;
+}
+
+/** The longest line that one plane folds: a column shares work among a cell's rows, and on a GPU a row among its lanes. */
+const LONGEST = { gpu: { x: 24, y: 32 }, cpu: { x: 8, y: 32 }, emulated: { x: 8, y: 8 } };
+
+/** How many windows of one plane make a window of the next. */
+const RADIX = 8;
+
+/** Up to this size, one plane folds both axes. */
+const MAX_SMALL_SIDE = 5;
+
+/** The areas of the passes for a rectangle: all of it, or a column and then a row. */
+export function passAreas(area: Area): Area[] {
+  if (Math.min(area.width, area.height) === 1 || Math.max(area.width, area.height) <= MAX_SMALL_SIDE) return [area];
+  return [
+    { ...area, x: 0, width: 1 },
+    { ...area, y: 0, height: 1 },
+  ];
+}
+
+/** Terms that together cover one of `passAreas`. A long line takes planes of ever longer windows. */
+export function termsOf(source: Plane, area: Area, fold: Fold): Term[] {
+  const [axis, side] = area.height > 1 ? (['y', 'height'] as const) : (['x', 'width'] as const);
+  const longest = LONGEST[isEmulated(fold.work, fold.machine) ? 'emulated' : fold.machine.schedule][axis];
+  const length = area[side];
+  if (length <= longest) return [{ plane: source, area }];
+
+  const line = (plane: Plane, start: number, count = 1): Term => ({
+    plane,
+    area: { x: 0, y: 0, width: 1, height: 1, [axis]: start, [side]: count },
+  });
+  const stored = { dtype: fold.stored, finish: (total: Value) => total.fitTo(fold.stored) };
+  const first = Math.min(16, longest, 2 ** Math.floor(Math.log2(length / 2)));
+  const levels = [{ plane: foldedPlane([line(source, 0, first)], fold, stored), span: first }];
+  while (levels[0].span * RADIX < length) {
+    const { plane, span } = levels[0];
+    const count = Math.min(RADIX, Math.ceil(Math.sqrt(length / span)));
+    const terms = times(count, (at) => line(plane, at * span));
+    levels.unshift({ plane: foldedPlane(terms, fold, stored), span: count * span });
+  }
+
+  const terms: Term[] = [];
+  const end = area[axis] + length;
+  let start = area[axis];
+  for (const { plane, span } of fold.overlaps ? levels.slice(0, 1) : levels) {
+    for (; start + span <= end; start += span) terms.push(line(plane, start));
+  }
+  if (start < end)
+    terms.push(fold.overlaps ? line(levels[0].plane, end - levels[0].span) : line(source, start, end - start));
+  const across = axis === 'x' ? { y: area.y } : { x: area.x };
+  return terms.map((term) => ({ ...term, area: { ...term.area, ...across } }));
+}
+
+/** The plane whose every element is the fold of the terms around it. */
+export function foldedPlane(terms: readonly Term[], fold: Fold, { dtype, finish }: Finish): Plane {
+  const planes = [...new Set(terms.map((term) => term.plane))];
+  const areasIn = (plane: Plane): Area[] => terms.filter((term) => term.plane === plane).map((term) => term.area);
+  const cell = cellOf(terms, [dtype, ...planes.map((plane) => plane.dtype)], fold);
+  return {
+    ...cell,
+    dtype,
+    reads: planes.map((plane) => ({ plane, area: boundsOf(areasIn(plane)), as: fold.work })),
+    compute: (windows) =>
+      terms
+        .map(({ plane, area }) => foldRectangle(windows[planes.indexOf(plane)], area, cell.rows, fold))
+        .reduce((totals, part) => totals.map((total, row) => fold.combine(total, part[row])))
+        .map(finish),
+  };
+}
+
+function cellOf(terms: readonly Term[], dtypes: readonly DType[], { machine, work }: Fold): Cell {
+  if (isEmulated(work, machine)) return { lanes: fewestLanes(dtypes, machine), rows: 1 };
+  const lanes = usualLanes(dtypes, machine);
+  const tallest = Math.max(...terms.map(({ area }) => area.height));
+  if (tallest > MAX_SMALL_SIDE) return { lanes: machine.schedule === 'gpu' ? Math.min(lanes, 4) : lanes, rows: 8 };
+  if (machine.schedule === 'cpu') return { lanes, rows: 4 };
+  return boundsOf(terms.map(({ area }) => area)).height > 1
+    ? { lanes: Math.min(lanes, 8), rows: 4 }
+    : { lanes, rows: 1 };
+}
+
+function foldRectangle(window: Window, { x, y, width, height }: Area, rows: number, { combine }: Fold): Value[] {
+  // Splitting at powers of two makes neighbouring lanes ask for the same parts, which are then computed once.
+  const foldRow = (dx: number, dy: number, length: number): Value => {
+    if (length === 1) return window.at(dx, dy);
+    const head = 2 ** Math.floor(Math.log2(length - 1));
+    return combine(foldRow(dx, dy, head), foldRow(dx + head, dy, length - head));
+  };
+  return slide((row) => foldRow(x, y + row, width), height, rows, combine);
+}
+
+/** The folds of `count` windows, each the end of one block and the start of the next (van Herk, Gil and Werman). */
+function slide(valueAt: (index: number) => Value, length: number, count: number, combine: Fold['combine']): Value[] {
+  const totals: Value[] = [];
+  for (let block = 0; block < count; block += length) {
+    const ends = [valueAt(block + length - 1)];
+    for (let at = length - 2; at >= 0; at--) ends.unshift(combine(valueAt(block + at), ends[0]));
+    totals.push(ends[0]);
+    let start: Value | undefined;
+    for (let at = 1; at < length && block + at < count; at++) {
+      const next = valueAt(block + length + at - 1);
+      start = start ? combine(start, next) : next;
+      totals.push(combine(ends[at], start));
+    }
+  }
+  return totals;
+}
