@@ -85,3 +85,4 @@ export { disparityToDepth, type PointCloud, type PointCloudOptions, toPointCloud
 export { stereoMatch } from './ops/stereo/match.js';
 export type { StereoOptions } from './ops/stereo/options.js';
 export { type RectifiedPair, rectify } from './ops/stereo/rectify.js';
+export { type DisparityScore, type ScoreOptions, scoreDisparity } from './ops/stereo/score.js';
