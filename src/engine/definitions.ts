@@ -47,8 +47,9 @@ export interface PixelContext<Variant> {
  * - `moved`: each element about once, elsewhere.
  * - `bordered`: as `moved`, but in two branches, which doubles the input's code.
  * - `many`: each element several times, so the input is stored.
+ * - `transposed`: each element once, with x and y swapped, so the kernel takes square blocks (see `Place.block`).
  */
-export type Reads = 'same' | 'moved' | 'bordered' | 'many';
+export type Reads = 'same' | 'moved' | 'bordered' | 'many' | 'transposed';
 
 /** Says what an image's elements are. `compute` must depend on nothing but its context. */
 export interface PixelFunction<Variant = undefined> {

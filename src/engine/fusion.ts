@@ -8,6 +8,9 @@ import type { ImageNode, PixelRecipe } from './graph.js';
 /** Caps a kernel's code, in the units of `PixelFunction.cost`, and with that its compile time and its arguments. */
 const MAX_COST = 320;
 
+/** A kernel that transposes holds its code once for each row of a block, so it fuses far less. */
+const MAX_BLOCK_COST = 24;
+
 /** What a routine's kernels may bind besides their fused inputs. */
 const ROUTINE_BINDINGS = 4;
 
@@ -18,6 +21,7 @@ interface Group {
   readonly maxLeaves: number;
   leaves: Set<ImageNode>;
   cost: number;
+  maxCost: number;
 }
 
 /** A set of pixels at which a kernel evaluates nodes. A node that is read at one site only is computed once. */
@@ -27,9 +31,11 @@ interface Site {
   readonly copies: number;
   /** Each element is read many times, so only what needs no loads is worth recomputing. */
   readonly repeated?: boolean;
+  /** The pixels that the kernel stores, which it is free to take in blocks. */
+  readonly isResult?: boolean;
 }
 
-export function readsOf({ pixelFunction: { reads } }: PixelRecipe, input: number): Reads {
+export function readsOf({ pixelFunction: { reads } }: Pick<PixelRecipe, 'pixelFunction'>, input: number): Reads {
   return typeof reads === 'string' ? reads : reads[input];
 }
 
@@ -38,6 +44,14 @@ export function costOf({
   variant,
 }: Pick<PixelRecipe, 'pixelFunction' | 'variant'>): number {
   return typeof cost === 'number' ? cost : cost(variant);
+}
+
+export function transposes(recipe: Pick<PixelRecipe, 'pixelFunction'>): boolean {
+  return readsOf(recipe, 0) === 'transposed';
+}
+
+function maxCostWith(group: Group, recipe: PixelRecipe): number {
+  return transposes(recipe) ? MAX_BLOCK_COST : group.maxCost;
 }
 
 function isSameSize(a: Shape, b: Shape): boolean {
@@ -59,31 +73,43 @@ export function chooseStored(nodes: readonly ImageNode[], roots: readonly ImageN
 
   const canInline = (node: ImageNode, recipe: PixelRecipe, readers: readonly Site[]): boolean => {
     if (node.inputs.length > 0 && (readers.length > 1 || readers[0].repeated)) return false;
+    if (transposes(recipe) && !readers[0].isResult) return false;
     return readers.every(({ group, copies }) => {
       const leaves = new Set([...group.leaves, ...node.inputs]).size - 1;
-      return leaves <= group.maxLeaves && group.cost + copies * weigh(node, recipe) <= MAX_COST;
+      return leaves <= group.maxLeaves && group.cost + copies * weigh(node, recipe) <= maxCostWith(group, recipe);
     });
   };
 
   const evaluateAt = (node: ImageNode, recipe: PixelRecipe, site: Site): void => {
     const { group, copies } = site;
     group.leaves.delete(node);
+    group.maxCost = maxCostWith(group, recipe);
     group.cost += copies * weigh(node, recipe);
     for (const [index, input] of node.inputs.entries()) {
       const reads = readsOf(recipe, index);
       if (reads === 'same') readAt(input, isSameSize(node, input) ? site : { group, copies, repeated: true });
-      else readAt(input, { group, copies: reads === 'moved' ? copies : 2 * copies, repeated: reads === 'many' });
+      else
+        readAt(input, {
+          group,
+          copies: reads === 'bordered' || reads === 'many' ? 2 * copies : copies,
+          repeated: reads === 'many',
+        });
     }
   };
 
-  const newSite = (maxLeaves: number): Site => ({ group: { maxLeaves, leaves: new Set(), cost: 0 }, copies: 1 });
+  const newSite = (maxLeaves: number, isResult = false): Site => ({
+    group: { maxLeaves, leaves: new Set(), cost: 0, maxCost: MAX_COST },
+    copies: 1,
+    isResult,
+  });
 
   for (const node of nodes.toReversed()) {
     const { recipe } = node;
     if (recipe.kind === 'pixels') {
       const readers = [...(sites.get(node) ?? [])];
       if (stored.has(node) || !canInline(node, recipe, readers)) stored.add(node);
-      for (const site of stored.has(node) ? [newSite(traits.maxBindings - 1)] : readers) evaluateAt(node, recipe, site);
+      for (const site of stored.has(node) ? [newSite(traits.maxBindings - 1, true)] : readers)
+        evaluateAt(node, recipe, site);
       continue;
     }
     stored.add(node);

@@ -4,6 +4,7 @@ import type { Traits } from '../devices/backend.js';
 import { bytesOf, bytesOfArray } from '../image/dtype.js';
 import { byteCount, type Shape, shapeOf } from '../image/image.js';
 import { roundUp } from '../image/integers.js';
+import { storeInBlocks, suitsBlocks } from './blocks.js';
 import type { Routine, RoutinePlan } from './definitions.js';
 import { type FusedInput, fuse } from './expression.js';
 import { chooseStored } from './fusion.js';
@@ -92,6 +93,10 @@ class Planner extends StepRecorder {
 
   private planPixels(node: ImageNode, target: StoredImage): void {
     const { expression, arguments: args, storedPixels } = this.fused(node, 'image');
+    if (suitsBlocks(expression, this.traits)) {
+      storeInBlocks(this, expression, args, target);
+      return;
+    }
     if (suitsPatches(expression, this.traits)) {
       const { groups, numbers } = patchGrid(expression, target);
       this.launch(storePatches, expression, groups, { ...args, ...numbers, target: target.buffer });

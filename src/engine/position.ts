@@ -18,6 +18,8 @@ export interface Place {
   readonly pixel: Value;
   /** Set while the lanes are consecutive elements of an image with this many channels. */
   readonly run?: { readonly first: Value; readonly channels: number };
+  /** Set where the pixels are this row of a square block, whose other rows the same thread asks for too. */
+  readonly block?: { readonly corner: Coordinates; readonly row: number };
 }
 
 /**
@@ -50,7 +52,7 @@ export class Position implements Coordinates {
 
   /** Other channels of the same pixels. */
   withChannels(channels: readonly Channel[]): Position {
-    return new Position(this, this.pixels, channels, this.place && { pixel: this.place.pixel });
+    return new Position(this, this.pixels, channels, this.place && { ...this.place, run: undefined });
   }
 
   /** Widens a value for each pixel to a value for each lane. */

@@ -8,7 +8,7 @@ import { Divisor } from '../kernel/divisor.js';
 import { argument, argumentList } from '../kernel/kernel.js';
 import { deinterleave, shuffle } from '../kernel/lanes.js';
 import { input } from '../kernel/memory.js';
-import { constant, type Value } from '../kernel/value.js';
+import { constant, min, type Value } from '../kernel/value.js';
 import type { Extent, Source } from './definitions.js';
 import type { Edge, Expression, Term } from './expression.js';
 import { PIXEL_ALIGNMENT } from './layout.js';
@@ -20,6 +20,8 @@ export interface Reader extends Source {
   pixelRun(first: Value, count: number): Position;
   /** `count` consecutive elements, for any number of channels. */
   elementRun(first: Value, count: number): Position;
+  /** One row of a square block of a padded image. `size` divides 16, and the corner's x and y are multiples of it. */
+  blockRow(corner: Coordinates, size: number, row: number): Position;
 }
 
 export function openExpression(expression: Expression): Reader {
@@ -57,7 +59,17 @@ export function openExpression(expression: Expression): Reader {
     return new Position(locate(pixel), count, [channel], { pixel, run: { first, channels } });
   };
 
-  return { ...sources[sources.length - 1], pixelRun, elementRun };
+  const image = sources[sources.length - 1];
+  const blockRow = (corner: Coordinates, size: number, row: number): Position => {
+    // Rows past the last repeat it, so that their loads stay inside the buffers.
+    const y = min(corner.y.add(row), image.height.sub(1));
+    const rowPixels = new Divisor(`${prefix}byRow`).value.assumeMultipleOf(PIXEL_ALIGNMENT);
+    const first = corner.batch.mul(image.height).add(y).mul(rowPixels).add(corner.x);
+    const place = { pixel: consecutive(first, size), block: { corner, row } };
+    return new Position({ ...corner, x: consecutive(corner.x, size), y }, size, allChannels(result), place);
+  };
+
+  return { ...image, pixelRun, elementRun, blockRow };
 }
 
 type Read = (at: Position) => Value;

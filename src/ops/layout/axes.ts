@@ -4,9 +4,6 @@ import { type Channel, type Extent, Position } from '../../engine/index.js';
 import type { Axis } from '../../image/image.js';
 import { constant, type Value } from '../../kernel/index.js';
 
-/** Up to this many channels, kernels are built for each channel's number, which keeps their loads wide. */
-export const FEW_CHANNELS = 4;
-
 export function channelValue(channel: Channel): Value {
   return typeof channel === 'number' ? constant(channel, 'i32') : channel;
 }

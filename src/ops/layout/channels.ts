@@ -1,12 +1,12 @@
 // Joining and splitting along the channels.
 
-import { MAX_PIXEL_INPUTS, type PixelFunction, pixelImage } from '../../engine/index.js';
+import { MAX_PIXEL_INPUTS, MAX_UNROLLED_CHANNELS, type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { times } from '../../image/integers.js';
 import { clamp, select } from '../../kernel/index.js';
-import { channelValue, FEW_CHANNELS, moveAlong } from './axes.js';
+import { channelValue, moveAlong } from './axes.js';
 import { stack } from './batches.js';
 import { checkJoin, checkSplit } from './join.js';
 import { assembleChannels, pickChannels } from './pick-channels.js';
@@ -20,7 +20,7 @@ const oneOfMany: PixelFunction = {
 /** A one-channel image for each channel. */
 export function splitChannels<T extends DType>(image: Image<T>): Image<T>[] {
   const count = checkSplit(new Checks('splitChannels'), image, 'channels');
-  if (count <= FEW_CHANNELS) return times(count, (channel) => pickChannels(image, [channel]));
+  if (count <= MAX_UNROLLED_CHANNELS) return times(count, (channel) => pickChannels(image, [channel]));
   const shape = { ...shapeOf(image), channels: 1 };
   return times(count, (channel) => pixelImage(oneOfMany, { shape, inputs: [image], numbers: { channel } }));
 }
@@ -53,7 +53,7 @@ const interleaved: PixelFunction = {
 export function mergeChannels<T extends DType>(images: readonly Image<T>[]): Image<T> {
   const { shape, starts } = checkJoin(new Checks('mergeChannels'), images, 'channels');
   if (images.length === 1) return images[0];
-  if (shape.channels <= FEW_CHANNELS) {
+  if (shape.channels <= MAX_UNROLLED_CHANNELS) {
     const origins = images.flatMap(({ channels }, input) => times(channels, (channel) => ({ input, channel })));
     return assembleChannels(images, origins);
   }

@@ -1,9 +1,9 @@
-import { type PixelFunction, pixelImage } from '../../engine/index.js';
+import { MAX_UNROLLED_CHANNELS, type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { AXES, type Axis, type Image } from '../../image/image.js';
 import { times } from '../../image/integers.js';
-import { FEW_CHANNELS, lengthAlong, moveAlong } from './axes.js';
+import { lengthAlong, moveAlong } from './axes.js';
 import { pickChannels } from './pick-channels.js';
 
 const flipped: PixelFunction<Axis> = {
@@ -17,7 +17,7 @@ const flipped: PixelFunction<Axis> = {
 export function flip<T extends DType>(image: Image<T>, axis: Axis): Image<T> {
   const check = new Checks('flip');
   const { channels } = check.image('image', image);
-  if (check.choice('axis', axis, AXES) === 'channel' && channels <= FEW_CHANNELS) {
+  if (check.choice('axis', axis, AXES) === 'channel' && channels <= MAX_UNROLLED_CHANNELS) {
     return pickChannels(image, times(channels, (channel) => channel).reverse());
   }
   return pixelImage(flipped, { shape: image, inputs: [image], variant: axis });

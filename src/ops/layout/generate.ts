@@ -1,11 +1,11 @@
 // Images made from nothing but their coordinates. They take no memory when fused.
 
-import { hostImage, type PixelFunction, pixelImage } from '../../engine/index.js';
+import { hostImage, MAX_UNROLLED_CHANNELS, type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { bytesOfArray, type DType, newArray, saturateNumber } from '../../image/dtype.js';
 import { AXES, type Axis, type Image, type Shape } from '../../image/image.js';
 import { constant, select } from '../../kernel/index.js';
-import { FEW_CHANNELS, mapAlong } from './axes.js';
+import { mapAlong } from './axes.js';
 
 /** The shape of an image that `full`, `identity` or `ramp` makes. */
 export interface ShapeOptions<T extends DType = DType> {
@@ -58,7 +58,7 @@ export function full<T extends DType = 'f32'>(
   if (Array.isArray(value) && values.length !== shape.channels) {
     throw check.invalid('value', `a number, or an array of ${shape.channels}`, value, 'SHAPE_MISMATCH');
   }
-  if (values.length <= FEW_CHANNELS) return pixelImage(filled, { shape, numbers: { values } });
+  if (values.length <= MAX_UNROLLED_CHANNELS) return pixelImage(filled, { shape, numbers: { values } });
   const data = newArray(shape.dtype, values.length);
   data.set(values);
   const pixel = hostImage({ ...shape, width: 1, height: 1, batch: 1 }, bytesOfArray(data), { borrow: true });

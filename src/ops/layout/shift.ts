@@ -1,12 +1,12 @@
 // Circular shifts, as one fused step for each axis.
 
-import { type PixelFunction, pixelImage } from '../../engine/index.js';
+import { MAX_UNROLLED_CHANNELS, type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { AXES, type Axis, type Image, LENGTH_ALONG } from '../../image/image.js';
 import { times } from '../../image/integers.js';
 import { branch, laneRange, select, type Value } from '../../kernel/index.js';
-import { FEW_CHANNELS, lengthAlong, moveAlong } from './axes.js';
+import { lengthAlong, moveAlong } from './axes.js';
 import { pickChannels } from './pick-channels.js';
 
 /** Options of `shift`: how far to move along each axis, 0 by default. */
@@ -48,7 +48,7 @@ const shiftedAlongRows: PixelFunction<Axis> = {
 function shiftAlong<T extends DType>(image: Image<T>, axis: Axis, steps: number): Image<T> {
   const length = image[LENGTH_ALONG[axis]];
   const distance = ((steps % length) + length) % length;
-  if (axis === 'channel' && length <= FEW_CHANNELS) {
+  if (axis === 'channel' && length <= MAX_UNROLLED_CHANNELS) {
     const sources = times(length, (channel) => (channel + length - distance) % length);
     return pickChannels(image, sources);
   }

@@ -1,0 +1,50 @@
+// To and from the pixels of a 2D canvas.
+
+import { EVALUATION_OPTIONS, type EvaluationOptions, hostImage, readImages } from '../../engine/index.js';
+import { Checks } from '../../image/checks.js';
+import { bytesOfArray, dtypeOfArray } from '../../image/dtype.js';
+import { elementCount, type Image, shapeOf } from '../../image/image.js';
+import { toRgba } from './rgb.js';
+
+/** The fields of a browser's `ImageData`, declared here so that programs without the DOM's types can use them. */
+export interface CanvasPixels {
+  readonly data: Uint8ClampedArray<ArrayBuffer>;
+  readonly width: number;
+  readonly height: number;
+  readonly colorSpace: 'srgb';
+}
+
+/** An RGBA image of a copy of an `ImageData`, or of anything with the same `data`, `width` and `height`. */
+export function fromImageData(imageData: {
+  readonly data: ArrayBufferView;
+  readonly width: number;
+  readonly height: number;
+}): Image<'u8'> {
+  const check = new Checks('fromImageData');
+  if (typeof imageData !== 'object' || imageData === null) throw check.invalid('imageData', 'an ImageData', imageData);
+  const { data } = imageData;
+  if (dtypeOfArray(data) !== 'u8') throw check.invalid('imageData.data', 'a Uint8ClampedArray or Uint8Array', data);
+  const width = check.length('imageData.width', imageData.width);
+  const height = check.length('imageData.height', imageData.height);
+  const shape = { dtype: 'u8', width, height, channels: 4, batch: 1 } as const;
+  check.withinLimit(shape);
+  if (data.byteLength !== elementCount(shape)) {
+    const expected = `${elementCount(shape)} bytes long for ${width}×${height} RGBA pixels`;
+    throw check.invalid('imageData.data', expected, data, 'SHAPE_MISMATCH');
+  }
+  return hostImage(shape, bytesOfArray(data), { borrow: false });
+}
+
+/**
+ * Computes a u8 image of grey, grey and alpha, RGB or RGBA as an `ImageData` for `putImageData`. Where there is no such
+ * class, as in Node, it gives a plain object with the same fields.
+ */
+export async function toImageData(image: Image<'u8'>, options?: EvaluationOptions): Promise<CanvasPixels> {
+  const check = new Checks('toImageData');
+  const { width, height } = check.image('image', image, { dtypes: ['u8'], channels: [1, 2, 3, 4], single: true });
+  check.withinLimit({ ...shapeOf(image), channels: 4 });
+  const [pixels] = await readImages(check, [toRgba(image)], check.options(options, EVALUATION_OPTIONS));
+  const data = new Uint8ClampedArray(pixels.data.buffer as ArrayBuffer);
+  if (typeof ImageData === 'undefined') return { data, width, height, colorSpace: 'srgb' };
+  return new ImageData(data, width, height) as CanvasPixels;
+}

@@ -1,0 +1,49 @@
+import { consecutive, type PixelFunction, Position, pixelImage } from '../../engine/index.js';
+import { Checks } from '../../image/checks.js';
+import type { DType } from '../../image/dtype.js';
+import { type Image, shapeOf } from '../../image/image.js';
+import { chunksOf, times } from '../../image/integers.js';
+import { bitsOf, integerOf, shuffle, slice, type Value } from '../../kernel/index.js';
+
+/** Alternates the pieces of two values of `count` pieces each. */
+function zipPieces(a: Value, b: Value, count: number): Value {
+  const piece = a.lanes / count;
+  const lanes = times(2 * a.lanes, (lane) => {
+    const place = Math.floor(lane / piece);
+    return (place % 2) * a.lanes + (place >> 1) * piece + (lane % piece);
+  });
+  const zipped = shuffle([a, b], lanes);
+  // Pieces are now twice as long. Retyping them keeps the rounds from merging into one irregular, slower shuffle.
+  return zipped.bitcast(integerOf(Math.min(2 * bitsOf(a.element), 64), false));
+}
+
+/** The columns of a square of pixels, end to end. Each round zips neighbouring rows, which halves their number. */
+function columnsOf(rows: readonly Value[]): Value {
+  let merged = rows;
+  while (merged.length > 1) merged = chunksOf(merged, 2).map(([a, b]) => zipPieces(a, b, rows.length));
+  return merged[0].bitcast(rows[0].element);
+}
+
+const transposed: PixelFunction = {
+  name: 'transpose',
+  reads: 'transposed',
+  compute({ at, inputs: [image] }) {
+    const block = at.place?.block;
+    if (!block || at.channels.some((channel) => typeof channel !== 'number' && channel.lanes > 1)) {
+      return image.at(at.move({ x: at.y, y: at.x }));
+    }
+    // Every row of the block emits the same loads and shuffles, which the kernel therefore holds once.
+    const { x, y, batch } = block.corner;
+    const size = at.pixels;
+    const rows = times(size, (row) =>
+      image.at(new Position({ x: consecutive(y, size), y: x.add(row), batch }, size, at.channels)),
+    );
+    return slice(columnsOf(rows), block.row * at.lanes, at.lanes);
+  },
+};
+
+/** Swaps x and y. `transpose(flip(image, 'y'))` is a quarter turn clockwise. */
+export function transpose<T extends DType>(image: Image<T>): Image<T> {
+  const { width, height } = new Checks('transpose').image('image', image);
+  return pixelImage(transposed, { shape: { ...shapeOf(image), width: height, height: width }, inputs: [image] });
+}
