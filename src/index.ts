@@ -94,5 +94,6 @@ export { census } from './ops/stereo/census.js';
 export { disparityToDepth, type PointCloud, type PointCloudOptions, toPointCloud } from './ops/stereo/depth.js';
 export { stereoMatch } from './ops/stereo/match.js';
 export type { StereoOptions } from './ops/stereo/options.js';
+export { estimateDisparityRange } from './ops/stereo/range.js';
 export { type RectifiedPair, rectify } from './ops/stereo/rectify.js';
 export { type DisparityScore, type ScoreOptions, scoreDisparity } from './ops/stereo/score.js';
