@@ -16,7 +16,16 @@ export type { Relation } from './ops/arithmetic/comparison.js';
 export type { CommonDType, FloatDType } from './ops/arithmetic/dtypes.js';
 export { clamp, maximum, minimum } from './ops/arithmetic/extremes.js';
 export type { Operand, PerChannel } from './ops/arithmetic/formula.js';
+export { exp, log, pow, sqrt } from './ops/arithmetic/functions.js';
 export { compare, inRange, isNan, type WhereDType, where } from './ops/arithmetic/masks.js';
+export {
+  type AngleOptions,
+  cartToPolar,
+  type MagnitudeOptions,
+  magnitude,
+  phase,
+  polarToCart,
+} from './ops/arithmetic/polar.js';
 export {
   type AddWeightedOptions,
   addWeighted,

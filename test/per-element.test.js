@@ -46,6 +46,10 @@ const THRESHOLDS = {
   toZeroInverse: (isAbove, value) => (isAbove ? 0 : value),
 };
 
+/** JavaScript gives NaN for powers of 1 that IEEE 754 makes 1. */
+const power = (base, exponent) =>
+  base === 1 || (base === -1 && Math.abs(exponent) === Infinity) ? 1 : base ** exponent;
+
 const quotient = ({ round, dtype }, a, b, scale = 1) =>
   b === 0 && !isFloat(dtype) ? 0 : round(round(round(a) * round(scale)) / round(b));
 
@@ -91,6 +95,39 @@ const FUNCTIONS = {
     kinds: [image, numbers, numbers],
     call: (a, scale, offset, { dtype }) => foveal.convert(a, dtype ?? a.dtype, { scale, offset }),
     exact: ({ round }, a, scale, offset) => round(round(a * round(scale)) + round(offset)),
+  },
+  sqrt: { kinds: [image], usual: floatOf, exact: (_, a) => Math.sqrt(a), ulps: { all: 0.5, webgpu: 3 } },
+  exp: { kinds: [image], usual: floatOf, exact: ({ round }, a) => round(Math.exp(a)), ulps: { all: 2 } },
+  log: { kinds: [image], usual: floatOf, exact: (_, a) => Math.log(a), ulps: { all: 2 } },
+  pow: { kinds: [image, operand], exact: ({ round }, a, b) => round(power(a, round(b))), ulps: { all: 20 } },
+  magnitude: {
+    kinds: [operand, operand],
+    usual: floatOf,
+    exact: ({ round }, x, y) => Math.sqrt(round(x) ** 2 + round(y) ** 2),
+    ulps: { all: 3 },
+  },
+  'magnitude squared': {
+    kinds: [operand, operand],
+    call: (x, y, options) => foveal.magnitude(x, y, { ...options, squared: true }),
+    usual: floatOf,
+    exact: ({ round }, x, y) => round(round(round(x) * round(x)) + round(round(y) * round(y))),
+  },
+  phase: {
+    kinds: [operand, operand],
+    usual: floatOf,
+    exact({ round, dtype }, x, y) {
+      const angle = Math.atan2(round(y) + 0, round(x) + 0);
+      const turned = angle < 0 ? round(round(angle) + round(2 * Math.PI)) : angle;
+      return isFloat(dtype) && saturate(turned, dtype) === saturate(round(2 * Math.PI), dtype) ? 0 : turned;
+    },
+    ulps: { all: 4 },
+  },
+  polarToCart: {
+    kinds: [operand, operand],
+    call: (length, angle, options) => foveal.polarToCart(length, angle, options).y,
+    usual: floatOf,
+    exact: ({ round }, length, angle) => round(length) * Math.sin(round(angle)),
+    ulps: { all: 4 },
   },
   isNan: { kinds: [image], usual: mask, exact: (_, a) => 255 * Number.isNaN(a) },
   where: {

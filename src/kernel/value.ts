@@ -290,6 +290,11 @@ export function dot(a: Operand, b: Operand, sum: Value): Value {
   return operation('dot', sum, [left, right, sum]);
 }
 
+/** A float's polynomial of up to 12 terms, lowest power first. It rounds as `mulAdd` does. */
+export function polynomial(x: Value, coefficients: readonly number[]): Value {
+  return operation('polynomial', x, [x], coefficients);
+}
+
 /** Looks u8 indices up in a u8×16 table; an index past the table gives 0. One instruction in Wasm, slow on GPUs. */
 export function swizzle(table: Value, indices: Value): Value {
   return operation('swizzle', indices, [table, indices]);

@@ -96,6 +96,10 @@ function fallback(request: Request, args: Value[]): Value {
       return mulHigh(a, b);
     case 'mulAdd':
       return a.mul(b).add(c);
+    case 'polynomial': {
+      const terms = immediates.map((coefficient) => constant(coefficient, element));
+      return terms.reduceRight((sum, term) => a.mulAdd(sum, term));
+    }
     case 'min':
       return select(a.lt(b), a, b);
     case 'max':

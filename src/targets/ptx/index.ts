@@ -24,6 +24,7 @@ function ruleFor(capability: number): Rule {
     switch (op) {
       case 'swizzle':
       case 'pin':
+      case 'polynomial':
         return 'fallback';
       case 'dot':
         return a.element === 'i16' ? 'fallback' : 'native';

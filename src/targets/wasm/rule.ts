@@ -13,6 +13,7 @@ export const wasmRule: Rule = (request, args) => {
   switch (request.op) {
     case 'pin':
     case 'mulAdd':
+    case 'polynomial':
     case 'isNan':
       return 'fallback';
     case 'minSkipNan':

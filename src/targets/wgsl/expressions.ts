@@ -1,7 +1,11 @@
 // The WGSL for operations on values. Every value is a `let`, so nothing is evaluated, or refused, as a constant.
 
 import { internalError } from '../../image/errors.js';
+import { times } from '../../image/integers.js';
 import { bitsOf, constantBytes, describeType, type Instruction, type Op, type Type } from '../../kernel/ir.js';
+
+/** The length of the array that `f64_polynomial` takes. */
+const MAX_TERMS = 12;
 
 const INFIX: Partial<Record<Op, string>> = {
   add: '+',
@@ -79,6 +83,11 @@ export function expressionOf(instruction: Instruction): string {
       return `${type}(${operands.join(', ')})`;
     case 'not':
       return element === 'bool' ? `!${a}` : `~${a}`;
+    case 'polynomial': {
+      const term = (power: number): string =>
+        constantExpression({ ...instruction, immediates: [immediates[power] ?? 0] });
+      return `f64_polynomial(${a}, array(${times(MAX_TERMS, term).join(', ')}), ${immediates.length})`;
+    }
     case 'convert':
       return bitsOf(from) === 64 || bitsOf(element) === 64 ? `${from}_to_${element}(${a})` : `${type}(${a})`;
   }

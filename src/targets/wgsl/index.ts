@@ -29,6 +29,9 @@ function ruleFor({ subgroupSizes, packedDot }: WgslFeatures): Rule {
       case 'mulAdd':
       case 'pin':
         return bitsOf(element) === 64 ? 'fallback' : 'native';
+      case 'polynomial':
+        // Emulated terms go in a loop, because unrolled they take long to compile.
+        return element === 'f64' ? 'native' : 'fallback';
       case 'ne':
         // A shader's `!=` may be false for NaN.
         return a.element === 'f32' ? a.eq(b).not().or(a.isNan()).or(b.isNan()) : 'native';

@@ -48,6 +48,14 @@ fn f64_mul(a: vec2u, b: vec2u) -> vec2u {
   return select(f64_infinity_or_nan(sign, f64_isNan(large) | f64_is_zero(small)), finite, f64_is_finite(large));
 }
 
+fn f64_polynomial(x: vec2u, coefficients: array<vec2u, 12>, count: i32) -> vec2u {
+  var sum = coefficients[count - 1];
+  for (var power = count - 2; power >= 0; power--) {
+    sum = f64_add(f64_mul(sum, x), coefficients[power]);
+  }
+  return sum;
+}
+
 // Turns an estimate within 1 of the truth into its floor, with the lowest bit set if it is inexact.
 fn u64_settle(estimate: vec2u, rest: vec2u) -> vec2u {
   return i64_sub(estimate, vec2u(rest.y >> 31u, 0u)) | vec2u(u32(!u64_is_zero(rest)), 0u);

@@ -1,0 +1,76 @@
+// The two float formats, and exact work on their bits.
+
+import type { Element } from '../ir.js';
+import { constant, max, select, type Value } from '../value.js';
+
+export interface FloatFormat {
+  readonly fractionBits: number;
+  readonly bias: number;
+  /** Two numbers of this many bits have an exact product. */
+  readonly headBits: number;
+  /** The integer of the same width. */
+  readonly integer: Element;
+}
+
+const FORMATS: Readonly<Record<string, FloatFormat>> = {
+  f32: { fractionBits: 23, bias: 127, headBits: 12, integer: 'i32' },
+  f64: { fractionBits: 52, bias: 1023, headBits: 26, integer: 'i64' },
+};
+
+export type AngleUnit = 'radians' | 'degrees';
+
+export const HALF_TURN: Readonly<Record<AngleUnit, number>> = { radians: Math.PI, degrees: 180 };
+
+export function formatOf({ element }: Value): FloatFormat {
+  return FORMATS[element];
+}
+
+export function bitsIn(value: Value): Value {
+  return value.bitcast(formatOf(value).integer);
+}
+
+/** By its bits, because a shader compiler may assume that every float is finite. */
+export function isFiniteFloat(value: Value): Value {
+  const { bias, fractionBits } = formatOf(value);
+  return bitsIn(value.abs()).lt((2 * bias + 1) * 2 ** fractionBits);
+}
+
+/** The leading `headBits` of a value. */
+export function headOf(value: Value): Value {
+  const { fractionBits, headBits } = formatOf(value);
+  return bitsIn(value)
+    .and(-(2 ** (fractionBits + 1 - headBits)))
+    .bitcast(value.element);
+}
+
+/** The leading bits of a positive number. */
+export function leadingBits(value: number, bits: number): number {
+  const unit = 2 ** (Math.floor(Math.log2(value)) + 1 - bits);
+  return Math.floor(value / unit) * unit;
+}
+
+/** An integer whose low bits are those of a small whole float. Adding is faster than converting. */
+export function lowBitsOf(whole: Value): Value {
+  return bitsIn(whole.add(1.5 * 2 ** formatOf(whole).fractionBits));
+}
+
+/** For a whole exponent within the normal range. */
+export function powerOfTwo(exponent: Value): Value {
+  const { bias, fractionBits } = formatOf(exponent);
+  return lowBitsOf(exponent).add(bias).shl(fractionBits).bitcast(exponent.element);
+}
+
+/** √(x² + y²), scaled by a power of two where the squares would overflow or vanish. */
+export function hypot(x: Value, y: Value): Value {
+  const { bias } = formatOf(x);
+  const [limit, step] = [2 ** Math.round(0.4 * bias), 2 ** Math.round(0.7 * bias)];
+  const size = max(x.abs(), y.abs());
+  const scaleBy = (factor: number): Value =>
+    select(size.gt(limit), 1 / factor, select(size.lt(1 / limit), constant(factor, x.element), 1));
+  const [a, b] = [x.mul(scaleBy(step)), y.mul(scaleBy(step))];
+  return a
+    .mul(a)
+    .add(b.mul(b))
+    .sqrt()
+    .mul(scaleBy(1 / step));
+}
