@@ -54,6 +54,14 @@ function maxCostWith(group: Group, recipe: PixelRecipe): number {
   return transposes(recipe) ? MAX_BLOCK_COST : group.maxCost;
 }
 
+/** `images` are a pixel function's result and its inputs. */
+export function usesF64(
+  { pixelFunction, variant }: Pick<PixelRecipe, 'pixelFunction' | 'variant'>,
+  images: readonly Pick<Shape, 'dtype'>[],
+): boolean {
+  return images.some(({ dtype }) => dtype === 'f64') || (pixelFunction.worksInF64?.(variant) ?? false);
+}
+
 function isSameSize(a: Shape, b: Shape): boolean {
   return a.width === b.width && a.height === b.height && a.batch === b.batch;
 }
@@ -67,7 +75,7 @@ export function chooseStored(nodes: readonly ImageNode[], roots: readonly ImageN
   };
 
   const weigh = (node: ImageNode, recipe: PixelRecipe): number => {
-    const emulated = traits.emulatesF64 && [node, ...node.inputs].some(({ dtype }) => dtype === 'f64');
+    const emulated = traits.emulatesF64 && usesF64(recipe, [node, ...node.inputs]);
     return costOf(recipe) * (emulated ? EMULATION_FACTOR : 1) + Object.values(recipe.numbers).flat().length;
   };
 

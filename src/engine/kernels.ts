@@ -2,12 +2,14 @@
 
 import type { Traits } from '../devices/backend.js';
 import { bytesOf } from '../image/dtype.js';
-import { branch } from '../kernel/control.js';
+import { branch, forRange, variable } from '../kernel/control.js';
 import { Divisor } from '../kernel/divisor.js';
+import { bitsOf, integerOf } from '../kernel/ir.js';
 import { argument } from '../kernel/kernel.js';
 import { input, output } from '../kernel/memory.js';
+import { constant } from '../kernel/value.js';
 import type { Expression, Term } from './expression.js';
-import { costOf } from './fusion.js';
+import { costOf, usesF64 } from './fusion.js';
 import type { ItemKernel } from './items.js';
 import { consecutive } from './position.js';
 import { openExpression } from './reader.js';
@@ -49,6 +51,34 @@ export const storeExpression: ItemKernel<RunShape & { expression: Expression }> 
     const first = index.mul(length);
     const at = ofElements ? image.elementRun(first, length) : image.pixelRun(first, length);
     output('target', image.dtype).store(index.mul(at.lanes), image.at(at));
+  },
+};
+
+/** Emulated f64 of this cost takes seconds to compile if each of a thread's elements has its own copy of the code. */
+const MAX_UNROLLED_EMULATION = 10;
+
+export function suitsSingleElements({ terms }: Expression, { emulatesF64 }: Traits): boolean {
+  const emulatedCost = (term: Term): number => {
+    const { computed } = term;
+    const inputs = computed?.inputs.map((edge) => terms[edge.term]) ?? [];
+    return computed && usesF64(computed, [term, ...inputs]) ? costOf(computed) : 0;
+  };
+  return emulatesF64 && terms.reduce((cost, term) => cost + emulatedCost(term), 0) > MAX_UNROLLED_EMULATION;
+}
+
+/** Each item is one element, or a word of narrow ones, which a loop fills. */
+export const storeSingleElements: ItemKernel<Expression> = {
+  name: 'elements',
+  item(index, expression) {
+    const image = openExpression(expression);
+    const bits = bitsOf(image.dtype);
+    if (bits >= 32) return output('target', image.dtype).store(index, image.at(image.elementRun(index, 1)));
+    const word = variable(constant(0, 'u32'));
+    forRange(0, 32 / bits, (lane) => {
+      const element = image.at(image.elementRun(index.mul(32 / bits).add(lane), 1));
+      word.set(word.get().or(element.to(integerOf(bits, false)).to('u32').shl(lane.mul(bits))));
+    });
+    output('target', 'u32').store(index, word.get());
   },
 };
 

@@ -9,7 +9,7 @@ import type { Routine, RoutinePlan } from './definitions.js';
 import { type FusedInput, fuse } from './expression.js';
 import { chooseStored } from './fusion.js';
 import type { HostRecipe, ImageNode } from './graph.js';
-import { runShapeOf, storeExpression } from './kernels.js';
+import { runShapeOf, storeExpression, storeSingleElements, suitsSingleElements } from './kernels.js';
 import { PIXEL_ALIGNMENT, PlanBuffer, type StoredImage, storedImage } from './layout.js';
 import { patchGrid, storePatches, suitsPatches } from './patches.js';
 import { rowsOf, StepRecorder } from './steps.js';
@@ -100,6 +100,11 @@ class Planner extends StepRecorder {
     if (suitsPatches(expression, this.traits)) {
       const { groups, numbers } = patchGrid(expression, target);
       this.launch(storePatches, expression, groups, { ...args, ...numbers, target: target.buffer });
+      return;
+    }
+    if (suitsSingleElements(expression, this.traits)) {
+      const count = target.buffer.bytes / Math.max(4, bytesOf(node.dtype));
+      this.forEach(storeSingleElements, expression, count, { ...args, target: target.buffer });
       return;
     }
     const run = runShapeOf(expression, this.traits);

@@ -1,11 +1,11 @@
 // Logic on the stored bits of any dtype.
 
 import { bytesOf, type DType, isFloat, rangeOf } from '../../image/dtype.js';
-import type { Image } from '../../image/image.js';
+import { Image } from '../../image/image.js';
 import { bitsOf, integerOf, type Value } from '../../kernel/index.js';
 import { ElementCall, type ResultOptions } from './call.js';
 import { type CommonDType, commonDType } from './dtypes.js';
-import { everyNumber, type Feed, type Formula, feed, type Operand } from './formula.js';
+import { everyNumber, type Formula, mapNumbers, type Operand } from './formula.js';
 
 type Logic = 'and' | 'or' | 'xor';
 
@@ -18,23 +18,20 @@ const inverted: Formula = {
   compute: ({ image }) => bitsIn(image).not().bitcast(image.element),
 };
 
-const combined: Formula<{ logic: Logic; common: DType }> = {
+const combined: Formula<Logic> = {
   name: 'bitwise',
-  compute: ({ a, b }, { logic, common }) =>
-    bitsIn(a.to(common))
-      [logic](bitsIn(b.to(common)))
-      .bitcast(common),
+  compute: ({ a, b }, logic) => bitsIn(a)[logic](bitsIn(b)).bitcast(a.element),
 };
 
 /** For an integer image a number is a pattern of bits, written signed or unsigned: `0xfe` and `~1` are alike. */
-function patternFeed(call: ElementCall, name: string, operand: Operand, dtype: DType): Feed {
-  if (isFloat(dtype)) return feed(operand, dtype);
+function asPattern(call: ElementCall, name: string, operand: Operand, dtype: DType): Operand {
+  if (operand instanceof Image || isFloat(dtype)) return operand;
   const count = 256 ** bytesOf(dtype);
   if (!everyNumber(operand, (value) => Number.isInteger(value) && value >= -count / 2 && value < count)) {
     throw call.invalid(name, `whole and from ${-count / 2} to ${count - 1} for an image of ${dtype}`, operand);
   }
   const { min } = rangeOf(dtype);
-  return feed(operand, dtype, (value) => ((value - min + count) % count) + min);
+  return mapNumbers(operand, (value) => ((value - min + count) % count) + min);
 }
 
 function combine<D extends DType>(
@@ -50,8 +47,8 @@ function combine<D extends DType>(
   if (isFloat(common) && call.dtypes.some((dtype) => dtype !== common)) {
     throw call.invalid('b', `of dtype ${call.dtypes[0]}, as a is, since no integer holds both`, b);
   }
-  const feeds = { a: patternFeed(call, 'a', left, common), b: patternFeed(call, 'b', right, common) };
-  return call.apply(combined, call.resultDType(call.options(options, ['dtype']).dtype), feeds, { logic, common });
+  const operands = { a: asPattern(call, 'a', left, common), b: asPattern(call, 'b', right, common) };
+  return call.applyIn(common, combined, call.resultDType(call.options(options, ['dtype']).dtype), operands, logic);
 }
 
 /** Flips every stored bit. */
@@ -61,7 +58,7 @@ export function bitwiseNot<T extends DType, D extends DType = T>(
 ): Image<NoInfer<D>> {
   const call = new ElementCall('bitwiseNot');
   call.source('image', image);
-  return call.apply(inverted, call.resultDType(call.options(options, ['dtype']).dtype), { image }, undefined);
+  return call.apply(inverted, call.resultDType(call.options(options, ['dtype']).dtype), { image });
 }
 
 /** The bits that are set in both operands. Mixed integer images are first widened to a dtype that holds both. */

@@ -4,7 +4,16 @@ import { Checks, describeValue } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { Image, type Shape } from '../../image/image.js';
 import { commonDType, floatDType } from './dtypes.js';
-import { type Feeds, type Formula, fedImage, type Operand, type PerChannel, pixelFunctionOf } from './formula.js';
+import {
+  type Feed,
+  type Feeds,
+  type Formula,
+  fedImage,
+  feed,
+  type Operand,
+  type PerChannel,
+  pixelFunctionOf,
+} from './formula.js';
 
 /** Options of every per-element function. */
 export interface ResultOptions<D extends DType = DType> {
@@ -57,6 +66,10 @@ export class ElementCall extends Checks {
     return list.length === 1 ? list[0] : list;
   }
 
+  optionalNumbers(name: string, value: unknown): PerChannel | undefined {
+    return value === undefined ? undefined : this.numbers(name, value);
+  }
+
   /** The dtype asked for, or else the usual one: that which holds all the images, unless given. */
   resultDType<D extends DType>(asked: D | undefined, usual = commonDType(this.dtypes)): D {
     return (asked === undefined ? usual : this.dtype('dtype', asked)) as D;
@@ -88,8 +101,22 @@ export class ElementCall extends Checks {
     return this.size.channels;
   }
 
-  apply<D extends DType, Mode>(formula: Formula<Mode>, dtype: D, feeds: Feeds, mode: Mode): Image<D> {
-    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, mode);
+  /** A formula that converts its feeds itself. */
+  apply<D extends DType, Mode>(formula: Formula<Mode>, dtype: D, feeds: Feeds, mode?: Mode): Image<D> {
+    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, { mode: mode as Mode });
+  }
+
+  /** A formula that gets every operand in one dtype. Those that are undefined are left out. */
+  applyIn<D extends DType, Mode>(
+    working: DType,
+    formula: Formula<Mode>,
+    dtype: D,
+    operands: Readonly<Record<string, Operand | undefined>>,
+    mode?: Mode,
+  ): Image<D> {
+    const feeds: Record<string, Feed> = {};
+    for (const name in operands) if (operands[name] !== undefined) feeds[name] = feed(operands[name], working);
+    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, { mode: mode as Mode, working });
   }
 
   private broadcast(name: string, operand: Operand, axis: Length, length: number): void {

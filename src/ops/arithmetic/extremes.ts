@@ -5,29 +5,26 @@ import { Image } from '../../image/image.js';
 import { maxSkipNan, minSkipNan, select } from '../../kernel/index.js';
 import { ElementCall, type ResultOptions } from './call.js';
 import type { CommonDType } from './dtypes.js';
-import { type Feed, type Formula, feed, type Operand, type PerChannel } from './formula.js';
+import { type Formula, mapNumbers, type Operand, type PerChannel } from './formula.js';
 
 type Extreme = 'minimum' | 'maximum';
 
-const extreme: Formula<{ which: Extreme; working: DType }> = {
+const extreme: Formula<Extreme> = {
   name: 'extreme',
-  compute: ({ a, b }, { which, working }) =>
-    (which === 'minimum' ? minSkipNan : maxSkipNan)(a.to(working), b.to(working)),
+  compute: ({ a, b }, which) => (which === 'minimum' ? minSkipNan : maxSkipNan)(a, b),
 };
 
-const clamped: Formula<DType> = {
+const clamped: Formula = {
   name: 'clamp',
   cost: 4,
-  compute({ image, low, high }, working) {
-    const value = image.to(working);
-    return select(value.isNan(), value, minSkipNan(maxSkipNan(value, low.to(working)), high.to(working)));
-  },
+  compute: ({ image, low, high }) => select(image.isNan(), image, minSkipNan(maxSkipNan(image, low), high)),
 };
 
 /** An integer cannot be NaN, so the value that never wins stands in for it. */
-function rival(operand: Operand, which: Extreme, working: DType): Feed {
+function rival(operand: Operand, which: Extreme, working: DType): Operand {
+  if (operand instanceof Image || isFloat(working)) return operand;
   const loser = which === 'minimum' ? Infinity : -Infinity;
-  return feed(operand, working, (value) => (Number.isNaN(value) && !isFloat(working) ? loser : value));
+  return mapNumbers(operand, (value) => (Number.isNaN(value) ? loser : value));
 }
 
 function extremeOf<D extends DType>(which: Extreme, a: unknown, b: unknown, options?: ResultOptions<D>): Image<D> {
@@ -35,8 +32,8 @@ function extremeOf<D extends DType>(which: Extreme, a: unknown, b: unknown, opti
   const [left, right] = call.pair(a, b);
   const dtype = call.resultDType(call.options(options, ['dtype']).dtype);
   const working = call.workingDType(dtype);
-  const feeds = { a: rival(left, which, working), b: rival(right, which, working) };
-  return call.apply(extreme, dtype, feeds, { which, working });
+  const operands = { a: rival(left, which, working), b: rival(right, which, working) };
+  return call.applyIn(working, extreme, dtype, operands, which);
 }
 
 /** The smaller of `a` and `b`. Where one is NaN, the other. */
@@ -78,6 +75,6 @@ export function clamp<
   }
   const dtype = call.resultDType(call.options(options, ['dtype']).dtype);
   const working = call.workingDType(dtype);
-  const feeds = { image: source, low: rival(floor, 'maximum', working), high: rival(ceiling, 'minimum', working) };
-  return call.apply(clamped, dtype, feeds, working);
+  const operands = { image: source, low: rival(floor, 'maximum', working), high: rival(ceiling, 'minimum', working) };
+  return call.applyIn(working, clamped, dtype, operands);
 }

@@ -27,7 +27,7 @@ export interface Formula<Mode = undefined> {
   readonly name: string;
   /** As a pixel function's. */
   readonly cost?: number;
-  /** Each value has its feed's dtype. What this gives is rounded and saturated to `result`. */
+  /** Values have the working dtype, or without one their feeds' own. What this gives is rounded and saturated to `result`. */
   compute(values: Values, mode: Mode, result: DType): Value;
 }
 
@@ -37,6 +37,7 @@ type Slot = number | DType | [DType];
 export interface FedVariant<Mode> {
   readonly slots: Readonly<Record<string, Slot>>;
   readonly mode: Mode;
+  readonly working?: DType;
 }
 
 /** Longer lists travel as a 1×1 image, so that a kernel's size does not grow with the number of channels. */
@@ -68,7 +69,7 @@ export function fedImage<T extends DType, Mode>(
   pixelFunction: PixelFunction<FedVariant<Mode>>,
   shape: Shape<T>,
   feeds: Feeds,
-  mode: Mode,
+  { mode, working }: Omit<FedVariant<Mode>, 'slots'>,
 ): Image<T> {
   const inputs: Image[] = [];
   const numbers: Record<string, PerChannel> = {};
@@ -83,7 +84,7 @@ export function fedImage<T extends DType, Mode>(
       numbers[name] = source.numbers;
     }
   }
-  return pixelImage(pixelFunction, { shape, inputs, numbers, variant: { slots, mode } });
+  return pixelImage(pixelFunction, { shape, inputs, numbers, variant: { slots, mode, working } });
 }
 
 /** Each feed's value at a position. A plain number has one lane. */
@@ -92,18 +93,25 @@ export function valuesAt({ at, inputs, variant, number, numberList }: PixelConte
     if (typeof slot === 'number') return inputs[slot].at(at);
     return typeof slot === 'string' ? number(name, slot) : at.pick(numberList(name, slot[0]));
   };
-  return Object.fromEntries(Object.entries(variant.slots).map(([name, slot]) => [name, valueIn(name, slot)]));
+  const values = Object.entries(variant.slots).map(([name, slot]) => [name, valueIn(name, slot)] as const);
+  return Object.fromEntries(values.map(([name, value]) => [name, value.to(variant.working ?? value.element)]));
 }
 
 const pixelFunctions = new WeakMap<object, unknown>();
 
 export function pixelFunctionOf<Mode>(formula: Formula<Mode>): PixelFunction<FedVariant<Mode>> {
-  if (!pixelFunctions.has(formula)) {
-    const compute = (context: PixelContext<FedVariant<Mode>>): Value => {
+  const known = pixelFunctions.get(formula);
+  if (known) return known as PixelFunction<FedVariant<Mode>>;
+  const pixelFunction: PixelFunction<FedVariant<Mode>> = {
+    name: formula.name,
+    reads: 'same',
+    cost: formula.cost,
+    worksInF64: ({ working }) => working === 'f64',
+    compute(context) {
       const { dtype } = context.result;
       return formula.compute(valuesAt(context), context.variant.mode, dtype).saturateTo(dtype);
-    };
-    pixelFunctions.set(formula, { name: formula.name, cost: formula.cost, reads: 'same', compute });
-  }
-  return pixelFunctions.get(formula) as PixelFunction<FedVariant<Mode>>;
+    },
+  };
+  pixelFunctions.set(formula, pixelFunction);
+  return pixelFunction;
 }

@@ -6,24 +6,14 @@ import { branch, constant, forRange, type Value, variable } from '../../kernel/i
 import * as math from '../../kernel/math/index.js';
 import { ElementCall, type ResultOptions } from './call.js';
 import type { CommonDType, FloatDType } from './dtypes.js';
-import { type Formula, feed, type Operand } from './formula.js';
+import type { Formula, Operand } from './formula.js';
 
 /** Up to here, multiplying is both faster and as accurate. */
 const MAX_MULTIPLIED_POWER = 4;
 
-const root: Formula<DType> = { name: 'sqrt', cost: 4, compute: ({ image }, working) => image.to(working).sqrt() };
-
-const exponential: Formula<DType> = {
-  name: 'exp',
-  cost: 24,
-  compute: ({ image }, working) => math.exp(image.to(working)),
-};
-
-const logarithm: Formula<DType> = {
-  name: 'log',
-  cost: 28,
-  compute: ({ image }, working) => math.log(image.to(working)),
-};
+const root: Formula = { name: 'sqrt', cost: 4, compute: ({ image }) => image.sqrt() };
+const exponential: Formula = { name: 'exp', cost: 24, compute: ({ image }) => math.exp(image) };
+const logarithm: Formula = { name: 'log', cost: 28, compute: ({ image }) => math.log(image) };
 
 function repeatedProduct(base: Value, count: Value): Value {
   const product = variable(constant(1, base.element).splat(base.lanes));
@@ -31,11 +21,11 @@ function repeatedProduct(base: Value, count: Value): Value {
   return product.get();
 }
 
-const power: Formula<{ working: DType; isUniform: boolean }> = {
+/** Its mode says whether the exponent is one number for all elements. */
+const power: Formula<boolean> = {
   name: 'pow',
   cost: 80,
-  compute(values, { working, isUniform }) {
-    const [base, exponent] = [values.image.to(working), values.exponent.to(working)];
+  compute({ base, exponent }, isUniform) {
     if (!isUniform) return math.pow(base, exponent);
     // The kernel chooses, so that a new exponent compiles nothing.
     const isSmall = exponent.floor().eq(exponent).and(exponent.ge(0)).and(exponent.le(MAX_MULTIPLIED_POWER));
@@ -47,11 +37,11 @@ const power: Formula<{ working: DType; isUniform: boolean }> = {
   },
 };
 
-function floatFunction<D extends DType>(formula: Formula<DType>, image: Image, options?: ResultOptions<D>): Image<D> {
+function floatFunction<D extends DType>(formula: Formula, image: Image, options?: ResultOptions<D>): Image<D> {
   const call = new ElementCall(formula.name);
   call.source('image', image);
   const dtype = call.floatResultDType(call.options(options, ['dtype']).dtype);
-  return call.apply(formula, dtype, { image }, call.workingFloat(dtype));
+  return call.applyIn(call.workingFloat(dtype), formula, dtype, { image });
 }
 
 /** The square root; NaN for a negative element. */
@@ -91,7 +81,6 @@ export function pow<T extends DType, E extends DType = never, D extends DType = 
   call.source('image', image);
   const operand = call.operand('exponent', exponent);
   const dtype = call.resultDType(call.options(options, ['dtype']).dtype);
-  const working = call.workingFloat(dtype);
-  const mode = { working, isUniform: typeof operand === 'number' };
-  return call.apply(power, dtype, { image, exponent: feed(operand, working) }, mode);
+  const operands = { base: image, exponent: operand };
+  return call.applyIn(call.workingFloat(dtype), power, dtype, operands, typeof operand === 'number');
 }

@@ -78,7 +78,7 @@ export function compare<D extends DType = 'u8'>(
 export function isNan<D extends DType = 'u8'>(image: Image, options?: ResultOptions<D>): Image<NoInfer<D>> {
   const call = new ElementCall('isNan');
   call.source('image', image);
-  return call.apply(nanTest, call.resultDType(call.options(options, ['dtype']).dtype, 'u8'), { image }, undefined);
+  return call.apply(nanTest, call.resultDType(call.options(options, ['dtype']).dtype, 'u8'), { image });
 }
 
 /** A one-channel mask: 255 where every channel is within its bounds, inclusive, else 0. */
@@ -95,7 +95,7 @@ export function inRange<D extends DType = 'u8'>(
     ...boundFeeds('high', image, '<=', call.operand('high', high)),
   };
   const dtype = call.resultDType(call.options(options, ['dtype']).dtype, 'u8');
-  return fedImage(withinBounds, call.shape(dtype, 1), feeds, call.channels);
+  return fedImage(withinBounds, call.shape(dtype, 1), feeds, { mode: call.channels });
 }
 
 type Digit = 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9;
@@ -127,5 +127,5 @@ export function where<const A extends Operand, const B extends Operand, D extend
   const ofNumbers = everyNumber(yes, isByte) && everyNumber(no, isByte) ? 'u8' : 'f32';
   const usual = call.dtypes.length > 0 ? commonDType(call.dtypes) : ofNumbers;
   const dtype = call.resultDType(call.options(options, ['dtype']).dtype, usual);
-  return call.apply(chosen, dtype, { mask, a: feed(yes, dtype), b: feed(no, dtype) }, undefined);
+  return call.apply(chosen, dtype, { mask, a: feed(yes, dtype), b: feed(no, dtype) });
 }

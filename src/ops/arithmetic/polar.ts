@@ -6,7 +6,7 @@ import { select } from '../../kernel/index.js';
 import { type AngleUnit, atan2, cos, HALF_TURN, hypot, sin } from '../../kernel/math/index.js';
 import { ElementCall, type ResultOptions } from './call.js';
 import type { FloatDType } from './dtypes.js';
-import { type Feeds, type Formula, feed, type Operand } from './formula.js';
+import type { Formula, Operand } from './formula.js';
 
 /** Options of `magnitude`. */
 export interface MagnitudeOptions<D extends DType = DType> extends ResultOptions<D> {
@@ -20,32 +20,16 @@ export interface AngleOptions<D extends DType = DType> extends ResultOptions<D> 
   readonly degrees?: boolean;
 }
 
-interface Mode {
-  readonly working: DType;
-  readonly unit?: AngleUnit;
-}
+const length: Formula = { name: 'magnitude', cost: 12, compute: ({ x, y }) => hypot(x, y) };
 
-const length: Formula<Mode> = {
-  name: 'magnitude',
-  cost: 12,
-  compute: ({ x, y }, { working }) => hypot(x.to(working), y.to(working)),
-};
+const squaredLength: Formula = { name: 'squared magnitude', cost: 4, compute: ({ x, y }) => x.mul(x).add(y.mul(y)) };
 
-const squaredLength: Formula<Mode> = {
-  name: 'squared magnitude',
-  cost: 4,
-  compute(values, { working }) {
-    const [x, y] = [values.x.to(working), values.y.to(working)];
-    return x.mul(x).add(y.mul(y));
-  },
-};
-
-const direction: Formula<Required<Mode>> = {
+const direction: Formula<AngleUnit> = {
   name: 'phase',
   cost: 30,
-  compute({ x, y }, { working, unit }, result) {
+  compute({ x, y }, unit, result) {
     const turn = 2 * HALF_TURN[unit];
-    const signed = atan2(y.to(working), x.to(working), unit);
+    const signed = atan2(y, x, unit);
     const angle = select(signed.lt(0), signed.add(turn), signed).saturateTo(result);
     // An angle just short of a turn can round up to one.
     const limit = isFloat(result) ? turn : Math.ceil(turn);
@@ -53,28 +37,28 @@ const direction: Formula<Required<Mode>> = {
   },
 };
 
-const component: Formula<Required<Mode> & { axis: 'x' | 'y' }> = {
+const component: Formula<{ axis: 'x' | 'y'; unit: AngleUnit }> = {
   name: 'polarToCart',
   cost: 60,
-  compute: ({ magnitude, angle }, { working, unit, axis }) =>
-    magnitude.to(working).mul((axis === 'x' ? cos : sin)(angle.to(working), unit)),
+  compute: ({ magnitude, angle }, { axis, unit }) => magnitude.mul((axis === 'x' ? cos : sin)(angle, unit)),
 };
 
-/** A checked call on two operands in floats, with the one switch that its options have. */
-function begin<D extends DType, Switch extends string>(
+/** Checks a call on two operands whose options have one switch. Gives the switch, and a way to apply formulas. */
+function checkCall<D extends DType, Switch extends string>(
   caller: string,
-  operands: Record<string, unknown>,
+  given: Record<string, unknown>,
   options: (ResultOptions<D> & { readonly [Name in Switch]?: boolean }) | undefined,
   switchName: Switch,
-): { call: ElementCall; dtype: D; working: DType; feeds: Feeds; isOn: boolean } {
+): [isOn: boolean, apply: <Mode>(formula: Formula<Mode>, mode?: Mode) => Image<D>] {
   const call = new ElementCall(caller);
-  const [first, second] = Object.keys(operands);
-  const [a, b] = call.pair(operands[first], operands[second], [first, second]);
+  const [first, second] = Object.keys(given);
+  const [a, b] = call.pair(given[first], given[second], [first, second]);
   const checked = call.options(options, ['dtype', switchName]);
   const dtype = call.floatResultDType<D>(checked.dtype);
-  const working = call.workingFloat(dtype);
-  const feeds = { [first]: feed(a, working), [second]: feed(b, working) };
-  return { call, dtype, working, feeds, isOn: call.boolean(switchName, checked[switchName] ?? false) };
+  return [
+    call.boolean(switchName, checked[switchName] ?? false),
+    (formula, mode) => call.applyIn(call.workingFloat(dtype), formula, dtype, { [first]: a, [second]: b }, mode),
+  ];
 }
 
 const unitOf = (isDegrees: boolean): AngleUnit => (isDegrees ? 'degrees' : 'radians');
@@ -85,8 +69,8 @@ export function magnitude<A extends DType = never, B extends DType = never, D ex
   y: Operand<B>,
   options?: MagnitudeOptions<D>,
 ): Image<NoInfer<D>> {
-  const { call, dtype, working, feeds, isOn } = begin<D, 'squared'>('magnitude', { x, y }, options, 'squared');
-  return call.apply(isOn ? squaredLength : length, dtype, feeds, { working });
+  const [squared, apply] = checkCall<D, 'squared'>('magnitude', { x, y }, options, 'squared');
+  return apply(squared ? squaredLength : length);
 }
 
 /** The angle of each vector (x, y), from the x axis toward the y axis, in [0, 2π) or [0, 360). That of (0, 0) is 0. */
@@ -95,8 +79,8 @@ export function phase<A extends DType = never, B extends DType = never, D extend
   y: Operand<B>,
   options?: AngleOptions<D>,
 ): Image<NoInfer<D>> {
-  const { call, dtype, working, feeds, isOn } = begin<D, 'degrees'>('phase', { x, y }, options, 'degrees');
-  return call.apply(direction, dtype, feeds, { working, unit: unitOf(isOn) });
+  const [degrees, apply] = checkCall<D, 'degrees'>('phase', { x, y }, options, 'degrees');
+  return apply(direction, unitOf(degrees));
 }
 
 /** `magnitude` and `phase` together. */
@@ -105,11 +89,8 @@ export function cartToPolar<A extends DType = never, B extends DType = never, D 
   y: Operand<B>,
   options?: AngleOptions<D>,
 ): { magnitude: Image<NoInfer<D>>; angle: Image<NoInfer<D>> } {
-  const { call, dtype, working, feeds, isOn } = begin<D, 'degrees'>('cartToPolar', { x, y }, options, 'degrees');
-  return {
-    magnitude: call.apply(length, dtype, feeds, { working }),
-    angle: call.apply(direction, dtype, feeds, { working, unit: unitOf(isOn) }),
-  };
+  const [degrees, apply] = checkCall<D, 'degrees'>('cartToPolar', { x, y }, options, 'degrees');
+  return { magnitude: apply(length), angle: apply(direction, unitOf(degrees)) };
 }
 
 /** The vectors of given lengths and angles. A magnitude of 1 gives the cosine and the sine. */
@@ -118,9 +99,7 @@ export function polarToCart<A extends DType = never, B extends DType = never, D 
   angle: Operand<B>,
   options?: AngleOptions<D>,
 ): { x: Image<NoInfer<D>>; y: Image<NoInfer<D>> } {
-  const operands = { magnitude, angle };
-  const { call, dtype, working, feeds, isOn } = begin<D, 'degrees'>('polarToCart', operands, options, 'degrees');
-  const along = (axis: 'x' | 'y'): Image<D> =>
-    call.apply(component, dtype, feeds, { working, unit: unitOf(isOn), axis });
-  return { x: along('x'), y: along('y') };
+  const [degrees, apply] = checkCall<D, 'degrees'>('polarToCart', { magnitude, angle }, options, 'degrees');
+  const unit = unitOf(degrees);
+  return { x: apply(component, { axis: 'x', unit }), y: apply(component, { axis: 'y', unit }) };
 }

@@ -5,7 +5,7 @@ import { Image } from '../../image/image.js';
 import { integerOf, select, type Value } from '../../kernel/index.js';
 import { ElementCall, type ResultOptions } from './call.js';
 import type { CommonDType, FloatDType } from './dtypes.js';
-import { type Feeds, type Formula, feed, type Operand, type PerChannel } from './formula.js';
+import type { Formula, Operand, PerChannel } from './formula.js';
 
 /** Options of `multiply` and `divide`. */
 export interface ScaleOptions<D extends DType = DType> extends ResultOptions<D> {
@@ -27,42 +27,27 @@ export interface ConvertOptions {
 
 const scaled = (value: Value, scale?: Value): Value => (scale ? value.mul(scale) : value);
 
-const product: Formula<DType> = {
-  name: 'multiply',
-  cost: 4,
-  compute: ({ a, b, scale }, working) => scaled(a.to(working).mul(b.to(working)), scale),
-};
+const product: Formula = { name: 'multiply', cost: 4, compute: ({ a, b, scale }) => scaled(a.mul(b), scale) };
 
-const quotient: Formula<DType> = {
+const quotient: Formula = {
   name: 'divide',
   cost: 6,
-  compute({ a, b, scale }, working, result) {
-    const divisor = b.to(working);
-    const value = scaled(a.to(working), scale).div(divisor);
-    return isFloat(result) ? value : select(divisor.eq(0), 0, value);
+  compute({ a, b, scale }, _, result) {
+    const value = scaled(a, scale).div(b);
+    return isFloat(result) ? value : select(b.eq(0), 0, value);
   },
 };
 
-const weightedSum: Formula<DType> = {
+const weightedSum: Formula = {
   name: 'addWeighted',
   cost: 6,
-  compute: ({ a, alpha, b, beta, gamma }, working) =>
-    a.to(working).mul(alpha).add(b.to(working).mul(beta)).pin().add(gamma),
+  compute: ({ a, alpha, b, beta, gamma }) => a.mul(alpha).add(b.mul(beta)).pin().add(gamma),
 };
 
 const converted: Formula = {
   name: 'convert',
-  compute({ image, scale, offset }) {
-    const value = scale ? image.to(scale.element).mul(scale) : image;
-    return offset ? value.to(offset.element).add(offset) : value;
-  },
+  compute: ({ image, scale, offset }) => (offset ? scaled(image, scale).add(offset) : scaled(image, scale)),
 };
-
-/** A feed for each option that was given. */
-function optionFeeds(call: ElementCall, working: DType, options: Record<string, unknown>): Feeds {
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(given.map(([name, value]) => [name, feed(call.numbers(name, value), working)]));
-}
 
 /** The integer that holds every product of two narrow images. */
 function productDType(a: Operand, b: Operand): DType | undefined {
@@ -83,8 +68,7 @@ export function multiply<A extends DType = never, B extends DType = never, D ext
   const { dtype: asked, scale } = call.options(options, ['dtype', 'scale']);
   const dtype = call.resultDType(asked);
   const working = (scale === undefined && productDType(left, right)) || call.workingFloat(dtype);
-  const feeds = { a: feed(left, working), b: feed(right, working), ...optionFeeds(call, working, { scale }) };
-  return call.apply(product, dtype, feeds, working);
+  return call.applyIn(working, product, dtype, { a: left, b: right, scale: call.optionalNumbers('scale', scale) });
 }
 
 /** `a × scale / b`, as floats unless `dtype` says otherwise. An integer result of a division by 0 is 0. */
@@ -97,9 +81,8 @@ export function divide<A extends DType = never, B extends DType = never, D exten
   const [left, right] = call.pair(a, b);
   const { dtype: asked, scale } = call.options(options, ['dtype', 'scale']);
   const dtype = call.floatResultDType(asked);
-  const working = call.workingFloat(dtype);
-  const feeds = { a: feed(left, working), b: feed(right, working), ...optionFeeds(call, working, { scale }) };
-  return call.apply(quotient, dtype, feeds, working);
+  const operands = { a: left, b: right, scale: call.optionalNumbers('scale', scale) };
+  return call.applyIn(call.workingFloat(dtype), quotient, dtype, operands);
 }
 
 /** `a × alpha + b × beta + gamma`, converted to the result's dtype once. */
@@ -114,15 +97,13 @@ export function addWeighted<A extends DType = never, B extends DType = never, D 
   const [left, right] = call.pair(a, b);
   const { dtype: asked, gamma = 0 } = call.options(options, ['dtype', 'gamma']);
   const dtype = call.resultDType(asked);
-  const working = call.workingFloat(dtype);
-  const feeds = {
-    a: feed(left, working),
-    alpha: feed(call.numbers('alpha', alpha), working),
-    b: feed(right, working),
-    beta: feed(call.numbers('beta', beta), working),
-    gamma: feed(call.numbers('gamma', gamma), working),
-  };
-  return call.apply(weightedSum, dtype, feeds, working);
+  return call.applyIn(call.workingFloat(dtype), weightedSum, dtype, {
+    a: left,
+    alpha: call.numbers('alpha', alpha),
+    b: right,
+    beta: call.numbers('beta', beta),
+    gamma: call.numbers('gamma', gamma),
+  });
 }
 
 /** `element × scale + offset` in another dtype. An integer is rounded half to even and saturated, and NaN becomes 0. */
@@ -131,6 +112,10 @@ export function convert<D extends DType>(image: Image, dtype: D, options?: Conve
   call.source('image', image);
   call.dtype('dtype', dtype);
   const { scale, offset } = call.options(options, ['scale', 'offset']);
-  const feeds = { image, ...optionFeeds(call, call.workingFloat(dtype), { scale, offset }) };
-  return call.apply(converted, dtype, feeds, undefined);
+  if (scale === undefined && offset === undefined) return call.apply(converted, dtype, { image });
+  return call.applyIn(call.workingFloat(dtype), converted, dtype, {
+    image,
+    scale: call.optionalNumbers('scale', scale),
+    offset: call.optionalNumbers('offset', offset),
+  });
 }

@@ -4,33 +4,27 @@ import { type DType, isFloat, rangeOf, saturateNumber } from '../../image/dtype.
 import { Image } from '../../image/image.js';
 import { ElementCall, type ResultOptions } from './call.js';
 import type { CommonDType } from './dtypes.js';
-import { everyNumber, type Formula, feed, type Operand } from './formula.js';
+import { everyNumber, type Formula, mapNumbers, type Operand } from './formula.js';
 
 type Sum = 'addSat' | 'subSat' | 'absDiff';
 
-const sum: Formula<{ operation: Sum; working: DType }> = {
-  name: 'sum',
-  compute: ({ a, b }, { operation, working }) => a.to(working)[operation](b.to(working)),
-};
+const sum: Formula<Sum> = { name: 'sum', compute: ({ a, b }, operation) => a[operation](b) };
 
-/** Adds a whole number of either sign to unsigned elements. One of `up` and `down` is 0. */
-const offset: Formula = {
-  name: 'offset',
-  compute: ({ image, up, down }) => image.to(up.element).addSat(up).subSat(down),
-};
+/** Adds a whole number of either sign to unsigned elements. One of `up` and `down` has saturated to 0. */
+const offset: Formula = { name: 'offset', compute: ({ a, up, down }) => a.addSat(up).subSat(down) };
 
 function sumOf<D extends DType>(call: ElementCall, operation: Sum, a: Operand, b: Operand, asked?: D): Image<D> {
   const dtype = call.resultDType(asked);
   const exact = call.workingDType(dtype);
   const isOffset = operation !== 'absDiff' && !(b instanceof Image) && everyNumber(b, Number.isInteger);
   if (isOffset && rangeOf(exact).min === 0) {
-    const sign = operation === 'addSat' ? 1 : -1;
-    const [up, down] = [feed(b, exact, (value) => sign * value), feed(b, exact, (value) => -sign * value)];
-    return call.apply(offset, dtype, { image: a as Image, up, down }, undefined);
+    const negated = mapNumbers(b, (value) => -value);
+    const [up, down] = operation === 'addSat' ? [b, negated] : [negated, b];
+    return call.applyIn(exact, offset, dtype, { a, up, down });
   }
   const fits = (value: number): boolean => saturateNumber(value, exact) === value;
   const working = isFloat(exact) || (everyNumber(a, fits) && everyNumber(b, fits)) ? exact : call.workingFloat(dtype);
-  return call.apply(sum, dtype, { a: feed(a, working), b: feed(b, working) }, { operation, working });
+  return call.applyIn(working, sum, dtype, { a, b }, operation);
 }
 
 /** `a + b`, saturating. A fractional number is added as it is, and the sum is rounded. */
