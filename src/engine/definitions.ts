@@ -27,8 +27,8 @@ export interface Source extends Extent {
   at(position: Position): Value;
   /** Every channel at the position's pixels, as a value for each channel. */
   pixel(position: Position): Value[];
-  /** `at` for each of `count` pixels from x on, converted. A stored image gives each pixel's neighbours in one load. */
-  neighbours(position: Position, count: number, dtype: DType): Value[];
+  /** `at` for each of `count` pixels from x on. A stored image gives each pixel's neighbours in one load. */
+  neighbours(position: Position, count: number): Value[];
 }
 
 export interface PixelContext<Variant> {

@@ -85,8 +85,8 @@ function sourceOf(extent: Extent, read: Read): Source {
   };
   const pixel = (position: Position): Value[] =>
     deinterleave(at(position.withChannels(allChannels(extent))), extent.channels);
-  const neighbours: Source['neighbours'] = (position, count, dtype) =>
-    times(count, (step) => at(position.move({ x: position.x.add(step) })).to(dtype));
+  const neighbours: Source['neighbours'] = (position, count) =>
+    times(count, (step) => at(position.move({ x: position.x.add(step) })));
   return { ...extent, at, pixel, neighbours };
 }
 
@@ -112,13 +112,13 @@ function wantsWholePixels(at: Position, channels: number): boolean {
 
 function loadNeighbours(term: Term, source: Source, name: (field: string) => string): Source['neighbours'] {
   const { channels } = source;
-  return (at, count, dtype) => {
-    if (count === 1 || !wantsWholePixels(at, channels)) return source.neighbours(at, count, dtype);
+  return (at, count) => {
+    if (count === 1 || !wantsWholePixels(at, channels)) return source.neighbours(at, count);
     const length = count * channels;
     const first = pixelIndex(at, term, source, name).splat(at.pixels).mul(channels);
-    const runs = input(name('buffer'), source.dtype).gatherRuns(first, length).to(dtype);
+    const runs = input(name('buffer'), source.dtype).gatherRuns(first, length);
     const placeOf = (step: number, lane: number): number =>
-      Math.floor(lane / channels) * length + step * channels + (lane % channels);
+      Math.floor(lane / channels) * (runs.lanes / at.pixels) + step * channels + (lane % channels);
     return times(count, (step) =>
       shuffle(
         [runs],

@@ -80,7 +80,8 @@ export type Op =
   | 'polynomial'
   | 'get'
   | 'load'
-  | 'loadLoosely';
+  | 'loadLoosely'
+  | 'gatherRuns';
 
 /** A buffer that the launch binds, or memory that a GPU group shares. */
 export interface Region {

@@ -1,12 +1,12 @@
 // A kernel's view of buffers and shared memory. Indices count elements, and are i32 or u32.
 
 import { internalError } from '../image/errors.js';
-import { roundUp } from '../image/integers.js';
+import { nextPowerOfTwo, roundUp } from '../image/integers.js';
 import { builder } from './builder.js';
 import { type AtomicOp, bitsOf, describeType, type Element, type Op, type Region } from './ir.js';
 import { argument } from './kernel.js';
 import { lanePattern } from './lane-pattern.js';
-import { concat, lanesOf, perLane, shuffle } from './lanes.js';
+import { perLane, shuffle } from './lanes.js';
 import { constant, min, type Operand, Value } from './value.js';
 
 /** A gather becomes one load while that load is at most this many times as long. */
@@ -50,11 +50,18 @@ export class Memory {
     return this.gatherRegular(index, 'loadLoosely') ?? this.gather(this.keptInside(index, 1));
   }
 
-  /** `length` consecutive elements from each lane of the index, end to end. A run not wholly inside is unspecified. */
+  /**
+   * From an input, `length` consecutive elements at each lane of the index, each run padded to a length that suits
+   * registers. The padding, and a run that is not wholly inside, are unspecified.
+   */
   gatherRuns(index: Value, length: number): Value {
-    const alignment = Math.min(index.instruction.multiple, length & -length, 128 / bitsOf(this.element));
-    const starts = lanesOf(this.keptInside(index, length));
-    return concat(starts.map((start) => this.load(start.assumeMultipleOf(alignment), length)));
+    const { element, region } = this;
+    const perRegister = 128 / bitsOf(element);
+    const padded = length < perRegister ? nextPowerOfTwo(length) : roundUp(length, perRegister);
+    const alignment = Math.min(index.instruction.multiple, length & -length, perRegister);
+    const args = [this.keptInside(index, length).to('i32').instruction];
+    const type = { element, lanes: padded * index.lanes };
+    return new Value(builder().emit({ op: 'gatherRuns', ...type, region, args, immediates: [length, alignment] }));
   }
 
   /** Atomics take u32 or i32, and give the old value. Plain loads of the same memory then see other threads' updates. */

@@ -102,12 +102,12 @@ function loadUnaligned(access: Access, features: GpuFeatures): Value[] {
   return times(count, (at) => funnelShift(words[at], words[at + 1], bitsIntoWord(access), features));
 }
 
-/** One 8-bit or 16-bit element, extended. */
-export function loadNarrowLane(access: Access, features: GpuFeatures): Value {
+/** One 8-bit or 16-bit element, extended. Where the GPU has narrow loads, it may lie `step` elements past the index. */
+export function loadNarrowLane(access: Access, features: GpuFeatures, step = 0): Value {
   const { region, element, index, loose } = access;
   if (features.narrowLoads && !loose) {
     const type = { element: registerElement(element), lanes: 1 };
-    const immediates = [bitsOf(element)];
+    const immediates = [bitsOf(element), step];
     return new Value(builder().emit({ op: 'load', ...type, region, args: [index.instruction], immediates }));
   }
   const [word] = loadRun(access, wordIndex(index, element), 1);

@@ -59,6 +59,8 @@ export class GpuSplitter implements Splitter<Parts> {
       case 'load':
       case 'loadLoosely':
         return this.load(instruction, a.registers[0]);
+      case 'gatherRuns':
+        return { type, registers: a.registers.flatMap((start) => this.loadRun(instruction, start)) };
       case 'any':
         return { type, registers: [this.lanes(a).reduce((all, lane) => all.or(lane))] };
       case 'bitMask':
@@ -143,6 +145,19 @@ export class GpuSplitter implements Splitter<Parts> {
     if (lanes === 1 && isNarrow(element))
       return { type: instruction, registers: [loadNarrowLane(access, this.features)] };
     return this.fromWords(loadWords(access, this.features), instruction);
+  }
+
+  /** One run of a `gatherRuns`, a register for each lane. */
+  private loadRun(gather: Instruction, start: Value): Value[] {
+    const { element, args } = gather;
+    const [lanes, alignment] = gather.immediates;
+    const access = { region: gather.region as Region, element, lanes, index: start.assumeMultipleOf(alignment) };
+    // A pair that may straddle two words takes two loads either way, and narrow ones need no unpacking.
+    const run =
+      lanes === 2 && alignment === 1 && isNarrow(element) && this.features.narrowLoads
+        ? times(lanes, (lane) => loadNarrowLane(access, this.features, lane))
+        : this.lanes(this.fromWords(loadWords(access, this.features), access));
+    return times(gather.lanes / args[0].lanes, (lane) => run[lane % lanes]);
   }
 
   private shuffle(instruction: Instruction, args: Parts[]): Parts {

@@ -1,12 +1,12 @@
 // Loads and stores in Wasm's one linear memory. Lowered indices are byte addresses.
 
-import { times } from '../../image/integers.js';
+import { chunksOf, times } from '../../image/integers.js';
 import { builder } from '../builder.js';
-import { bitsOf, type Element, type Instruction, peelConstant, type Region } from '../ir.js';
+import { bitsOf, type Element, type Instruction, integerOf, peelConstant, type Region } from '../ir.js';
 import { byteLengthOf } from '../memory.js';
-import { min, Value } from '../value.js';
+import { min, operation, Value } from '../value.js';
 import { registerElement } from './scalar-lanes.js';
-import { registerCount, registerType } from './simd-registers.js';
+import { BYTES, registerCount, registerType, retype } from './simd-registers.js';
 
 /**
  * The memory has this many spare bytes before the first buffer and after the last. Address offsets do not wrap, so the
@@ -44,6 +44,31 @@ export function loadRegisters({ op, element, lanes, region }: Instruction, index
   return times(registerCount(lanes, bitsOf(element)), (at) => {
     const immediates = [offset + 16 * at, Math.min(16, bytes - 16 * at)];
     return new Value(builder().emit({ op: 'load', ...type, region, args: [base], immediates }));
+  });
+}
+
+/** Runs end to end. Each is a power of two of bytes, or whole registers. */
+export function gatherRegisters(gather: Instruction, starts: readonly Value[]): Value[] {
+  const { element, region } = gather;
+  const lanes = gather.lanes / starts.length;
+  const bytes = (lanes * bitsOf(element)) / 8;
+  if (bytes >= 8) {
+    const runs = starts.flatMap((start) => loadRegisters({ ...gather, op: 'load', lanes }, start));
+    const lowHalves = times(16, (byte) => (byte < 8 ? byte : byte + 8));
+    const zip = ([low, high = low]: Value[]): Value => operation('shuffle', BYTES, [low, high], lowHalves);
+    return bytes > 8 ? runs : chunksOf(runs, 2).map((pair) => retype(zip(pair), registerType(element)));
+  }
+  const loadWhole = (start: Value): Value => {
+    const { base, offset } = addressOf(region as Region, start, element);
+    return new Value(
+      builder().emit({ op: 'load', element: 'u32', lanes: 1, region, args: [base], immediates: [offset, bytes] }),
+    );
+  };
+  const type = registerType(integerOf(8 * bytes, false));
+  return chunksOf(starts, type.lanes).map(([first, ...others]) => {
+    const insert = (register: Value, start: Value, at: number): Value =>
+      operation('insert', type, [register, loadWhole(start)], [at + 1]);
+    return retype(others.reduce(insert, operation('splat', type, [loadWhole(first)])), registerType(element));
   });
 }
 

@@ -19,7 +19,7 @@ import {
 import { shuffleSource } from '../lanes.js';
 import { constant, operation, Value } from '../value.js';
 import { computeLane, extractLane, registerElement } from './scalar-lanes.js';
-import { addressOf, loadRegisters, storeRegisters } from './simd-memory.js';
+import { addressOf, gatherRegisters, loadRegisters, storeRegisters } from './simd-memory.js';
 import { byteOf, gatherBytes, rearrange, registerCount, registerType, resize, retype } from './simd-registers.js';
 import type { Splitter } from './split.js';
 
@@ -59,6 +59,11 @@ function define(instruction: Instruction, args: Parts[]): readonly Value[] {
     case 'load':
     case 'loadLoosely':
       return loadRegisters(instruction, a.registers[0]);
+    case 'gatherRuns':
+      return gatherRegisters(
+        instruction,
+        a.type.lanes > 1 ? times(a.type.lanes, (lane) => extract(a, lane)) : a.registers,
+      );
     case 'splat':
       return splat(a.registers[0], element, lanes);
     case 'shuffle':

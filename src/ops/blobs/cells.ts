@@ -28,18 +28,27 @@ export function highestBit(bits: Value): Value {
   return constant(31, 'i32').sub(bits.leadingZeros().to('i32'));
 }
 
-/** Visits the positions of the set bits, highest first. */
+export function lowestBit(bits: Value): Value {
+  return highestBit(bits.and(bits.neg()));
+}
+
+/** Visits the positions of the set bits, lowest first. */
 export function forEachBit(bits: Value, visit: (position: Value) => void): void {
   const remaining = variable(bits);
   loop(() => {
     breakIf(remaining.get().eq(0));
-    const position = highestBit(remaining.get());
-    remaining.update((rest) => rest.and(lowBits(position)));
+    const position = lowestBit(remaining.get());
+    remaining.update((rest) => rest.and(rest.sub(1)));
     visit(position);
   });
 }
 
-/** A run is a node of the forest. Nodes are numbered `cell · 16 + n` for a cell's nth run, which is row order. */
+/** A run is a node of the forest. Numbered by its cell and its place among that cell's runs, it is in row order. */
+export function nodeOf(cell: Value, ordinal: Value): Value {
+  return cell.shl(CELL_SHIFT).add(ordinal);
+}
+
+/** A cell's stretches of joined pixels. */
 export class Runs {
   /** The pixels that belong to any region, and above them the pixels that start a run. */
   readonly word: Value;
@@ -55,7 +64,7 @@ export class Runs {
   }
 
   node(ordinal: Value): Value {
-    return this.cell.shl(CELL_SHIFT).add(ordinal);
+    return nodeOf(this.cell, ordinal);
   }
 
   /** The run that holds a pixel. */
@@ -68,7 +77,7 @@ export class Runs {
   each(visit: (node: Value, pixels: Value) => void, within: Value = constant(WHOLE_CELL, 'u32')): void {
     const remaining = variable(this.word.and(within));
     const continuing = this.word.and(this.word.shr(CELL).not()).and(within);
-    const node = variable(this.nodeAt(highestBit(remaining.get().and(remaining.get().neg())).and(CELL - 1)));
+    const node = variable(this.nodeAt(lowestBit(remaining.get()).and(CELL - 1)));
     loop(() => {
       const rest = remaining.get();
       breakIf(rest.eq(0));

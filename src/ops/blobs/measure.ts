@@ -16,7 +16,7 @@ import {
   variable,
   when,
 } from '../../kernel/index.js';
-import { CELL, highestBit } from './cells.js';
+import { CELL, highestBit, lowestBit } from './cells.js';
 import { imageForest } from './forest.js';
 import { type BlobRule, blobCount, numberOf, planBlobs } from './numbering.js';
 import { regionOf } from './regions.js';
@@ -100,7 +100,7 @@ class Tally {
       const table = output('table', 'u32');
       const record = index.to('i32').mul(RECORD_WORDS).add(tableWords(0));
       const [{ x, y }, columns, area] = [this.corner, this.columns.get(), this.area.get()];
-      const left = x.add(highestBit(columns.and(columns.neg())));
+      const left = x.add(lowestBit(columns));
       const box = [left.not(), y.add(this.top.get()).not(), x.add(highestBit(columns)), y.add(this.bottom.get())];
       for (const [side, known] of lanesOf(table.load(record.add(FIELDS.box), box.length)).entries()) {
         const bound = box[side].to('u32');

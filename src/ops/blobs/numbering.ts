@@ -17,7 +17,7 @@ import {
   variable,
   when,
 } from '../../kernel/index.js';
-import { CELL } from './cells.js';
+import { CELL, forEachBit, nodeOf } from './cells.js';
 import { type Forest, imageForest } from './forest.js';
 import { Joining } from './links.js';
 import { planRegions, type Regions } from './regions.js';
@@ -55,9 +55,8 @@ class SetPixels extends Joining {
 }
 
 function forEachRoot(forest: Forest, cell: Value, visit: (root: Value, isBlob: Value) => void): void {
-  const runs = forest.runs(cell);
-  forRange(0, runs.count, (ordinal) => {
-    const node = runs.node(ordinal);
+  forEachBit(input('tileRoots', 'u32').load(cell), (ordinal) => {
+    const node = nodeOf(cell, ordinal);
     const isBlob = forest.size(node).ge(argument('minArea', 'u32'));
     when(forest.parent(node).eq(node), () => visit(node, isBlob));
   });

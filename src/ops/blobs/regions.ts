@@ -2,8 +2,8 @@
 
 import type { ItemKernel, LaunchArguments, RoutinePlan, StoredImage } from '../../engine/index.js';
 import { ceilDivide, clampNumber } from '../../image/integers.js';
-import { constant, divisorArgument, forStep, input, lanesOf, type Value, when } from '../../kernel/index.js';
-import { CELL, WHOLE_CELL } from './cells.js';
+import { constant, divisorArgument, input, lanesOf, type Value, when } from '../../kernel/index.js';
+import { CELL, forEachBit, nodeOf, WHOLE_CELL } from './cells.js';
 import { type Forest, imageForest } from './forest.js';
 import { type Joining, linkWords } from './links.js';
 import { GPU_TILE, labelStrips, labelTiles } from './tiles.js';
@@ -18,20 +18,24 @@ export interface Regions {
   readonly args: LaunchArguments;
   readonly cellCount: number;
   readonly cellsPerRow: number;
-  /** Items for each cell, in a kernel that uses `shareOf`. */
+  /** Items for each cell, in a kernel that uses `forEachRunOf`. */
   readonly sharers: number;
 }
 
-export function shareOf(item: Value, sharers: number): { cell: Value; sharer: Value } {
+function shareOf(item: Value, sharers: number): { cell: Value; sharer: Value } {
   return { cell: item.shr(Math.log2(sharers)), sharer: item.and(sharers - 1) };
+}
+
+/** Sharers take bits in turn. */
+function bitsOfSharer(sharer: Value, sharers: number): Value {
+  return constant(0xffffffff / (2 ** sharers - 1), 'u32').shl(sharer);
 }
 
 const joinSeams: ItemKernel<{ words: number; sharers: number }> = {
   name: 'joinSeams',
   item(item, { words, sharers }) {
     const { cell, sharer } = shareOf(item, sharers);
-    const ownBits = constant(0xffffffff / (2 ** sharers - 1), 'u32').shl(sharer);
-    const links = lanesOf(input('seams', 'u32').load(cell.mul(words), words).and(ownBits));
+    const links = lanesOf(input('seams', 'u32').load(cell.mul(words), words).and(bitsOfSharer(sharer, sharers)));
     const forest = imageForest(['parents']);
     when(links.reduce((all, bits) => all.or(bits)).ne(0), () => forest.link(forest.runs(cell), links));
   },
@@ -42,14 +46,11 @@ const mergeSizes: ItemKernel<number> = {
   item(item, sharers) {
     const { cell, sharer } = shareOf(item, sharers);
     const forest = imageForest(['parents', 'sizes']);
-    const runs = forest.runs(cell);
-    forStep(sharer, runs.count, sharers, (ordinal) => {
-      const node = runs.node(ordinal);
+    forEachBit(input('tileRoots', 'u32').load(cell).and(bitsOfSharer(sharer, sharers)), (ordinal) => {
+      const node = nodeOf(cell, ordinal);
       const size = forest.size(node);
-      when(size.gt(0), () => {
-        const root = forest.settle(node);
-        when(root.ne(node), () => forest.grow(root, size));
-      });
+      const root = forest.settle(node);
+      when(root.ne(node), () => forest.grow(root, size));
     });
   },
 };
@@ -69,6 +70,7 @@ export function planRegions(plan: RoutinePlan, image: StoredImage, rule: Joining
     byHeight: divisorArgument(height),
     source: image.buffer,
     cells: plan.temporary(4 * cellCount),
+    tileRoots: plan.temporary(4 * cellCount),
     seams: plan.temporary(4 * cellCount * linkWords(rule)),
     parents: plan.temporary(forestBytes),
     sizes: plan.temporary(forestBytes),

@@ -3,6 +3,7 @@
 import {
   argument,
   barrier,
+  branch,
   concat,
   constant,
   forRange,
@@ -13,6 +14,7 @@ import {
   output,
   shared,
   type Value,
+  variable,
   when,
 } from '../../kernel/index.js';
 import { CELL, CELL_SHIFT, Runs } from './cells.js';
@@ -27,8 +29,22 @@ function deferOuterLinks(cell: Value, { outer }: ScannedCell): void {
   output('seams', 'u32').store(cell.mul(outer.length), concat(outer));
 }
 
-function countPixels(forest: Forest, runs: Runs): void {
-  runs.each((node, pixels) => forest.grow(forest.settle(node), pixels.popcount()));
+/** Gives a bit for each of the cell's runs that is a root. Later stages visit only those. */
+function countPixels(forest: Forest, runs: Runs): Value {
+  const roots = variable(constant(0, 'u32'));
+  runs.each((node, pixels) => {
+    const root = forest.settle(node);
+    forest.grow(root, pixels.popcount());
+    roots.update((bits) =>
+      bits.or(
+        root
+          .eq(node)
+          .to('u32')
+          .shl(node.and(CELL - 1)),
+      ),
+    );
+  });
+  return roots.get();
 }
 
 /** A thread for each cell, with the tile's forest in shared memory. */
@@ -64,12 +80,13 @@ export const labelTiles: Kernel<Joining> = {
     barrier();
     tile.link(runs, scanned.inner);
     barrier();
-    countPixels(tile, runs);
+    const roots = countPixels(tile, runs);
     barrier();
 
     when(column.lt(cellsPerRow).and(row.lt(argument('rows'))), () => {
       const image = imageForest(['cells', 'parents', 'sizes']);
       image.parts.cells.store(cell, runs.word);
+      output('tileRoots', 'u32').store(cell, roots);
       deferOuterLinks(cell, scanned);
       forRange(0, runs.count, (ordinal) => {
         const node = runs.node(ordinal);
@@ -99,7 +116,12 @@ export const labelStrips: Kernel<Joining> = {
     );
     forRange(firstRow.mul(cellsPerRow), endRow.mul(cellsPerRow), (cell) => {
       const runs = forest.runs(cell);
-      when(runs.word.ne(0), () => countPixels(forest, runs));
+      const roots = branch(
+        runs.word.eq(0),
+        () => runs.word,
+        () => countPixels(forest, runs),
+      );
+      output('tileRoots', 'u32').store(cell, roots);
     });
   },
 };

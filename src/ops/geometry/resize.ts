@@ -1,9 +1,16 @@
-import { type Routine, type RoutinePlan, routineImage, type StoredImage } from '../../engine/index.js';
+import {
+  type PixelFunction,
+  pixelImage,
+  type Routine,
+  type RoutinePlan,
+  routineImage,
+  type StoredImage,
+} from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
 import { type Image, type Shape, shapeOf } from '../../image/image.js';
 import { ceilDivide } from '../../image/integers.js';
-import { divisorArgument } from '../../kernel/index.js';
+import { divisorArgument, type Value } from '../../kernel/index.js';
 import { BAND, gpuRunOf, resizeOnCpu, resizeOnGpu } from './resize-kernels.js';
 import { type AxisResize, type ResizeInterpolation, tapCount, tapTables } from './resize-taps.js';
 import { INTERPOLATIONS, precisionOf } from './weights.js';
@@ -88,6 +95,24 @@ const resizing: Routine<Axes> = {
   },
 };
 
+function halves({ from, to, interpolation }: AxisResize): boolean {
+  return from === 2 * to && (interpolation === 'area' || interpolation === 'linear');
+}
+
+/** The step of an image pyramid, for bytes. It gives what `resizing` would, from wide loads and in 16-bit lanes. */
+const halving: PixelFunction = {
+  name: 'resize',
+  reads: 'many',
+  cost: 12,
+  compute({ at, inputs: [image] }) {
+    const corner = (dx: number, dy: number): Value =>
+      image.at(at.move({ x: at.x.mul(2).add(dx), y: at.y.mul(2).add(dy) })).to('u16');
+    const sum = corner(0, 0).addInRange(corner(1, 0)).addInRange(corner(0, 1)).addInRange(corner(1, 1));
+    const towardEven = sum.shr(2).and(1).addInRange(1);
+    return sum.addInRange(towardEven).shr(2).fitTo('u8');
+  },
+};
+
 function checkSize(check: Checks, image: Shape, { width, height, scale }: ResizeOptions): [number, number] {
   const scaled = (length: number, factor: number): number => Math.max(1, Math.round(length * factor));
   if ((scale === undefined) === (width === undefined && height === undefined)) {
@@ -120,5 +145,8 @@ export function resize<T extends DType>(image: Image<T>, options: ResizeOptions)
     interpolation: interpolation ?? (to < from ? 'area' : 'linear'),
   });
   const settings = { x: axis(image.width, width), y: axis(image.height, height) };
-  return routineImage(resizing, { shape: { ...shapeOf(image), width, height }, inputs: [image], settings });
+  const shape = { ...shapeOf(image), width, height };
+  if (image.dtype === 'u8' && halves(settings.x) && halves(settings.y))
+    return pixelImage(halving, { shape, inputs: [image] });
+  return routineImage(resizing, { shape, inputs: [image], settings });
 }

@@ -98,11 +98,11 @@ function sampleInterior(image: Source, at: Position, x: Footprint, y: Footprint)
   if (x.weights.length === 0) return image.at(corner);
   const blend = (values: readonly Value[], { weights }: Footprint): Value =>
     weightedSum(
-      values.map((value, tap) => ({ value, weight: at.spread(weights[tap]) })),
+      values.map((value, tap) => ({ value: value.to(precisionOf(dtype)), weight: at.spread(weights[tap]) })),
       dtype,
     );
   const rowAt = (step: number): Value =>
-    blend(image.neighbours(corner.move({ y: y.first.add(step) }), x.weights.length, precisionOf(dtype)), x);
+    blend(image.neighbours(corner.move({ y: y.first.add(step) }), x.weights.length), x);
   return blend(times(y.weights.length, rowAt), y).saturateTo(dtype);
 }
 

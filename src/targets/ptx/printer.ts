@@ -126,8 +126,8 @@ class Printer {
       case 'get':
         return `mov.${bits} ${result}, %s${value.slot?.id};`;
       case 'load': {
-        const [width = 32] = immediates;
-        const address = this.address(region, args[0], width / 8);
+        const [width = 32, step = 0] = immediates;
+        const address = this.address(region, args[0], width / 8, step);
         return `ld${this.space(region)}${vectorOf(value)}.${typeOf(value)[0]}${width} ${result}, ${address};`;
       }
       default:
@@ -142,7 +142,7 @@ class Printer {
   }
 
   /** Emits the address's arithmetic, and gives its operand. */
-  private address({ name, sharedBytes }: Region, index: Instruction, size: number): string {
+  private address({ name, sharedBytes }: Region, index: Instruction, size: number, step = 0): string {
     const { buffers, shared } = this.signature;
     const at = (sharedBytes ? shared : buffers).findIndex((region) => region.name === name);
     const peeled = peelConstant(index);
@@ -151,7 +151,7 @@ class Printer {
     const { base, offset } = peels ? peeled : { base: index, offset: 0 };
     if (sharedBytes) this.lines.push(`mad.lo.s32 %place, ${operandOf(base)}, ${size}, %shared${at};`);
     else this.lines.push(`mad.wide.${size === 4 ? 's32' : 'u32'} %address, ${operandOf(base)}, ${size}, %buffer${at};`);
-    return `[${sharedBytes ? '%place' : '%address'}+${offset * size}]`;
+    return `[${sharedBytes ? '%place' : '%address'}+${(offset + step) * size}]`;
   }
 }
 
