@@ -2,7 +2,7 @@
 
 import { consecutive, type ItemKernel } from '../../engine/index.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
-import { times } from '../../image/integers.js';
+import { chunksOf, times } from '../../image/integers.js';
 import {
   argument,
   concat,
@@ -35,8 +35,8 @@ export interface ResizeVariant {
 /** Output rows that a GPU thread or a CPU worker takes together. */
 export const BAND = 4;
 
-/** Elements that the CPU takes at a time. Rows are padded to a multiple of it. */
-const CPU_RUN = 16;
+/** Elements that the CPU takes at a time in each pass. More would spill registers. */
+const CPU_RUNS = { rows: 16, columns: 4 };
 
 export function gpuRunOf(dtype: DType): number {
   return Math.max(1, 4 / bytesOf(dtype));
@@ -101,9 +101,10 @@ export const resizeOnGpu: ItemKernel<ResizeVariant> = {
   },
 };
 
-/** `interleave` in two steps that are one instruction each. */
-function zipRows([a, b, c, d]: readonly Value[]): Value {
-  return interleave([interleave([a, c]).pin(), interleave([b, d]).pin()]);
+/** `interleave`, for f32 in two steps that are one instruction each. */
+function zipRows(rows: readonly Value[]): Value {
+  if (rows[0].element === 'f64') return interleave(rows);
+  return interleave(chunksOf(rows, 2).map((pair) => interleave(pair).bitcast('i64'))).bitcast('f32');
 }
 
 /** A group is a band. Its blended rows lie interleaved in scratch memory, so a column's tap is one load for all four. */
@@ -115,8 +116,8 @@ export const resizeOnCpu: Kernel<ResizeVariant> = {
     const start = select(argument('hasSlotPerBand', 'bool'), groupIndex(), workerIndex()).mul(pitchOf('source'));
     const rows = rowsOfBand(groupIndex());
     const blenders = rows.map((row) => rowBlender(row, variant));
-    forStep(0, pitchOf('source'), CPU_RUN, (element) => {
-      const blended = blenders.map((blendRows) => blendRows(consecutive(element, CPU_RUN)));
+    forStep(0, pitchOf('source'), CPU_RUNS.rows, (element) => {
+      const blended = blenders.map((blendRows) => blendRows(consecutive(element, CPU_RUNS.rows)));
       scratch.store(start.add(element).mul(BAND), zipRows(blended));
     });
 
@@ -127,8 +128,8 @@ export const resizeOnCpu: Kernel<ResizeVariant> = {
         weight: columnWeights(tap, element, 1, dtype),
       }));
     };
-    forStep(0, pitchOf('target'), CPU_RUN, (element) => {
-      const columns = concat(times(CPU_RUN, (step) => columnAt(element.add(step)))).saturateTo(dtype);
+    forStep(0, pitchOf('target'), CPU_RUNS.columns, (element) => {
+      const columns = concat(times(CPU_RUNS.columns, (step) => columnAt(element.add(step)))).saturateTo(dtype);
       for (const [at, values] of deinterleave(columns, BAND).entries()) {
         output('target', dtype).store(rows[at].mul(pitchOf('target')).add(element), values);
       }
