@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { FovealError } from '../image/errors.js';
 import { devicesCommand } from './devices.js';
+import { stereoCommand } from './stereo/command.js';
 import { reportError } from './terminal.js';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json');
@@ -15,7 +16,7 @@ const program = new Command('foveal')
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 
-for (const command of [devicesCommand()]) {
+for (const command of [stereoCommand(), devicesCommand()]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 

@@ -1,33 +1,52 @@
 // A command's output files: checked before any work, and written all or none.
 
-import { stat } from 'node:fs/promises';
+import { existsSync, statSync } from 'node:fs';
 import { type FileContents, requireWritable, writeAtomically } from '../files/write.js';
 import type { Checks } from '../image/checks.js';
 
 const INTERRUPTIONS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** What a path leads to, whatever its spelling and whichever links it takes. Undefined if nothing. */
-export async function identityOf(path: string): Promise<string | undefined> {
-  const stats = await stat(path, { bigint: true }).catch(() => undefined);
-  return stats && `${stats.dev}:${stats.ino}`;
+export function identityOf(path: string): string | undefined {
+  // Synchronous calls are many times faster over a large folder.
+  if (!existsSync(path)) return undefined;
+  const { dev, ino } = statSync(path, { bigint: true });
+  return `${dev}:${ino}`;
 }
 
-/** Refuses an output that cannot be written, that is one of the inputs, or that is another output. */
-export async function requireSafeOutputs(
+/** An output that exists is whole, because it appears by a rename. */
+export function allExist(paths: readonly string[]): boolean {
+  return paths.every((path) => existsSync(path) && statSync(path).isFile());
+}
+
+/** Remembers which files a command reads and writes. */
+export class OutputGuard {
+  readonly #check: Checks;
+  readonly #taken: Map<string | undefined, string>;
+
+  constructor(check: Checks, inputs: readonly string[]) {
+    this.#check = check;
+    this.#taken = new Map(inputs.map((input) => [identityOf(input), `the input '${input}'`]));
+  }
+
+  /** Refuses an output that cannot be written, that is one of the inputs, or that is another output. */
+  async claim(outputs: readonly string[]): Promise<void> {
+    for (const output of outputs) {
+      const identity = identityOf(output) ?? (await requireWritable(this.#check, output)).target;
+      const owner = this.#taken.get(identity);
+      if (owner) throw this.#check.error('INVALID_ARGUMENT', `the output '${output}' would overwrite ${owner}`);
+      this.#taken.set(identity, `the output '${output}'`);
+      await requireWritable(this.#check, output);
+    }
+  }
+}
+
+export function requireSafeOutputs(
   check: Checks,
   outputs: readonly string[],
   inputs: readonly string[],
 ): Promise<void> {
-  const taken = new Map<string | undefined, string>();
-  for (const input of inputs) taken.set(await identityOf(input), `the input '${input}'`);
-  for (const output of outputs) {
-    const identity = (await identityOf(output)) ?? (await requireWritable(check, output)).target;
-    if (taken.has(identity)) {
-      throw check.error('INVALID_ARGUMENT', `the output '${output}' would overwrite ${taken.get(identity)}`);
-    }
-    taken.set(identity, `the output '${output}'`);
-    await requireWritable(check, output);
-  }
+  return new OutputGuard(check, inputs).claim(outputs);
 }
 
 const interruption = new AbortController();

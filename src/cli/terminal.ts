@@ -15,7 +15,13 @@ export function printResult({ json }: OutputStyle, result: object, lines: readon
   else if (lines.length > 0) console.log(lines.join('\n'));
 }
 
+/** Removes a progress bar, so that the next line starts clean. */
+export function eraseLine(stream: NodeJS.WriteStream): void {
+  if (stream.isTTY) stream.write('\r\x1b[K');
+}
+
 export function warn(message: string): void {
+  eraseLine(process.stderr);
   console.error(`foveal: warning: ${message}`);
 }
 

@@ -1,0 +1,74 @@
+// Which disparities to search, and warnings about a pair that will match badly.
+
+import type { Checks } from '../../image/checks.js';
+import type { Image } from '../../image/image.js';
+import { clampNumber } from '../../image/integers.js';
+import type { Calibration, DisparityRange } from '../../ops/stereo/calibration.js';
+import { diagnosePair, type Fault } from '../../ops/stereo/diagnose.js';
+import { MAX_DISPARITIES } from '../../ops/stereo/options.js';
+import { warn } from '../terminal.js';
+import type { StereoOptions } from './options.js';
+import { describeRange } from './summary.js';
+
+/** Where the range is known, a coarse match serves only for warnings, and a sample of the frames is enough. */
+const FRAMES_BETWEEN_CHECKS = 32;
+
+export class RangeChooser {
+  readonly #check: Checks;
+  readonly #isCalibrated: boolean;
+  /** What the options and the calibration fix, if anything, and whether that includes the far end. */
+  readonly #given: DisparityRange | undefined;
+  readonly #isComplete: boolean;
+  readonly #warned = new Set<Fault['kind']>();
+  #frames = 0;
+
+  constructor(check: Checks, options: StereoOptions, calibration: Calibration | undefined) {
+    const stored = calibration?.disparityRange;
+    const { disparities, minDisparity = stored?.minDisparity ?? 0 } = options;
+    this.#check = check;
+    this.#isCalibrated = calibration !== undefined;
+    this.#isComplete = disparities !== undefined || stored !== undefined;
+    if (disparities !== undefined) this.#given = { minDisparity, disparities };
+    else if (stored) this.#given = startingAt(minDisparity, stored);
+    else if (options.minDisparity !== undefined) this.#given = { minDisparity, disparities: MAX_DISPARITIES };
+  }
+
+  /** An estimate depends on its own frame alone, so sharding and resuming change no result. */
+  async choose(name: string, left: Image, right: Image): Promise<DisparityRange> {
+    const given = this.#given;
+    const isSampled = this.#frames++ % FRAMES_BETWEEN_CHECKS === 0;
+    if (given && this.#isComplete && !isSampled) return given;
+    const { estimate, fault } = await diagnosePair(this.#check, left, right, { range: given });
+    const range = given && this.#isComplete ? given : startingAt((given ?? estimate).minDisparity, estimate);
+    if (fault && !this.#warned.has(fault.kind)) {
+      this.#warned.add(fault.kind);
+      warn(`${name}: ${this.#advice(fault, range, estimate)}`);
+    }
+    return range;
+  }
+
+  #advice(fault: Fault, range: DisparityRange, estimate: DisparityRange): string {
+    const useEstimate = `--min-disparity ${estimate.minDisparity} --disparities ${estimate.disparities}`;
+    const rectify = this.#isCalibrated
+      ? 'check that the calibration is for these cameras, in this order, and that the images are not rectified twice'
+      : "give the cameras' --calibration";
+    switch (fault.kind) {
+      case 'unrectified':
+        return `the views do not look rectified, as points lie about ${fault.rows.toFixed(1)} rows apart; ${rectify}`;
+      case 'unrelated':
+        return `little matches, so the views are of different scenes or far from rectified; if they are a pair, ${rectify}`;
+      case 'swapped':
+        return `the views look swapped; give them in the other order, or if the cameras converge, use ${useEstimate}`;
+      case 'range': {
+        const outside = `about ${Math.round(100 * fault.shareOutside)}% of the scene lies outside it`;
+        return `the range ${describeRange(range)} looks too small, as ${outside}; try ${useEstimate}`;
+      }
+    }
+  }
+}
+
+/** The range with another start, and the same end as far as the limits allow. */
+function startingAt(minDisparity: number, range: DisparityRange): DisparityRange {
+  const end = range.minDisparity + range.disparities;
+  return { minDisparity, disparities: clampNumber(end - minDisparity, 1, MAX_DISPARITIES) };
+}

@@ -1,0 +1,46 @@
+// Results in words.
+
+import type { Device } from '../../devices/device.js';
+import type { DisparityRange } from '../../ops/stereo/calibration.js';
+import type { DisparityScore } from '../../ops/stereo/score.js';
+import type { StereoOptions } from './options.js';
+import type { PairReport } from './pair.js';
+
+const percent = (fraction: number): string => `${(100 * fraction).toFixed(1)}%`;
+const duration = (milliseconds: number): string => `${milliseconds.toFixed(milliseconds < 100 ? 1 : 0)} ms`;
+
+export function describeRange({ minDisparity, disparities }: DisparityRange): string {
+  return `${minDisparity} to ${minDisparity + disparities - 1}`;
+}
+
+export function describeDevice({ kind, name }: Device): string {
+  return `${kind} (${name})`;
+}
+
+export function describeBad(bad: number, { tolerance }: StereoOptions): string {
+  return `${percent(bad)} unknown or off by more than ${tolerance === 'kitti' ? '3 px and 5%' : `${tolerance} px`}`;
+}
+
+function describeScore({ bad, meanError }: DisparityScore, options: StereoOptions): string {
+  if (Number.isNaN(bad)) return 'not scored: the truth has no known pixel';
+  return `${describeBad(bad, options)}${Number.isNaN(meanError) ? '' : `; mean error ${meanError.toFixed(2)} px`}`;
+}
+
+/** For a run of one pair. */
+export function describePair(report: PairReport, device: Device, options: StereoOptions): string[] {
+  const { width, height, milliseconds, density, score, outputs } = report;
+  return [
+    `device   ${describeDevice(device)}`,
+    `matched  ${width}×${height}, disparities ${describeRange(report)}, ${percent(density)} of pixels known`,
+    `time     ${duration(milliseconds)}, which includes compiling the kernels`,
+    ...(score ? [`error    ${describeScore(score, options)}`] : []),
+    `wrote    ${outputs.join(', ') || 'nothing; -o saves the disparities, and --preview a picture'}`,
+  ];
+}
+
+/** For one frame among many. */
+export function describeFrame(report: PairReport, options: StereoOptions): string {
+  const { left, milliseconds, density, score } = report;
+  const facts = [`disparities ${describeRange(report)}`, `${percent(density)} known`, duration(milliseconds)];
+  return `${left}: ${[...facts, ...(score ? [describeScore(score, options)] : [])].join(', ')}`;
+}
