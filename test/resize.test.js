@@ -3,7 +3,7 @@ import { it } from 'node:test';
 import fc from 'fast-check';
 import { fromPixels, read, resize } from 'foveal';
 import { onEachDevice } from './support/devices.js';
-import { fovealError, imageOf, makePixels, randomPixels } from './support/pixels.js';
+import { assertPixels, fovealError, imageOf, makePixels, randomPixels, roundHalfEven } from './support/pixels.js';
 import { assertNear, blendTaps, tapsAt } from './support/sampling.js';
 
 function resizeTaps(index, from, to, interpolation = to < from ? 'area' : 'linear') {
@@ -59,6 +59,15 @@ onEachDevice('resize', (device) => {
     assert.deepEqual(await values({ width: 6 }), [0, 10, 30, 80, 160, 200]);
     assert.deepEqual(await values({ width: 2 }), [13, 147]);
     assert.deepEqual(await values({ width: 2, interpolation: 'nearest' }), [0, 200]);
+  });
+
+  it('halves bytes exactly, rounding ties to even', async () => {
+    for (const channels of [1, 3, 5]) {
+      const pixels = randomPixels({ width: 74, height: 10, channels, batch: 2 });
+      const meanAt = (x, y, ...rest) => blendTaps(pixels, resizeTaps(x, 2, 1), resizeTaps(y, 2, 1), ...rest, 0);
+      const expected = makePixels({ ...pixels, width: 37, height: 5 }, (...place) => roundHalfEven(meanAt(...place)));
+      assertPixels(await read(resize(imageOf(pixels), { scale: 0.5 }), { device }), expected);
+    }
   });
 
   it('averages exactly through the stages of a great reduction', async () => {

@@ -21,6 +21,17 @@ function bilinear(image: Pixels, x: number, y: number, channel: number): number 
   return sum;
 }
 
+function meanOver(image: Pixels, [left, right]: number[], [top, bottom]: number[], channel: number): number {
+  const covered = (at: number, start: number, end: number): number =>
+    (Math.min(at + 1, end) - Math.max(at, start)) / (end - start);
+  let sum = 0;
+  for (let y = Math.floor(top); y < bottom; y++) {
+    for (let x = Math.floor(left); x < right; x++)
+      sum += covered(x, left, right) * covered(y, top, bottom) * elementAt(image, x, y, channel);
+  }
+  return sum;
+}
+
 function kindOf(channels: number): string {
   return channels === 1 ? 'u8' : 'RGB';
 }
@@ -53,16 +64,19 @@ function resized(
   channels: number,
   interpolation: 'linear' | 'area',
 ): Row {
-  // Halving by area gives what linear interpolation does.
-  const source = (at: number, axis: 'width' | 'height'): number =>
-    Math.min(Math.max(((at + 0.5) * from[axis]) / to[axis] - 0.5, 0), from[axis] - 1);
+  const [across, down] = [from.width / to.width, from.height / to.height];
+  const centre = (at: number, step: number, length: number): number =>
+    Math.min(Math.max((at + 0.5) * step - 0.5, 0), length - 1);
+  const expected = (image: Pixels, x: number, y: number, channel: number): number =>
+    interpolation === 'area'
+      ? meanOver(image, [x * across, (x + 1) * across], [y * down, (y + 1) * down], channel)
+      : bilinear(image, centre(x, across, from.width), centre(y, down, from.height), channel);
   return {
     name: `resize to ${to.width}×${to.height}, ${interpolation}, ${kindOf(channels)}`,
     processor,
     inputs: () => [noise('u8', { ...from, channels })],
     run: ([image]) => resize(image, { ...to, interpolation }),
-    check: (result: Pixels, [image]) =>
-      spotCheck(result, (x, y, channel) => bilinear(image, source(x, 'width'), source(y, 'height'), channel), 0.501),
+    check: (result: Pixels, [image]) => spotCheck(result, (x, y, channel) => expected(image, x, y, channel), 0.501),
     bytes: (from.width * from.height + to.width * to.height) * channels,
     opencvJs:
       processor === 'gpu'
@@ -82,8 +96,10 @@ export const rows: Row[] = [
   warp('gpu', GPU_SIZE, 3),
   resized('gpu', HALF_GPU_SIZE, GPU_SIZE, 1, 'linear'),
   resized('gpu', GPU_SIZE, HALF_GPU_SIZE, 3, 'area'),
+  resized('gpu', GPU_SIZE, { width: 2560, height: 2560 }, 3, 'area'),
   warp('cpu', FULL_HD, 1),
   warp('cpu', FULL_HD, 3),
   resized('cpu', HD, FULL_HD, 3, 'linear'),
+  resized('cpu', FULL_HD, HD, 3, 'area'),
   resized('cpu', FULL_HD, { width: 960, height: 540 }, 3, 'area'),
 ];

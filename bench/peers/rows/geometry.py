@@ -58,6 +58,8 @@ for kind in ("u8", "RGB"):
     opencv(f"warpAffine 15°, linear, {kind}")(warp_with_opencv)
 
 gpu("resize to 8192×8192, linear, u8", "NPP")(resize_with_npp(8192, "linear"))
-gpu("resize to 4096×4096, area, RGB", "NPP")(resize_with_npp(4096, "area"))
+for side in (4096, 2560):
+    gpu(f"resize to {side}×{side}, area, RGB", "NPP")(resize_with_npp(side, "area"))
 opencv("resize to 1920×1080, linear, RGB")(resize_with_opencv((1920, 1080), "linear"))
-opencv("resize to 960×540, area, RGB")(resize_with_opencv((960, 540), "area"))
+for width, height in ((1280, 720), (960, 540)):
+    opencv(f"resize to {width}×{height}, area, RGB")(resize_with_opencv((width, height), "area"))
