@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import fc from 'fast-check';
 import { fromPixels, read, resize } from 'foveal';
-import { onEachDevice } from './support/devices.js';
+import { onEachDevice, withTraits } from './support/devices.js';
 import { assertPixels, fovealError, imageOf, makePixels, randomPixels, roundHalfEven } from './support/pixels.js';
 import { assertNear, blendTaps, tapsAt } from './support/sampling.js';
 
@@ -52,6 +52,13 @@ onEachDevice('resize', (device) => {
       await fc.assert(property, { seed: 3, numRuns: dtype === 'f64' ? 4 : 20 });
     });
   }
+
+  if (device.kind !== 'wasm')
+    it('gives the same where a GPU thread takes several rows', () =>
+      withTraits(device, { threads: 1 }, async (small) => {
+        const resized = resize(imageOf(randomPixels({ width: 30, height: 20, batch: 3 })), { width: 45, height: 31 });
+        assertPixels(await read(resized, { device: small }), await read(resized, { device }));
+      }));
 
   it('gives worked values', async () => {
     const row = fromPixels(new Uint8Array([0, 40, 200]), { width: 3, height: 1 });

@@ -32,7 +32,7 @@ export interface ResizeVariant {
   readonly y: number;
 }
 
-/** Output rows that a GPU thread or a CPU worker takes together. */
+/** Output rows that a CPU worker takes together, as does a GPU thread when there are plenty. */
 export const BAND = 4;
 
 /** Elements that the CPU takes at a time in each pass. More would spill registers. */
@@ -97,7 +97,8 @@ export const resizeOnGpu: ItemKernel<ResizeVariant> = {
       }));
       output('target', dtype).store(row.mul(pitchOf('target')).add(element), values.saturateTo(dtype));
     };
-    forRange(band.mul(BAND), min(band.add(1).mul(BAND), argument('rows')), resizeRow);
+    const top = band.mul(argument('bandRows'));
+    forRange(top, min(top.add(argument('bandRows')), argument('rows')), resizeRow);
   },
 };
 

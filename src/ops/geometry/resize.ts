@@ -42,7 +42,6 @@ function planStage(plan: RoutinePlan, source: StoredImage, target: StoredImage, 
   const unrolled = (taps: number): number => (taps <= MAX_UNROLLED_TAPS[schedule] ? taps : 0);
   const variant = { from: source.dtype, to: target.dtype, x: unrolled(xTaps), y: unrolled(yTaps) };
   const rows = target.height * target.batch;
-  const bands = ceilDivide(rows, BAND);
   const args = {
     xTaps,
     yTaps,
@@ -61,8 +60,11 @@ function planStage(plan: RoutinePlan, source: StoredImage, target: StoredImage, 
   };
   if (schedule === 'gpu') {
     const runsPerRow = target.pitch / gpuRunOf(target.dtype);
-    plan.forEach(resizeOnGpu, variant, bands * runsPerRow, { ...args, byRunsPerRow: divisorArgument(runsPerRow) });
+    const bandRows = rows * runsPerRow < BAND * threads ? 1 : BAND;
+    const grid = { bandRows, byRunsPerRow: divisorArgument(runsPerRow) };
+    plan.forEach(resizeOnGpu, variant, ceilDivide(rows, bandRows) * runsPerRow, { ...args, ...grid });
   } else {
+    const bands = ceilDivide(rows, BAND);
     const scratch = plan.temporary(Math.min(bands, threads) * BAND * source.pitch * bytesOf(precision));
     plan.launch(resizeOnCpu, variant, bands, { ...args, scratch, hasSlotPerBand: Number(bands < threads) });
   }
