@@ -92,12 +92,7 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
           opcode('end'),
         );
       case 'loop':
-        return [...opcode('block'), NO_RESULT, ...opcode('loop'), NO_RESULT].concat(block(line.body, 1), [
-          ...opcode('br'),
-          0,
-          ...opcode('end'),
-          ...opcode('end'),
-        ]);
+        return loop(line.body);
       case 'break':
         return [...get(line.condition), ...opcode('br_if'), ...unsignedLeb(depth)];
       case 'barrier':
@@ -105,6 +100,22 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
     }
   };
   const block = (body: Block, depth: number): Code => body.flatMap((line) => statement(line, depth));
+
+  /**
+   * A test at the top of a loop is made once before it, and then at its bottom. V8 hoists constants and splats only
+   * out of code that always runs before the loop is left.
+   */
+  const loop = (body: Block): Code => {
+    const firstOther = body.findIndex(({ kind }) => kind !== 'define');
+    const testLength = body[firstOther]?.kind === 'break' ? firstOther + 1 : 0;
+    const [test, rest] = [body.slice(0, testLength), body.slice(testLength)];
+    return [...opcode('block'), NO_RESULT].concat(
+      block(test, 0),
+      [...opcode('loop'), NO_RESULT],
+      block([...rest, ...test], 1),
+      [...opcode('br'), 0, ...opcode('end'), ...opcode('end')],
+    );
+  };
 
   const prologue = kernel.instructions.filter(({ op, args }) => args.length === 0 && op !== 'constant' && op !== 'get');
   return unsignedLeb(held.length).concat(
