@@ -89,7 +89,7 @@ export async function matchPair(job: Job, frame: Frame, views: Views, device: De
   // Choosing the range, matching and colouring the cloud then share one upload and one rectification.
   using kept = await keep([views.left, views.right], { device });
   const [left, right] = kept;
-  const range = await job.ranges.choose(frame.left, left, right);
+  const range = await job.ranges.choose(frame.left, left, right, views.camera);
 
   const start = performance.now();
   using disparity = await keep(stereoMatch(left, right, { ...range, paths, fill, mask: views.mask }), { device });

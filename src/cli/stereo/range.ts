@@ -3,7 +3,7 @@
 import type { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import { clampNumber } from '../../image/integers.js';
-import type { Calibration, DisparityRange } from '../../ops/stereo/calibration.js';
+import type { Calibration, DisparityRange, StereoCamera } from '../../ops/stereo/calibration.js';
 import { diagnosePair, type Fault } from '../../ops/stereo/diagnose.js';
 import { MAX_DISPARITIES } from '../../ops/stereo/options.js';
 import { warn } from '../terminal.js';
@@ -34,15 +34,16 @@ export class RangeChooser {
   }
 
   /** An estimate depends on its own frame alone, so sharding and resuming change no result. */
-  async choose(name: string, left: Image, right: Image): Promise<DisparityRange> {
+  async choose(name: string, left: Image, right: Image, camera?: StereoCamera): Promise<DisparityRange> {
     const given = this.#given;
     const isSampled = this.#frames++ % FRAMES_BETWEEN_CHECKS === 0;
     if (given && this.#isComplete && !isSampled) return given;
     const { estimate, fault } = await diagnosePair(this.#check, left, right, { range: given });
-    const range = given && this.#isComplete ? given : startingAt((given ?? estimate).minDisparity, estimate);
+    const useful = camera ? inFrontOf(camera, estimate) : estimate;
+    const range = given && this.#isComplete ? given : startingAt((given ?? useful).minDisparity, useful);
     if (fault && !this.#warned.has(fault.kind)) {
       this.#warned.add(fault.kind);
-      warn(`${name}: ${this.#advice(fault, range, estimate)}`);
+      warn(`${name}: ${this.#advice(fault, range, useful)}`);
     }
     return range;
   }
@@ -65,6 +66,13 @@ export class RangeChooser {
       }
     }
   }
+}
+
+/** Drops the disparities beyond infinity, which the black borders of rectified views can suggest. */
+function inFrontOf({ disparityOffset }: StereoCamera, range: DisparityRange): DisparityRange {
+  const atInfinity = Math.floor(0 - disparityOffset);
+  const isSplit = range.minDisparity < atInfinity && atInfinity < range.minDisparity + range.disparities / 2;
+  return isSplit ? startingAt(atInfinity, range) : range;
 }
 
 /** The range with another start, and the same end as far as the limits allow. */
