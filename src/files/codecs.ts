@@ -28,9 +28,12 @@ const CONVERTED_SPACES = ['cmyk', 'lab', 'labq', 'labs'];
 
 const DEFAULT_JPEG_QUALITY = 95;
 
-/** sharp takes a tenth of a second to load, which programs that need no codec are spared. */
+/** sharp is slow to load, which programs that need no codec are spared. */
 async function openSharp(input: Uint8Array | Pixels['data'], options: SharpOptions): Promise<Sharp> {
-  const { default: sharp } = await import('sharp');
+  const { default: sharp } = await import('sharp').catch((cause) => {
+    const advice = 'reinstall it with npm install --include=optional sharp';
+    throw new FovealError('INTERNAL', `the sharp package did not load on this system; ${advice}`, { cause });
+  });
   return sharp(input, { limitInputPixels: false, ...options });
 }
 
