@@ -2,45 +2,75 @@
 
 import type { Traits } from '../devices/backend.js';
 import { bytesOf } from '../image/dtype.js';
-import { ceilDivide, times } from '../image/integers.js';
-import { when } from '../kernel/control.js';
+import { ceilDivide, roundUp, times } from '../image/integers.js';
+import { forStep, when } from '../kernel/control.js';
 import { Divisor, divisorArgument } from '../kernel/divisor.js';
 import { argument } from '../kernel/kernel.js';
 import { output } from '../kernel/memory.js';
+import { min } from '../kernel/value.js';
 import type { LaunchArguments } from './definitions.js';
 import type { Expression } from './expression.js';
 import { transposes } from './fusion.js';
 import type { ItemKernel } from './items.js';
 import { runShapeOf } from './kernels.js';
 import type { StoredImage } from './layout.js';
-import { openExpression } from './reader.js';
+import type { Coordinates } from './position.js';
+import { openExpression, type Reader } from './reader.js';
 import type { StepRecorder } from './steps.js';
 
-/** Items go down a strip of this many blocks before they go across, so that both sides fill whole cache lines. */
+/** GPU threads go down a strip of this many blocks before they go across, so that both sides fill whole cache lines. */
 const STRIP_BLOCKS = 8;
 
 /** What a GPU thread can hold in registers. */
 const MAX_BLOCK_BYTES = 256;
 
-const storeBlocks: ItemKernel<{ expression: Expression; size: number }> = {
+/** The pixels that a CPU worker takes at a time, as rows of blocks. */
+const TILE_WIDTH = 512;
+const TILE_HEIGHT = 64;
+
+interface Blocks {
+  readonly expression: Expression;
+  readonly size: number;
+}
+
+function storeBlock(image: Reader, corner: Coordinates, size: number): void {
+  const rowPixels = argument('rowPixels').assumeMultipleOf(size);
+  const rows = times(size, (row) => {
+    // Rows past the last repeat it, so that their loads stay inside the buffers.
+    const y = min(corner.y.add(row), image.height.sub(1));
+    return image.at(image.rowRun({ ...corner, y }, size, { corner, row }));
+  });
+  const first = corner.batch.mul(image.height).add(corner.y).mul(rowPixels).add(corner.x);
+  const store = (row: number): void =>
+    output('target', image.dtype).store(first.add(rowPixels.mul(row)).mul(image.channels), rows[row]);
+  when(
+    corner.y.add(size).le(image.height),
+    () => times(size, store),
+    () => times(size - 1, (row) => when(corner.y.add(row).lt(image.height), () => store(row))),
+  );
+}
+
+const storeStrips: ItemKernel<Blocks> = {
   name: 'blocks',
   item(index, { expression, size }) {
     const image = openExpression(expression);
-    const { quotient: strip, remainder: column } = new Divisor('blocksAcross').divide(
-      index.shr(Math.log2(STRIP_BLOCKS)),
-    );
+    const { quotient: strip, remainder: column } = new Divisor('across').divide(index.shr(Math.log2(STRIP_BLOCKS)));
     const blockRow = strip.mul(STRIP_BLOCKS).add(index.and(STRIP_BLOCKS - 1));
-    const { quotient: batch, remainder: down } = new Divisor('blocksDown').divide(blockRow);
-    const corner = { x: column.mul(size), y: down.mul(size), batch };
-    const rowPixels = argument('rowPixels').assumeMultipleOf(size);
+    const { quotient: batch, remainder: down } = new Divisor('down').divide(blockRow);
+    when(batch.lt(image.batch), () => storeBlock(image, { x: column.mul(size), y: down.mul(size), batch }, size));
+  },
+};
 
-    when(batch.lt(image.batch), () => {
-      for (const [row, value] of times(size, (row) => image.at(image.blockRow(corner, size, row))).entries()) {
-        const y = corner.y.add(row);
-        const pixel = batch.mul(image.height).add(y).mul(rowPixels).add(corner.x);
-        when(y.lt(image.height), () => output('target', image.dtype).store(pixel.mul(image.channels), value));
-      }
-    });
+const storeTiles: ItemKernel<Blocks> = {
+  name: 'tiles',
+  item(index, { expression, size }) {
+    const image = openExpression(expression);
+    const { quotient: tileRow, remainder: column } = new Divisor('across').divide(index);
+    const { quotient: batch, remainder: down } = new Divisor('down').divide(tileRow);
+    const [left, top] = [column.mul(TILE_WIDTH), down.mul(TILE_HEIGHT)];
+    const right = left.add(min(image.width.sub(left), TILE_WIDTH));
+    const bottom = top.add(min(image.height.sub(top), TILE_HEIGHT));
+    forStep(top, bottom, size, (y) => forStep(left, right, size, (x) => storeBlock(image, { x, y, batch }, size)));
   },
 };
 
@@ -63,9 +93,12 @@ export function storeInBlocks(
   target: StoredImage,
 ): void {
   const size = blockSizeOf(expression, steps.traits);
-  const [across, down] = [ceilDivide(target.width, size), ceilDivide(target.height, size)];
-  const count = ceilDivide(down * target.batch, STRIP_BLOCKS) * STRIP_BLOCKS * across;
-  const grid = { blocksAcross: divisorArgument(across), blocksDown: divisorArgument(down) };
-  const launch = { ...args, ...grid, target: target.buffer, rowPixels: target.rowPixels };
-  steps.forEach(storeBlocks, { expression, size }, count, launch, 4 * size * expression.cost);
+  const onGpu = steps.traits.schedule === 'gpu';
+  const [width, height] = onGpu ? [size, size] : [TILE_WIDTH, TILE_HEIGHT];
+  const [across, down] = [ceilDivide(target.width, width), ceilDivide(target.height, height)];
+  const count = across * roundUp(down * target.batch, onGpu ? STRIP_BLOCKS : 1);
+  const grid = { across: divisorArgument(across), down: divisorArgument(down), rowPixels: target.rowPixels };
+  const launch = { ...args, ...grid, target: target.buffer };
+  const cost = (4 * expression.cost * Math.min(width, target.width) * Math.min(height, target.height)) / size;
+  steps.forEach(onGpu ? storeStrips : storeTiles, { expression, size }, count, launch, cost);
 }

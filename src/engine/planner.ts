@@ -12,6 +12,7 @@ import type { HostRecipe, ImageNode } from './graph.js';
 import { runShapeOf, storeExpression, storeSingleElements, suitsSingleElements } from './kernels.js';
 import { PIXEL_ALIGNMENT, PlanBuffer, type StoredImage, storedImage } from './layout.js';
 import { patchGrid, storePatches, suitsPatches } from './patches.js';
+import { storeInRows, suitsRows } from './rows.js';
 import { rowsOf, StepRecorder } from './steps.js';
 
 export interface Draft {
@@ -95,6 +96,10 @@ class Planner extends StepRecorder {
     const { expression, arguments: args, storedPixels } = this.fused(node, 'image');
     if (suitsBlocks(expression, this.traits)) {
       storeInBlocks(this, expression, args, target);
+      return;
+    }
+    if (suitsRows(expression, this.traits)) {
+      storeInRows(this, expression, args, target);
       return;
     }
     if (suitsPatches(expression, this.traits)) {

@@ -8,11 +8,11 @@ import { Divisor } from '../kernel/divisor.js';
 import { argument, argumentList } from '../kernel/kernel.js';
 import { deinterleave, shuffle } from '../kernel/lanes.js';
 import { input } from '../kernel/memory.js';
-import { constant, min, type Value } from '../kernel/value.js';
+import { constant, type Value } from '../kernel/value.js';
 import type { Extent, Source } from './definitions.js';
 import type { Edge, Expression, Term } from './expression.js';
 import { PIXEL_ALIGNMENT } from './layout.js';
-import { type Coordinates, consecutive, Position } from './position.js';
+import { type Coordinates, consecutive, type Place, Position } from './position.js';
 
 /** An expression's result. Runs are numbered as the image would be stored, and must end within `storedPixels`. */
 export interface Reader extends Source {
@@ -20,8 +20,8 @@ export interface Reader extends Source {
   pixelRun(first: Value, count: number): Position;
   /** `count` consecutive elements, for any number of channels. */
   elementRun(first: Value, count: number): Position;
-  /** One row of a square block of a padded image. `size` divides 16, and the corner's x and y are multiples of it. */
-  blockRow(corner: Coordinates, size: number, row: number): Position;
+  /** `pixelRun` of a padded image, from coordinates. `count` divides 16, and x is a multiple of it. */
+  rowRun(start: Coordinates, count: number, block?: Place['block']): Position;
 }
 
 export function openExpression(expression: Expression): Reader {
@@ -60,16 +60,14 @@ export function openExpression(expression: Expression): Reader {
   };
 
   const image = sources[sources.length - 1];
-  const blockRow = (corner: Coordinates, size: number, row: number): Position => {
-    // Rows past the last repeat it, so that their loads stay inside the buffers.
-    const y = min(corner.y.add(row), image.height.sub(1));
+  const rowRun = (start: Coordinates, count: number, block?: Place['block']): Position => {
     const rowPixels = new Divisor(`${prefix}byRow`).value.assumeMultipleOf(PIXEL_ALIGNMENT);
-    const first = corner.batch.mul(image.height).add(y).mul(rowPixels).add(corner.x);
-    const place = { pixel: consecutive(first, size), block: { corner, row } };
-    return new Position({ ...corner, x: consecutive(corner.x, size), y }, size, allChannels(result), place);
+    const first = start.batch.mul(image.height).add(start.y).mul(rowPixels).add(start.x);
+    const place = { pixel: consecutive(first, count), block };
+    return new Position({ ...start, x: consecutive(start.x, count) }, count, allChannels(result), place);
   };
 
-  return { ...image, pixelRun, elementRun, blockRow };
+  return { ...image, pixelRun, elementRun, rowRun };
 }
 
 type Read = (at: Position) => Value;

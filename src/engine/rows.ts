@@ -1,0 +1,68 @@
+// Stores an expression that uses coordinates, on the CPU. Whatever depends on the row alone is then computed once for a
+// stretch of it, where a flat loop would divide to find the coordinates of every run.
+
+import type { Traits } from '../devices/backend.js';
+import { ceilDivide, roundUp } from '../image/integers.js';
+import { forStep } from '../kernel/control.js';
+import { Divisor, divisorArgument } from '../kernel/divisor.js';
+import { argument } from '../kernel/kernel.js';
+import { output } from '../kernel/memory.js';
+import { min } from '../kernel/value.js';
+import type { LaunchArguments } from './definitions.js';
+import type { Expression, Term } from './expression.js';
+import type { ItemKernel } from './items.js';
+import { runShapeOf } from './kernels.js';
+import { PIXEL_ALIGNMENT, type StoredImage } from './layout.js';
+import { openExpression } from './reader.js';
+import type { StepRecorder } from './steps.js';
+
+/** Longer rows are cut up, so that workers can share them. */
+const MAX_STRETCH = 2048;
+
+const storeStretch: ItemKernel<{ expression: Expression; length: number }> = {
+  name: 'rows',
+  item(index, { expression, length }) {
+    const image = openExpression(expression);
+    const [stretch, rowPixels] = ['stretch', 'rowPixels'].map((name) =>
+      argument(name).assumeMultipleOf(PIXEL_ALIGNMENT),
+    );
+    const { quotient: row, remainder: across } = new Divisor('stretchesAcross').divide(index);
+    const { quotient: batch, remainder: y } = new Divisor('rowsDown').divide(row);
+    const first = across.mul(stretch);
+    forStep(first, first.add(min(stretch, rowPixels.sub(first))), length, (x) => {
+      const value = image.at(image.rowRun({ x, y, batch }, length));
+      output('target', image.dtype).store(row.mul(rowPixels).add(x).mul(image.channels), value);
+    });
+  },
+};
+
+function usesCoordinates({ computed }: Term): boolean {
+  if (!computed) return false;
+  return computed.inputs.length === 0 || computed.inputs.some(({ broadcast }) => broadcast?.length !== 0);
+}
+
+export function suitsRows(expression: Expression, traits: Traits): boolean {
+  const hasRuns = expression.result.padded && !runShapeOf(expression, traits).ofElements;
+  return traits.schedule === 'cpu' && hasRuns && expression.terms.some(usesCoordinates);
+}
+
+export function storeInRows(
+  steps: StepRecorder,
+  expression: Expression,
+  args: LaunchArguments,
+  target: StoredImage,
+): void {
+  const { rowPixels, height, batch, buffer } = target;
+  const { length } = runShapeOf(expression, steps.traits);
+  const stretch = roundUp(rowPixels / ceilDivide(rowPixels, MAX_STRETCH), PIXEL_ALIGNMENT);
+  const across = ceilDivide(rowPixels, stretch);
+  const grid = { stretch, rowPixels, stretchesAcross: divisorArgument(across), rowsDown: divisorArgument(height) };
+  const cost = (4 * expression.cost * stretch) / length;
+  steps.forEach(
+    storeStretch,
+    { expression, length },
+    across * height * batch,
+    { ...args, ...grid, target: buffer },
+    cost,
+  );
+}
