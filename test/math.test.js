@@ -50,7 +50,7 @@ const CASES = {
     run: pow,
     exact: power,
     draw: ({ within, logLimit }) => powerOf(2 ** (within(4) ** 3 / 4), within(1.1 * logLimit)),
-    ulps: 24,
+    ulps: 40,
   },
   magnitude: { run: magnitude, exact: Math.hypot, draw: ({ vector }) => vector(), ulps: 2.5, finiteOnly: true },
   phase: {

@@ -1,7 +1,8 @@
 // The engine's own kernels: storing an expression, changing a row pitch, and filling a buffer.
 
 import type { Traits } from '../devices/backend.js';
-import { bytesOf } from '../image/dtype.js';
+import { bytesOf, isFloat } from '../image/dtype.js';
+import { ceilDivide, nextPowerOfTwo } from '../image/integers.js';
 import { branch, forRange, variable } from '../kernel/control.js';
 import { Divisor } from '../kernel/divisor.js';
 import { bitsOf, integerOf } from '../kernel/ir.js';
@@ -11,6 +12,7 @@ import { constant } from '../kernel/value.js';
 import type { Expression, Term } from './expression.js';
 import { costOf, usesF64 } from './fusion.js';
 import type { ItemKernel } from './items.js';
+import { PIXEL_ALIGNMENT } from './layout.js';
 import { consecutive } from './position.js';
 import { openExpression } from './reader.js';
 
@@ -18,6 +20,17 @@ import { openExpression } from './reader.js';
 export const MAX_UNROLLED_CHANNELS = 4;
 
 const HEAVY_COST = 32;
+
+/** A CPU waits on each step of a long calculation, unless it has four registers' worth of them to overlap. */
+const OVERLAPPED_BYTES = 64;
+const LONG_CHAIN_COST = 10;
+
+function isLongChain(terms: readonly Term[]): boolean {
+  const steps = terms.flatMap(({ computed }) => computed ?? []);
+  const cost = steps.reduce((total, step) => total + costOf(step), 0);
+  const isInPlace = steps.every(({ pixelFunction }) => pixelFunction.reads === 'same');
+  return cost >= LONG_CHAIN_COST && isInPlace && isFloat(terms[terms.length - 1].dtype);
+}
 
 export interface RunShape {
   /** Pixels in a run, or elements. */
@@ -33,7 +46,12 @@ export function runShapeOf({ terms, result }: Expression, { schedule, emulatesF6
     const bytes = bytesOf(dtype) * (ofElements ? 1 : channels);
     return Math.max(1, blockBytes / (bytes & -bytes));
   };
-  if (schedule === 'cpu') return { ofElements, length: Math.max(4, ...terms.map((term) => filling(16, term))) };
+  if (schedule === 'cpu') {
+    const pixelBytes = bytesOf(result.dtype) * (ofElements ? 1 : result.channels);
+    const overlapping = isLongChain(terms) ? nextPowerOfTwo(ceilDivide(OVERLAPPED_BYTES, pixelBytes)) : 1;
+    const length = Math.max(4, Math.min(overlapping, PIXEL_ALIGNMENT), ...terms.map((term) => filling(16, term)));
+    return { ofElements, length };
+  }
 
   const isHeavy = terms.some(
     ({ dtype, computed }) => (emulatesF64 && dtype === 'f64') || (computed && costOf(computed) >= HEAVY_COST),

@@ -9,26 +9,32 @@ const ARCTANGENT_TAIL: Series = {
   terms: { f32: 5, f64: 11 },
 };
 
-/** The angle of a slope from 0 to 1. Past an eighth of a half turn, it is measured back from the diagonal. */
-function octantAngle(slope: Value, halfTurn: number): Value {
-  const isSteep = slope.gt(Math.SQRT2 - 1);
-  const t = select(isSteep, slope.sub(1).div(slope.add(1)), slope);
+/** The angle whose tangent is `short / long`. Past half of the octant, it is measured back from the diagonal. */
+function octantAngle(short: Value, long: Value, halfTurn: number): Value {
+  const { bias, fractionBits } = formatOf(long);
+  // The largest floats would overflow a sum, and a GPU that divides by way of the reciprocal would flush that to 0.
+  const scale = select(long.gt(2 ** (bias - 3)), constant(1 / 16, long.element), 1);
+  const [rise, run] = [short.mul(scale), long.mul(scale)];
+  const largest = (2 - 2 ** -fractionBits) * 2 ** bias;
+  const isSteep = rise.gt(min(run.mul(Math.SQRT2 - 1), largest));
+  const slope = rise.sub(select(isSteep, run, 0)).div(run.add(select(isSteep, rise, 0)));
+  const t = select(short.lt(long), slope, 0);
   const square = t.mul(t);
   const radians = t.mul(square).mulAdd(sumSeries(ARCTANGENT_TAIL, square), t).pin();
   const angle = halfTurn === Math.PI ? radians : radians.mul(halfTurn / Math.PI);
-  return select(isSteep, angle.add(halfTurn / 4), angle);
+  return angle.add(select(isSteep, constant(halfTurn / 4, t.element), 0)).pin();
 }
 
-/** The angle of the point (x, y), within a half turn of 0. The two zeros are alike, and the origin gives 0. */
-export function atan2(y: Value, x: Value, unit: AngleUnit = 'radians'): Value {
+/** `limit − angle` where the condition holds, for an angle from 0 to the limit. */
+function mirrored(angle: Value, condition: Value, limit: number): Value {
+  return select(condition, constant(limit, angle.element), 0).sub(angle).pin().abs();
+}
+
+/** The angle of the point (x, y), from 0 to a whole turn. The two zeros are alike, and the origin gives 0. */
+export function atan2(y: Value, x: Value, unit: AngleUnit): Value {
   const halfTurn = HALF_TURN[unit];
-  const from = (start: number, angle: Value): Value => constant(start, x.element).sub(angle).pin();
-  const [short, long] = [min(x.abs(), y.abs()), max(x.abs(), y.abs())];
-  // A GPU may divide by way of the reciprocal, which is flushed to 0 for the largest floats.
-  const scale = select(long.gt(2 ** (formatOf(x).bias - 2)), constant(0.125, x.element), 1);
-  const slope = select(short.eq(long), long.gt(0).to(x.element), short.mul(scale).div(long.mul(scale)));
-  const inOctant = octantAngle(slope, halfTurn);
-  const inQuadrant = select(y.abs().gt(x.abs()), from(halfTurn / 2, inOctant), inOctant);
-  const inHalf = select(x.lt(0), from(halfTurn, inQuadrant), inQuadrant);
-  return select(x.isNan().or(y.isNan()), Number.NaN, select(y.lt(0), inHalf.neg(), inHalf));
+  const [across, up] = [x.abs(), y.abs()];
+  const inOctant = octantAngle(min(across, up), max(across, up), halfTurn);
+  const inHalf = mirrored(mirrored(inOctant, up.gt(across), halfTurn / 2), x.lt(0), halfTurn);
+  return select(x.isNan().or(y.isNan()), Number.NaN, mirrored(inHalf, y.lt(0), 2 * halfTurn));
 }

@@ -1,7 +1,7 @@
 // The two float formats, and exact work on their bits.
 
 import type { Element } from '../ir.js';
-import { constant, max, select, type Value } from '../value.js';
+import { clamp, constant, max, type Value } from '../value.js';
 
 export interface FloatFormat {
   readonly fractionBits: number;
@@ -60,17 +60,14 @@ export function powerOfTwo(exponent: Value): Value {
   return lowBitsOf(exponent).add(bias).shl(fractionBits).bitcast(exponent.element);
 }
 
-/** √(x² + y²), scaled by a power of two where the squares would overflow or vanish. */
+/** √(x² + y²), in units of a power of two near the result, so that the squares neither overflow nor vanish. */
 export function hypot(x: Value, y: Value): Value {
-  const { bias } = formatOf(x);
-  const [limit, step] = [2 ** Math.round(0.4 * bias), 2 ** Math.round(0.7 * bias)];
-  const size = max(x.abs(), y.abs());
-  const scaleBy = (factor: number): Value =>
-    select(size.gt(limit), 1 / factor, select(size.lt(1 / limit), constant(factor, x.element), 1));
-  const [a, b] = [x.mul(scaleBy(step)), y.mul(scaleBy(step))];
-  return a
-    .mul(a)
-    .add(b.mul(b))
-    .sqrt()
-    .mul(scaleBy(1 / step));
+  const { bias, fractionBits, integer } = formatOf(x);
+  const size = clamp(max(x.abs(), y.abs()), 2 ** (1 - bias), 2 ** (bias - 1));
+  const unit = bitsIn(size).and(-(2 ** fractionBits));
+  const inverse = constant(2 * bias * 2 ** fractionBits, integer)
+    .sub(unit)
+    .bitcast(x.element);
+  const [a, b] = [x.mul(inverse), y.mul(inverse)];
+  return a.mul(a).add(b.mul(b)).sqrt().mul(unit.bitcast(x.element));
 }

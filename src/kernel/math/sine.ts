@@ -31,10 +31,10 @@ function advancedSine(angle: Value, unit: AngleUnit, advance: number): Value {
 }
 
 /** Whole quarter turns in degrees give exactly 0 and ±1, here and in `cos`. */
-export function sin(angle: Value, unit: AngleUnit = 'radians'): Value {
+export function sin(angle: Value, unit: AngleUnit): Value {
   return advancedSine(angle, unit, 0);
 }
 
-export function cos(angle: Value, unit: AngleUnit = 'radians'): Value {
+export function cos(angle: Value, unit: AngleUnit): Value {
   return advancedSine(angle, unit, 1);
 }

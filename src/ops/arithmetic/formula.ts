@@ -1,9 +1,18 @@
 // Turns a formula over named operands into an image, whichever of them are images and whichever are numbers.
 
-import { hostImage, type PixelContext, type PixelFunction, pixelImage } from '../../engine/index.js';
+import {
+  consecutive,
+  hostImage,
+  PIXEL_ALIGNMENT,
+  type PixelContext,
+  type PixelFunction,
+  type Position,
+  pixelImage,
+  type Source,
+} from '../../engine/index.js';
 import { bytesOfArray, type DType, newArray, saturateNumber } from '../../image/dtype.js';
 import { Image, type Shape } from '../../image/image.js';
-import type { Value } from '../../kernel/index.js';
+import { constant, laneOf, type Value } from '../../kernel/index.js';
 
 /** One number for all channels, or one for each. */
 export type PerChannel = number | readonly number[];
@@ -31,8 +40,8 @@ export interface Formula<Mode = undefined> {
   compute(values: Values, mode: Mode, result: DType): Value;
 }
 
-/** Where a kernel finds a feed: an input's index, or the dtype of a number or of a list. */
-type Slot = number | DType | [DType];
+/** Where a kernel finds a feed: in an input, which may hold a long list, or in arguments of a dtype. */
+type Slot = { image: number } | { longList: number } | { number: DType } | { list: DType };
 
 export interface FedVariant<Mode> {
   readonly slots: Readonly<Record<string, Slot>>;
@@ -58,11 +67,19 @@ export function feed(operand: Operand, dtype: DType, change = (value: number): n
   return { dtype, numbers: mapNumbers(operand, (value) => saturateNumber(change(value), dtype)) };
 }
 
+/** The list goes on into its next period, so that a run of elements finds its numbers in one piece. */
 function imageOfList(numbers: readonly number[], dtype: DType): Image {
-  const data = newArray(dtype, numbers.length);
-  data.set(numbers);
-  const shape = { dtype, width: 1, height: 1, channels: numbers.length, batch: 1 };
+  const data = newArray(dtype, numbers.length + PIXEL_ALIGNMENT);
+  for (let at = 0; at < data.length; at++) data[at] = numbers[at % numbers.length];
+  const shape = { dtype, width: 1, height: 1, channels: data.length, batch: 1 };
   return hostImage(shape, bytesOfArray(data), { borrow: true });
+}
+
+function listAt(list: Source, at: Position): Value {
+  if (!at.place?.run || at.lanes > PIXEL_ALIGNMENT) return list.at(at);
+  const zero = constant(0, 'i32');
+  const channels = consecutive(laneOf(at.channelIndex(), 0), at.lanes);
+  return list.at(at.move({ x: zero, y: zero, batch: zero }).withChannels([channels]));
 }
 
 export function fedImage<T extends DType, Mode>(
@@ -76,11 +93,11 @@ export function fedImage<T extends DType, Mode>(
   const slots: Record<string, Slot> = {};
   for (const name in feeds) {
     const source = feeds[name];
-    if (source instanceof Image) slots[name] = inputs.push(source) - 1;
+    if (source instanceof Image) slots[name] = { image: inputs.push(source) - 1 };
     else if (typeof source.numbers !== 'number' && source.numbers.length > MAX_LISTED_CHANNELS) {
-      slots[name] = inputs.push(imageOfList(source.numbers, source.dtype)) - 1;
+      slots[name] = { longList: inputs.push(imageOfList(source.numbers, source.dtype)) - 1 };
     } else {
-      slots[name] = typeof source.numbers === 'number' ? source.dtype : [source.dtype];
+      slots[name] = typeof source.numbers === 'number' ? { number: source.dtype } : { list: source.dtype };
       numbers[name] = source.numbers;
     }
   }
@@ -90,8 +107,9 @@ export function fedImage<T extends DType, Mode>(
 /** Each feed's value at a position. A plain number has one lane. */
 export function valuesAt({ at, inputs, variant, number, numberList }: PixelContext<FedVariant<unknown>>): Values {
   const valueIn = (name: string, slot: Slot): Value => {
-    if (typeof slot === 'number') return inputs[slot].at(at);
-    return typeof slot === 'string' ? number(name, slot) : at.pick(numberList(name, slot[0]));
+    if ('image' in slot) return inputs[slot.image].at(at);
+    if ('longList' in slot) return listAt(inputs[slot.longList], at);
+    return 'number' in slot ? number(name, slot.number) : at.pick(numberList(name, slot.list));
   };
   const values = Object.entries(variant.slots).map(([name, slot]) => [name, valueIn(name, slot)] as const);
   return Object.fromEntries(values.map(([name, value]) => [name, value.to(variant.working ?? value.element)]));

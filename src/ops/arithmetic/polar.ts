@@ -29,11 +29,10 @@ const direction: Formula<AngleUnit> = {
   cost: 30,
   compute({ x, y }, unit, result) {
     const turn = 2 * HALF_TURN[unit];
-    const signed = atan2(y, x, unit);
-    const angle = select(signed.lt(0), signed.add(turn), signed).saturateTo(result);
+    const angle = atan2(y, x, unit).saturateTo(result);
     // An angle just short of a turn can round up to one.
     const limit = isFloat(result) ? turn : Math.ceil(turn);
-    return limit > rangeOf(result).max ? angle : select(angle.eq(limit), 0, angle);
+    return limit > rangeOf(result).max ? angle : select(angle.ne(limit), angle, 0);
   },
 };
 

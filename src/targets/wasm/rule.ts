@@ -63,6 +63,9 @@ const vectorRule: Rule = (request, args) => {
       return bits === 8 ? 'fallback' : 'native';
     case 'absDiff':
       return isSigned(element) ? 'fallback' : a.subSat(b).or(b.subSat(a));
+    case 'abs':
+      // V8 rebuilds the instruction's mask on each use, whereas a constant stays in a register.
+      return element === 'f32' ? a.bitcast('i32').and(0x7fffffff).bitcast(element) : 'native';
     case 'min':
     case 'max':
       return element === 'i64' ? 'fallback' : 'native';
