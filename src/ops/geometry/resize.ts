@@ -105,7 +105,8 @@ function halves({ from, to, interpolation }: AxisResize): boolean {
 const halving: PixelFunction = {
   name: 'resize',
   reads: 'many',
-  cost: 12,
+  // So that a GPU thread takes few pixels, and a warp's loads stay close together.
+  cost: 32,
   compute({ at, inputs: [image] }) {
     const corner = (dx: number, dy: number): Value =>
       image.at(at.move({ x: at.x.mul(2).add(dx), y: at.y.mul(2).add(dy) })).to('u16');

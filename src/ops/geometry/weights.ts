@@ -1,7 +1,8 @@
 // What warps and resizing share: the working precision, and weighted sums.
 
-import { bytesOf, type DType, isFloat } from '../../image/dtype.js';
+import { type DType, isFloat } from '../../image/dtype.js';
 import { constant, forRange, type Operand, select, type Value, variable } from '../../kernel/index.js';
+import { floatDType } from '../arithmetic/dtypes.js';
 
 /** How to find a value between pixels. `cubic` is Keys' kernel with a = −0.75, as in OpenCV. */
 export type Interpolation = 'nearest' | 'linear' | 'cubic';
@@ -20,9 +21,8 @@ export const CUBIC_WEIGHTS = [
   [-SHARPNESS, SHARPNESS, 0, 0],
 ];
 
-/** The narrowest float that holds every value of a dtype. */
 export function precisionOf(dtype: DType): Precision {
-  return dtype === 'f32' || bytesOf(dtype) < 4 ? 'f32' : 'f64';
+  return floatDType([dtype]);
 }
 
 export interface Tap {
