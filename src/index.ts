@@ -77,6 +77,8 @@ export { type LookupOptions, lookup } from './ops/layout/lookup.js';
 export { type ShiftOptions, shift } from './ops/layout/shift.js';
 export { applyTable } from './ops/layout/table.js';
 export { transpose } from './ops/layout/transpose.js';
+export { type FindTemplateOptions, findTemplate, type TemplateMatch } from './ops/match/find/find-template.js';
+export { type MatchMethod, type MatchTemplateOptions, matchTemplate } from './ops/match/match-template.js';
 export type { MorphologyOptions } from './ops/morphology/element.js';
 export { dilate, erode, morphClose, morphOpen } from './ops/morphology/morphology.js';
 export { type MeanDType, type MeanOptions, mean } from './ops/reduce/mean.js';

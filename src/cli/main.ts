@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { FovealError } from '../image/errors.js';
 import { devicesCommand } from './devices.js';
+import { findCommand } from './find.js';
 import { stereoCommand } from './stereo/command.js';
 import { reportError } from './terminal.js';
 
@@ -16,7 +17,7 @@ const program = new Command('foveal')
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 
-for (const command of [stereoCommand(), devicesCommand()]) {
+for (const command of [stereoCommand(), findCommand(), devicesCommand()]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 

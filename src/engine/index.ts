@@ -13,7 +13,7 @@ export type {
 } from './definitions.js';
 export { EVALUATION_OPTIONS, type EvaluationOptions } from './evaluate.js';
 export type { Expression, FusedInput } from './expression.js';
-export { hostImage } from './from-pixels.js';
+export { fromPixels, hostImage } from './from-pixels.js';
 export { MAX_PIXEL_INPUTS, pixelImage, routineImage } from './graph.js';
 export type { ItemKernel } from './items.js';
 export { keepImages } from './keep.js';

@@ -25,7 +25,11 @@ const cropped: PixelFunction = {
 
 /** A rectangle of an image. It must lie wholly inside. */
 export function crop<T extends DType>(image: Image<T>, rectangle: CropOptions): Image<T> {
-  const check = new Checks('crop');
+  return cropChecked(new Checks('crop'), image, rectangle);
+}
+
+/** `crop` on behalf of another function, whose name errors carry. */
+export function cropChecked<T extends DType>(check: Checks, image: Image<T>, rectangle: CropOptions): Image<T> {
   check.image('image', image);
   const options = check.options(rectangle, ['x', 'y', 'width', 'height']);
   const x = check.integer('x', options.x ?? 0, { min: 0, max: image.width - 1 });

@@ -1,0 +1,144 @@
+import { EVALUATION_OPTIONS, type EvaluationOptions, keepImages } from '../../../engine/index.js';
+import { Checks } from '../../../image/checks.js';
+import { isFloat } from '../../../image/dtype.js';
+import type { Image } from '../../../image/image.js';
+import { times } from '../../../image/integers.js';
+import { type CropOptions, cropChecked } from '../../layout/crop.js';
+import { pickChannels } from '../../layout/pick-channels.js';
+import { findCandidates } from './minima.js';
+import { colorChannels, Pattern } from './pattern.js';
+import { type ScaleRange, searchRange } from './scale-range.js';
+import { type Candidate, mismatchOfScore, readOne, type Search, scoreOfMismatch } from './search.js';
+import { suppressOverlaps } from './suppress.js';
+import { survivors, worstMismatches } from './verify.js';
+
+/** Options of `findTemplate`. */
+export interface FindTemplateOptions extends EvaluationOptions {
+  /** From 0 to 1. The default, 0.8, accepts another display scale, and rejects another colour or label. */
+  readonly minScore?: number;
+  /** How large occurrences are, relative to the template: a list, or any scale in a range. `[1]` by default. */
+  readonly scales?: readonly number[] | { readonly min: number; readonly max: number };
+  /** The most occurrences to give for each template. */
+  readonly limit?: number;
+  /** Only finds occurrences that lie wholly inside this rectangle of the image. */
+  readonly region?: CropOptions;
+}
+
+/** An occurrence of a template. */
+export interface TemplateMatch {
+  /** Its top left pixel, in the whole image. */
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  /** From 0 to 1, which an exact copy scores. */
+  score: number;
+  /** Its size relative to the template. */
+  scale: number;
+}
+
+export const DEFAULT_MIN_SCORE = 0.8;
+
+const PICTURE = { channels: [1, 2, 3, 4], single: true };
+
+type Scales = readonly number[] | ScaleRange;
+
+function checkScales(check: Checks, scales: Scales): Scales {
+  if (Array.isArray(scales) && scales.length > 0) {
+    return [...new Set(Array.from(scales, (scale, at) => check.positive(`scales[${at}]`, scale)))];
+  }
+  if (typeof scales !== 'object' || scales === null || 'length' in scales) {
+    throw check.invalid('scales', 'a list of one or more numbers, or { min, max }', scales);
+  }
+  const range = check.options(scales, ['min', 'max']);
+  const min = check.positive('scales.min', range.min);
+  return { min, max: check.number('scales.max', range.max, { min }) };
+}
+
+/** Between these dtypes, white is known, and the template is converted. */
+function checkDType(check: Checks, name: string, template: Image, image: Image): void {
+  const converts = [template, image].every(({ dtype }) => dtype === 'u8' || dtype === 'u16' || isFloat(dtype));
+  if (!converts && template.dtype !== image.dtype)
+    throw check.invalid(name, `of the image's dtype, ${image.dtype}`, template);
+}
+
+async function findPattern(search: Search, pattern: Pattern, scales: Scales): Promise<Candidate[]> {
+  const isRange = 'min' in scales;
+  // Fine texture does not survive the reductions of a range's search, but can still be an exact copy.
+  const listed = isRange ? [1].filter((scale) => scale >= scales.min && scale <= scales.max) : scales;
+  const found = [isRange ? await searchRange(search, pattern, scales) : []];
+  for (const scale of listed.filter((candidate) => pattern.fits(candidate))) {
+    const candidates = await findCandidates(search, search.image, await pattern.at(scale), scale);
+    found.push(
+      survivors(search, await worstMismatches(search, pattern, scale, suppressOverlaps(candidates, pattern.isFlat))),
+    );
+  }
+  return suppressOverlaps(found.flat(), pattern.isFlat);
+}
+
+/**
+ * Finds every occurrence of a template in an image, once each, best first. It sees colour and brightness, takes the
+ * template's alpha as its mask, and ignores the image's alpha. Scales at which the template does not fit are skipped.
+ * An array of templates gives an array of results, and prepares the image once.
+ */
+export function findTemplate(image: Image, template: Image, options?: FindTemplateOptions): Promise<TemplateMatch[]>;
+export function findTemplate(
+  image: Image,
+  templates: readonly Image[],
+  options?: FindTemplateOptions,
+): Promise<TemplateMatch[][]>;
+export async function findTemplate(
+  image: Image,
+  subject: Image | readonly Image[],
+  options?: FindTemplateOptions,
+): Promise<TemplateMatch[] | TemplateMatch[][]> {
+  const check = new Checks('findTemplate');
+  check.image('image', image, PICTURE);
+  const nameOf = (at: number): string => (Array.isArray(subject) ? `templates[${at}]` : 'template');
+  const templates = Array.from(Array.isArray(subject) ? subject : [subject], (template, at) =>
+    check.image(nameOf(at), template, PICTURE),
+  );
+  for (const [at, template] of templates.entries()) checkDType(check, nameOf(at), template, image);
+  const known = ['minScore', 'scales', 'limit', 'region', ...EVALUATION_OPTIONS] as const;
+  const {
+    minScore = DEFAULT_MIN_SCORE,
+    scales: givenScales = [1],
+    limit = Number.POSITIVE_INFINITY,
+    region = {},
+    device,
+    signal,
+  } = check.options(options, known);
+  const maxMismatch = mismatchOfScore(Math.abs(check.number('minScore', minScore, { min: 0, max: 1 })));
+  const scales = checkScales(check, givenScales);
+  if (limit !== Number.POSITIVE_INFINITY) check.integer('limit', limit, { min: 0 });
+  const searched = cropChecked(check, image, region);
+  const { x: left = 0, y: top = 0 } = region;
+
+  const channels = Math.max(...[image, ...templates].map((picture) => colorChannels(picture.channels)));
+  const colors = pickChannels(
+    searched,
+    times(channels, (channel) => channel % colorChannels(image.channels)),
+  );
+  const kept = await keepImages(check, [colors, ...templates], { device, signal });
+  try {
+    const search = { check, image: kept[0], evaluation: { signal, device: kept[0].device }, maxMismatch };
+    const results: TemplateMatch[][] = [];
+    for (const [at, template] of kept.slice(1).entries()) {
+      const pattern = new Pattern(search, await readOne(search, template), nameOf(at));
+      const found = (await findPattern(search, pattern, scales)).slice(0, limit);
+      results.push(
+        found.map(({ x, y, width, height, mismatch, scale }) => ({
+          x: x + left,
+          y: y + top,
+          width,
+          height,
+          score: scoreOfMismatch(mismatch),
+          scale,
+        })),
+      );
+    }
+    return Array.isArray(subject) ? results : results[0];
+  } finally {
+    for (const held of kept) held.dispose();
+  }
+}

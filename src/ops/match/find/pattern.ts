@@ -1,0 +1,167 @@
+// A template as it is searched for: its colours, the pixels that count, and its copies at other scales.
+
+import { fromPixels, readImages } from '../../../engine/index.js';
+import { type DType, isFloat, newArray, rangeOf, saturateNumber } from '../../../image/dtype.js';
+import type { Image, Pixels } from '../../../image/image.js';
+import { times } from '../../../image/integers.js';
+import { resize } from '../../geometry/resize.js';
+import { scoreMap } from '../match-template.js';
+import { NOISE_LEVELS, type Search } from './search.js';
+
+/** Pixels that are more transparent than this share of the most opaque one depend on what is behind them. */
+const MIN_OPACITY = 0.95;
+
+/** At the default score, a window may differ by just less than a blank one, whose mean squared error is one variance. */
+const VARIANCES_PER_MISMATCH = 1.8;
+
+/** An exact copy in floats may be left with this much of a mismatch. */
+const ROUNDING = 1e-10;
+
+export interface ScaledPattern {
+  readonly width: number;
+  readonly height: number;
+  readonly colors: Image;
+  /** 255 or 0. */
+  readonly mask: Image<'u8'>;
+  /** The `sqdiff` map of an image. */
+  errorsIn(image: Image): Image;
+  /** Of an entry of that map. */
+  mismatchOf(error: number): number;
+}
+
+export function colorChannels(channels: number): number {
+  return channels < 3 ? 1 : 3;
+}
+
+function whiteOf(dtype: DType): number {
+  return isFloat(dtype) ? 1 : rangeOf(dtype).max;
+}
+
+function imageOf({ data, width, height, channels }: Pixels): Image {
+  return fromPixels(data, { width, height, channels, borrow: true });
+}
+
+/** 255 for the pixels that are opaque and finite. */
+function selectionOf({ data, width, height, channels }: Pixels): Uint8Array {
+  const alphaAt = (pixel: number): number => (channels % 2 === 0 ? data[(pixel + 1) * channels - 1] : 1);
+  let mostOpaque = 0;
+  for (let pixel = 0; pixel < width * height; pixel++) if (alphaAt(pixel) > mostOpaque) mostOpaque = alphaAt(pixel);
+  return new Uint8Array(width * height).map((_, pixel) => {
+    let isSelected = mostOpaque > 0 && alphaAt(pixel) >= MIN_OPACITY * mostOpaque;
+    for (let at = pixel * channels; at < (pixel + 1) * channels; at++) isSelected &&= Number.isFinite(data[at]);
+    return isSelected ? 255 : 0;
+  });
+}
+
+/** Of the selected pixels. `variance` is the mean over the channels. */
+function statisticsOf({ data, channels }: Pixels, selection: Uint8Array) {
+  let [count, squares, peak] = [0, 0, 0];
+  const means = times(channels, () => 0);
+  for (let pixel = 0; pixel < selection.length; pixel++) {
+    if (selection[pixel] === 0) continue;
+    count++;
+    for (let channel = 0; channel < channels; channel++) {
+      const value = data[pixel * channels + channel];
+      const deviation = value - means[channel];
+      means[channel] += deviation / count;
+      squares += deviation * (value - means[channel]);
+      peak = Math.max(peak, Math.abs(value));
+    }
+  }
+  return { count, means, peak, variance: squares / (count * channels) };
+}
+
+/** In the dtype and channels of the image, with white staying white. */
+function colorsOf(template: Pixels, { dtype, channels }: Image): Pixels {
+  const gain = whiteOf(dtype) / whiteOf(template.dtype);
+  const own = colorChannels(template.channels);
+  const data = newArray(dtype, template.width * template.height * channels);
+  for (let at = 0; at < data.length; at++) {
+    const value = template.data[Math.floor(at / channels) * template.channels + (at % own)];
+    data[at] = saturateNumber(gain * value, dtype);
+  }
+  return { ...template, data, dtype, channels };
+}
+
+export class Pattern {
+  readonly width: number;
+  readonly height: number;
+  readonly isFlat: boolean;
+  /** What one 8-bit level is in the image's units. */
+  readonly level: number;
+  private readonly search: Search;
+  private readonly colors: Pixels;
+  private readonly selection: Uint8Array;
+  private readonly copies = new Map<string, ScaledPattern>();
+
+  constructor(search: Search, template: Pixels, name: string) {
+    const { dtype, channels } = search.image;
+    this.search = search;
+    this.width = template.width;
+    this.height = template.height;
+    this.colors = colorsOf(template, search.image);
+    this.selection = selectionOf(template);
+    const { count, means, peak, variance } = statisticsOf(this.colors, this.selection);
+    if (count === 0) throw search.check.error('INVALID_ARGUMENT', `${name} must have an opaque pixel, but has none`);
+    this.isFlat = variance === 0 && count === this.selection.length;
+    // Wider dtypes seldom use their whole range: a camera may give 12 bits, and floats may run to 1 or to 255.
+    const range = 2 ** Math.ceil(Math.log2(peak || 1));
+    this.level = isFloat(dtype) ? range / 256 : Math.max(1, range / 256);
+    // Scaling blends hidden colours into their neighbours.
+    const { data } = this.colors;
+    for (let at = 0; at < data.length; at++)
+      if (this.selection[Math.floor(at / channels)] === 0) data[at] = means[at % channels];
+  }
+
+  sizeAt(scale: number): { width: number; height: number } {
+    const [width, height] = [this.width, this.height].map((length) => Math.max(1, Math.round(length * scale)));
+    return { width, height };
+  }
+
+  fits(scale: number, image: Image = this.search.image): boolean {
+    const { width, height } = this.sizeAt(scale);
+    return width <= image.width && height <= image.height;
+  }
+
+  async at(scale: number): Promise<ScaledPattern> {
+    const size = this.sizeAt(scale);
+    const key = `${size.width} ${size.height}`;
+    const copy = this.copies.get(key) ?? this.describe(...(await this.resized(size)));
+    this.copies.set(key, copy);
+    return copy;
+  }
+
+  private async resized(size: { width: number; height: number }): Promise<[Pixels, Uint8Array]> {
+    const { width, height, search } = this;
+    if (size.width === width && size.height === height) return [this.colors, this.selection];
+    const images = [
+      resize(imageOf(this.colors), size),
+      resize(fromPixels(this.selection, { width, height }), size),
+    ] as const;
+    const [colors, { data: coverage }] = await readImages(search.check, images, search.evaluation);
+    // Only pixels that are wholly covered count, unless the shape is so thin that this would leave too few.
+    const area = coverage.reduce((sum, share) => sum + share / 255, 0);
+    const whole = coverage.reduce((count, share) => count + Number(share === 255), 0);
+    const needed = whole > area / 4 ? 255 : 0.75 * coverage.reduce((most, share) => Math.max(most, share));
+    return [colors, coverage.map((share) => (share >= needed ? 255 : 0))];
+  }
+
+  private describe(pixels: Pixels, selection: Uint8Array): ScaledPattern {
+    const { width, height, channels } = pixels;
+    const { count, variance } = statisticsOf(pixels, selection);
+    const [colors, mask] = [imageOf(pixels), fromPixels(selection, { width, height })];
+    // Noise is not smoothed here, as it is when a candidate is verified.
+    const explicable = VARIANCES_PER_MISMATCH * variance + 4 * (NOISE_LEVELS * this.level) ** 2;
+    return {
+      width,
+      height,
+      colors,
+      mask,
+      errorsIn: (image) => scoreMap(image, colors, count < width * height ? mask : undefined, { method: 'sqdiff' }),
+      mismatchOf(error) {
+        const mismatch = error / (count * channels * explicable);
+        return mismatch < ROUNDING ? 0 : mismatch;
+      },
+    };
+  }
+}

@@ -1,0 +1,168 @@
+// Searches a range of scales: a ladder of them on reduced images, then each candidate's own scale by bisection.
+
+import { clampNumber } from '../../../image/integers.js';
+import { resize } from '../../geometry/resize.js';
+import { cellMinima, findCandidates } from './minima.js';
+import { inBatches, patchesOf } from './patches.js';
+import type { Pattern } from './pattern.js';
+import { type Candidate, groupBy, readOne, type Search } from './search.js';
+import { suppressOverlaps } from './suppress.js';
+import { survivors, worstMismatches } from './verify.js';
+
+export interface ScaleRange {
+  readonly min: number;
+  readonly max: number;
+}
+
+/** The template is reduced to this long side, unless that would take its short side below the other number. */
+const COARSE_SIDES = { long: 48, short: 12 };
+
+/** Between rungs, the reduced template's long side changes by this many pixels: half a pixel at each end at worst. */
+const RUNG_PIXELS = 2;
+
+/** Displays scale in these steps. The nearest is taken to be the true scale if it fits nearly as well. */
+const DISPLAY = { step: 0.25, handicap: 2 };
+
+/** A candidate this far past the search's limit will not reach it at a neighbouring scale. */
+const HOPELESS = 2;
+
+/** A candidate, and the mismatch of its worst region. */
+type Fit = [Candidate, number];
+
+/** The whole window's mismatch changes smoothly with the scale, but only the worst region notices a corner out of place. */
+const costOf = ([{ mismatch }, worst]: Fit): number => mismatch + worst;
+
+const longSideOf = ({ width, height }: Pattern): number => Math.max(width, height);
+
+/** The template's scale on the coarse level. */
+function reductionOf(pattern: Pattern): number {
+  const shortSide = Math.min(pattern.width, pattern.height);
+  return Math.min(1, Math.max(COARSE_SIDES.long / longSideOf(pattern), COARSE_SIDES.short / shortSide));
+}
+
+function gapAbove(pattern: Pattern, scale: number): number {
+  return (RUNG_PIXELS / longSideOf(pattern)) * Math.max(1, scale / reductionOf(pattern));
+}
+
+function ladderOf(pattern: Pattern, { min, max }: ScaleRange): number[] {
+  const rungs: number[] = [];
+  for (let scale = min; scale < max; scale += gapAbove(pattern, scale)) rungs.push(scale);
+  return [...rungs, max];
+}
+
+/** A box of the pattern at a scale, about a centre. */
+function centredAt(pattern: Pattern, scale: number, centreX: number, centreY: number) {
+  const { width, height } = pattern.sizeAt(scale);
+  return { x: Math.round(centreX - width / 2), y: Math.round(centreY - height / 2), width, height, scale };
+}
+
+async function searchCoarsely(search: Search, pattern: Pattern, scale: number): Promise<Candidate[]> {
+  const coarseScale = Math.min(scale, reductionOf(pattern));
+  const template = await pattern.at(coarseScale);
+  const [width, height] = (['width', 'height'] as const).map((side) =>
+    Math.max(template[side], Math.round((search.image[side] * coarseScale) / scale)),
+  );
+  const found = await findCandidates(search, resize(search.image, { width, height }), template, scale);
+  const [xGain, yGain] = [search.image.width / width, search.image.height / height];
+  return found.map((box) => ({
+    ...box,
+    ...centredAt(pattern, scale, (box.x + box.width / 2) * xGain, (box.y + box.height / 2) * yGain),
+  }));
+}
+
+/** For each candidate, the best position at a scale within a margin of its centre. */
+async function locate(
+  search: Search,
+  pattern: Pattern,
+  scale: number,
+  near: readonly Candidate[],
+  margin: number,
+): Promise<Candidate[]> {
+  const { image } = search;
+  const template = await pattern.at(scale);
+  const [width, height] = (['width', 'height'] as const).map((side) =>
+    Math.min(template[side] + 2 * margin, image[side]),
+  );
+  const located: Candidate[] = [];
+  for (const batch of inBatches(near, { width, height })) {
+    const corners = batch.map((box) => ({
+      x: clampNumber(Math.round(box.x + (box.width - width) / 2), 0, image.width - width),
+      y: clampNumber(Math.round(box.y + (box.height - height) / 2), 0, image.height - height),
+    }));
+    const errors = template.errorsIn(patchesOf(image, corners, { width, height }));
+    const { data } = await readOne(search, cellMinima(errors, { width: errors.width, height: errors.height }));
+    for (const [at, corner] of corners.entries()) {
+      const [error, x, y] = data.subarray(3 * at, 3 * at + 3);
+      const box = { x: corner.x + x, y: corner.y + y, ...pattern.sizeAt(scale) };
+      located.push({ ...box, scale, mismatch: template.mismatchOf(error) });
+    }
+  }
+  return located;
+}
+
+/** Tries each candidate at the scale proposed for it, if any, and keeps whichever fits better. */
+async function improve(
+  search: Search,
+  pattern: Pattern,
+  fits: Fit[],
+  propose: (candidate: Candidate, index: number) => number | undefined,
+  handicap = 1,
+): Promise<void> {
+  const trials = fits.flatMap(([candidate], index) => {
+    const scale = propose(candidate, index);
+    return scale === undefined ? [] : [{ candidate, index, scale }];
+  });
+  for (const [scale, group] of groupBy(trials, (trial) => trial.scale)) {
+    const margin = Math.ceil(scale / reductionOf(pattern)) + 2;
+    const near = group.map(({ candidate }) => candidate);
+    const located = await locate(search, pattern, scale, near, margin);
+    const hopeful = located.filter(({ mismatch }) => mismatch <= HOPELESS * search.maxMismatch);
+    const worst = await worstMismatches(search, pattern, scale, hopeful);
+    for (const [at, { candidate, index }] of group.entries()) {
+      const fit: Fit = [located[at], worst.get(located[at]) ?? Number.POSITIVE_INFINITY];
+      const allowance = survivors(search, [fit]).length > 0 ? handicap : 1;
+      const isLargerCopy = costOf(fit) === 0 && scale > candidate.scale;
+      if (isLargerCopy || costOf(fit) < allowance * costOf(fits[index])) fits[index] = fit;
+    }
+  }
+}
+
+/** Verified candidates, which may overlap. */
+export async function searchRange(
+  search: Search,
+  pattern: Pattern,
+  { min, max: wanted }: ScaleRange,
+): Promise<Candidate[]> {
+  const longSide = longSideOf(pattern);
+  const max = Math.min(wanted, search.image.width / pattern.width, search.image.height / pattern.height);
+  if (max < min) return [];
+  const rungs: Candidate[][] = [];
+  for (const scale of ladderOf(pattern, { min, max })) rungs.push(await searchCoarsely(search, pattern, scale));
+  const fits = suppressOverlaps(rungs.flat(), pattern.isFlat).map(
+    (candidate): Fit => [candidate, Number.POSITIVE_INFINITY],
+  );
+
+  // Scales that give the long side a whole number of pixels.
+  const scaleOf = (pixels: number): number => clampNumber(Math.round(pixels) / longSide, min, max);
+  await improve(search, pattern, fits, ({ scale }) => scaleOf(scale * longSide));
+  let steps = fits.map((fit) =>
+    Number.isFinite(costOf(fit)) ? Math.ceil(gapAbove(pattern, fit[0].scale) * longSide) : 0,
+  );
+  while (steps.some((step) => step > 0)) {
+    const centres = fits.map(([{ scale }]) => scale);
+    for (const sign of [1, -1]) {
+      await improve(search, pattern, fits, (_, index) => {
+        const scale = scaleOf(centres[index] * longSide + sign * steps[index]);
+        return scale === centres[index] || steps[index] === 0 ? undefined : scale;
+      });
+    }
+    steps = steps.map((step) => (step > 1 ? Math.ceil(step / 2) : 0));
+  }
+
+  const nearestDisplay = ({ scale }: Candidate): number | undefined => {
+    const display = Math.round(scale / DISPLAY.step) * DISPLAY.step;
+    return display !== scale && display >= min && display <= max ? display : undefined;
+  };
+  await improve(search, pattern, fits, nearestDisplay, DISPLAY.handicap);
+  return survivors(search, fits);
+}

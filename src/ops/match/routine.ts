@@ -1,0 +1,71 @@
+// Puts the stages of a match together.
+
+import type { PlanBuffer, Routine } from '../../engine/index.js';
+import { internalError } from '../../image/errors.js';
+import { Correlator } from './correlation.js';
+import { matchDirectly } from './direct.js';
+import { type Band, bandOf, bytesOfSum, type Match, SLOTS, type SumType, sumTypeOf } from './job.js';
+import { isCorrelation, type Method } from './methods.js';
+import { sumPairs } from './pairings.js';
+import { splitImage, splitTemplate } from './planes.js';
+import { scoreBand } from './scores.js';
+import { pairingsOf, rowsPerTemplate, type Strategy, strategiesFor, type Way } from './strategy.js';
+import { sumTemplate } from './template-sums.js';
+import { sumWindows } from './window-sums.js';
+
+export interface MatchSettings {
+  readonly method: Method;
+  /** Overrides the cost model, for testing and for fitting it. */
+  readonly way?: Way;
+}
+
+function newSums({ plan, image }: Match, band: Band, type: SumType): PlanBuffer {
+  return plan.temporary(Object.keys(SLOTS).length * image.channels * band.sumsLength * bytesOfSum(type));
+}
+
+function sumMarks(match: Match, band: Band, marks: PlanBuffer): PlanBuffer {
+  const sums = newSums(match, band, 'i32');
+  sumWindows(match, band, { planes: marks, dtype: 'u8' }, { sums, type: 'i32' });
+  return sums;
+}
+
+/** For one template of the batch. */
+function matchBySums(match: Match, { way, bandRows, bits }: Strategy, batch: number): void {
+  const { method, image, mask } = match;
+  const type = sumTypeOf(match);
+  const template = splitTemplate(match, batch);
+  const templateSums = sumTemplate(match, template, type);
+  const correlator = way === 'transform' ? new Correlator(match, template, type, bits) : undefined;
+  const pairings = pairingsOf(match);
+  const slides = !mask && isCorrelation(method) && (method !== 'ccorr' || type === 'f64');
+  const imageIndex = image.batch > 1 ? batch : 0;
+  const rows = rowsPerTemplate(match);
+
+  for (let row = 0; row < rows; row += bandRows) {
+    const band = bandOf(match, imageIndex * image.height + row, Math.min(bandRows, rows - row));
+    const { planes, marks, peaks } = splitImage(match, band, type === 'f64');
+    const sums = newSums(match, band, type);
+    if (correlator) correlator.correlate(band, pairings, planes, sums);
+    else for (const pairing of pairings) sumPairs(match, band, pairing, { planes, template }, { sums, type });
+    if (slides) sumWindows(match, band, { planes, dtype: image.dtype }, { sums, type });
+    const checks = marks && peaks && { planes, peaks, markSums: sumMarks(match, band, marks) };
+    scoreBand(match, band, type, batch - imageIndex, { sums, templateSums, ...checks });
+  }
+}
+
+/** Its inputs are the image, the template, and perhaps a mask of the template's shape. */
+export const matching: Routine<MatchSettings> = {
+  name: 'matchTemplate',
+  plan(plan, { method, way }) {
+    const [image, template, mask] = plan.inputShapes.map((_, index) => plan.input(index));
+    const match = { plan, method, image, template, mask, target: plan.output() };
+    const strategy = strategiesFor(match).find((option) => option.way === (way ?? option.way));
+    if (!strategy) throw internalError(`${method} of ${image.dtype} cannot take the way ${way}`);
+    if (strategy.way === 'direct') {
+      matchDirectly(match, false);
+      return;
+    }
+    for (let batch = 0; batch < template.batch; batch++) matchBySums(match, strategy, batch);
+    if (sumTypeOf(match) === 'f64') matchDirectly(match, true);
+  },
+};

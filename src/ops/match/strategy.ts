@@ -1,0 +1,128 @@
+// Chooses how to match, by a model of each way's time that was fitted to measurements.
+
+import type { Traits } from '../../engine/index.js';
+import { clampNumber, roundUp, times } from '../../image/integers.js';
+import { tilingOf } from './correlation.js';
+import { bandOf, bytesOfSum, floatFor, type Match, ROW_BLOCK, type SumType, sumTypeOf } from './job.js';
+import { isCorrelation, usesMeans } from './methods.js';
+import type { Pairing } from './pairings.js';
+import { MAX_TRANSFORM_BITS } from './rings.js';
+import { MIN_TRANSFORM_BITS } from './transform.js';
+
+/** `direct` works from the definition, `pairs` sums integers element by element, and `transform` by FFT. */
+export type Way = 'direct' | 'pairs' | 'transform';
+
+export interface Strategy {
+  readonly way: Way;
+  readonly bandRows: number;
+  /** Of a transform's length. */
+  readonly bits: number;
+  readonly picoseconds: number;
+}
+
+interface Rates {
+  /** For one element of one window. */
+  readonly bytePair: number;
+  readonly elementPair: number;
+  readonly directF32: number;
+  readonly directF64: number;
+  /** For one sample in one stage of a transform. */
+  readonly residue: number;
+  readonly complex: number;
+  /** For one stage of a transform, however short. */
+  readonly stage: number;
+}
+
+/** Picoseconds on one core of an EPYC, and on an H100 through CUDA and WebGPU. Only their ratios matter. */
+const RATES = {
+  cpu: { bytePair: 50, elementPair: 600, directF32: 1700, directF64: 2800, residue: 360, complex: 900, stage: 3e6 },
+  gpu: { bytePair: 0.028, elementPair: 0.45, directF32: 2, directF64: 2.7, residue: 0.7, complex: 3, stage: 1.1e6 },
+  emulated: {
+    bytePair: 0.04,
+    elementPair: 0.85,
+    directF32: 3.5,
+    directF64: 150,
+    residue: 1,
+    complex: 42,
+    stage: 2.6e6,
+  },
+} satisfies Record<string, Rates>;
+
+/** Scratch memory beyond this would not make a match faster, unless the template is tall. */
+const COMFORTABLE_BYTES = { cpu: 2 ** 27, gpu: 2 ** 30 };
+
+function ratesOf({ schedule, emulatesF64 }: Traits): Rates {
+  return RATES[emulatesF64 ? 'emulated' : schedule];
+}
+
+/** Rows of positions for each template. One template takes the whole batch as one tall image. */
+export function rowsPerTemplate({ image, template }: Match): number {
+  return image.height * (template.batch === 1 ? image.batch : 1) - template.height + 1;
+}
+
+/** The sums that take the mask's shape or the template's values. Those of whole windows come cheaper by sliding. */
+export function pairingsOf(match: Match): Pairing[] {
+  const { method, mask } = match;
+  if (method === 'sad' || method === 'shd') return [method];
+  if (!mask) return ['product'];
+  // Rounded sums are judged by the energy.
+  const needsEnergy = sumTypeOf(match) === 'f64' || (method !== 'ccorr' && method !== 'ccoeff');
+  return ['product', ...(usesMeans(method) ? ['sum' as const] : []), ...(needsEnergy ? ['energy' as const] : [])];
+}
+
+function bandRowsOf(match: Match, type: SumType): number {
+  const { plan, image, template } = match;
+  const { schedule, scratchBytes, maxBufferBytes } = plan.traits;
+  // Five planes of sums and about as many of spectra, of which no buffer takes half.
+  const rowBytes = 10 * bytesOfSum(type) * image.pitch;
+  const allowed = Math.min(scratchBytes, 2 * maxBufferBytes, 2 ** 32) / rowBytes - template.height - 2 * ROW_BLOCK;
+  const wanted = Math.max(COMFORTABLE_BYTES[schedule] / rowBytes, 4 * template.height);
+  const rows = rowsPerTemplate(match);
+  return Math.ceil(rows / Math.ceil(rows / clampNumber(Math.floor(allowed), 1, Math.ceil(wanted))));
+}
+
+function transformStrategies(match: Match, type: SumType, bandRows: number): Strategy[] {
+  const { plan, image, template } = match;
+  const rates = ratesOf(plan.traits);
+  const pairings = pairingsOf(match);
+  const signals = (pairings.includes('energy') ? 2 : 1) + pairings.length;
+  const filters = Math.min(pairings.length, 2);
+  const bands = Math.ceil(rowsPerTemplate(match) / bandRows);
+  return times(MAX_TRANSFORM_BITS - MIN_TRANSFORM_BITS + 1, (at) => MIN_TRANSFORM_BITS + at).flatMap((bits) => {
+    const { step, blocks } = tilingOf(match, bandOf(match, 0, bandRows), bits, type);
+    const samples = image.channels * 2 ** bits;
+    const bytes = blocks * samples * (type === 'f64' ? 16 : 4);
+    if (step <= 0 || bytes > Math.min(plan.traits.maxBufferBytes, plan.traits.scratchBytes / 2)) return [];
+    const perSample = type === 'f64' ? rates.complex : rates.residue;
+    const perStage = (count: number): number => count * samples * perSample + rates.stage;
+    // Filling a block and collecting its results cost about as much as three stages.
+    const perRing = (bits + 3) * (bands * signals * perStage(blocks) + filters * perStage(1));
+    return [{ way: 'transform', bandRows, bits, picoseconds: template.batch * (type === 'i64' ? 2 : 1) * perRing }];
+  });
+}
+
+/** Every way that can compute the match, the fastest first. */
+export function strategiesFor(match: Match): Strategy[] {
+  const { plan, method, image, template, target } = match;
+  const rates = ratesOf(plan.traits);
+  const type = sumTypeOf(match);
+  const bandRows = bandRowsOf(match, type);
+  const strategies = isCorrelation(method) ? transformStrategies(match, type, bandRows) : [];
+  const { width, height, channels } = template;
+  if (type === 'f64' || method === 'zsad' || method === 'lsad') {
+    const perElement =
+      (floatFor(image.dtype) === 'f32' ? rates.directF32 : rates.directF64) * (usesMeans(method) ? 1 : 0.5);
+    const windows = Math.max(target.width * target.height * target.batch, plan.traits.threads);
+    const picoseconds = windows * width * height * channels * perElement;
+    strategies.push({ way: 'direct', bandRows, bits: 0, picoseconds });
+  } else {
+    const overhang = plan.traits.schedule === 'gpu' ? ROW_BLOCK - 1 : 1;
+    const perWindow =
+      type === 'i32' ? roundUp(width, 4) * (height + overhang) * rates.bytePair : width * height * rates.elementPair;
+    const windows = target.width * rowsPerTemplate(match) * template.batch * channels;
+    // A few windows leave most of a GPU idle, and take as long as many.
+    const busy = Math.max(windows, 4 * plan.traits.threads * template.batch);
+    strategies.push({ way: 'pairs', bandRows, bits: 0, picoseconds: busy * perWindow * pairingsOf(match).length });
+  }
+  return strategies.sort((a, b) => a.picoseconds - b.picoseconds);
+}
