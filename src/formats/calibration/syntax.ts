@@ -37,7 +37,7 @@ function splitFields(source: string, text: string, hasTabs: boolean): Entries[] 
   if (KITTI_LINE.test(bare)) return [lineEntries(bare, ':')];
   if (OST_LINE.test(bare)) return ostEntries(bare);
   return parsed(source, hasTabs ? 'YAML (which is indented with spaces, not tabs) or JSON' : 'YAML or JSON', () =>
-    yamlEntries(text),
+    yamlEntries(standardYaml(text)),
   );
 }
 
@@ -52,7 +52,7 @@ function parsed<T>(source: string, syntax: string, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
-    const reason = messageOf(error).split('\n')[0].replace(/:$/, '').slice(0, 200);
+    const reason = messageOf(error).split('\n')[0].slice(0, 200);
     throw new FovealError('BAD_FILE', `${source}: is not valid ${syntax}: ${reason}`, { cause: error });
   }
 }
@@ -75,13 +75,14 @@ function standardYaml(text: string): string {
 }
 
 function yamlEntries(text: string): Entries[] {
-  // The library's test for repeated keys takes quadratic time; `Fields` makes its own.
-  const options = { uniqueKeys: false, stringKeys: true, logLevel: 'error' } as const;
+  // The library's test for repeated keys, and its excerpt for each error, take quadratic time.
+  const options = { uniqueKeys: false, prettyErrors: false, stringKeys: true, logLevel: 'error' } as const;
   return libraries
     .yaml()
-    .parseAllDocuments(standardYaml(text), options)
+    .parseAllDocuments(text, options)
     .map((document): Entries => {
-      if (document.errors.length > 0) throw document.errors[0];
+      const [error] = document.errors;
+      if (error) throw new Error(`at line ${text.slice(0, error.pos[0]).split('\n').length}: ${error.message}`);
       const { contents } = document;
       const data = document.toJS();
       if (!isRecord(data) || !contents || !('items' in contents)) return [];
