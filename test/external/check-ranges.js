@@ -4,7 +4,7 @@
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { estimateDisparityRange, minMaxLoc } from 'foveal';
+import { estimateDisparityRange, read } from 'foveal';
 import { load, loadDisparity } from 'foveal/node';
 import { Checks } from '../../dist/image/checks.js';
 import { diagnosePair } from '../../dist/ops/stereo/diagnose.js';
@@ -15,15 +15,17 @@ const faultOf = async (left, right, range) => (await diagnosePair(new Checks('ch
 for (const name of readdirSync(folder)) {
   const meta = JSON.parse(readFileSync(join(folder, name, 'meta.json'), 'utf8'));
   const [left, right] = await Promise.all(['left.png', 'right.png'].map((file) => load(join(folder, name, file))));
-  const { min, max } = await minMaxLoc(await loadDisparity(join(folder, name, meta.truth), { scale: meta.truthScale }));
+  const { data } = await read(await loadDisparity(join(folder, name, meta.truth), { scale: meta.truthScale }));
+  const known = data.filter(Number.isFinite).sort();
+  const [min, max] = [known[0], known.at(-1)];
   const { minDisparity: first, disparities } = await estimateDisparityRange(left, right);
   const last = first + disparities - 1;
   const problems = [
-    (first > min.value || last < max.value) && 'MISSES THE TRUTH',
+    (first > min || last < max) && 'MISSES THE TRUTH',
     (await faultOf(left, right, { minDisparity: 0, disparities: meta.disparities })) && 'FALSE ALARM',
     (await faultOf(right, left))?.kind !== 'swapped' && 'SWAP NOT SEEN',
   ].filter(Boolean);
   if (problems.length > 0) process.exitCode = 1;
-  const truth = `${min.value.toFixed(1)} to ${max.value.toFixed(1)}`;
+  const truth = `${min.toFixed(1)} to ${max.toFixed(1)}`;
   console.log(`${name}: truth ${truth}, estimate ${first} to ${last}: ${problems.join(', ') || 'ok'}`);
 }
