@@ -81,7 +81,10 @@ export { type FindTemplateOptions, findTemplate, type TemplateMatch } from './op
 export { type MatchMethod, type MatchTemplateOptions, matchTemplate } from './ops/match/match-template.js';
 export type { MorphologyOptions } from './ops/morphology/element.js';
 export { dilate, erode, morphClose, morphOpen } from './ops/morphology/morphology.js';
+export { type HistogramOptions, histogram } from './ops/reduce/histogram.js';
 export { type MeanDType, type MeanOptions, mean } from './ops/reduce/mean.js';
+export { type Extreme, type Extremes, type MinMaxLocOptions, minMaxLoc } from './ops/reduce/min-max-loc.js';
+export { type OtsuOptions, otsuLevel } from './ops/reduce/otsu.js';
 export {
   all,
   any,
@@ -93,6 +96,8 @@ export {
   type SumDType,
   sum,
 } from './ops/reduce/reductions.js';
+export { type IntegralOptions, integral } from './ops/scan/integral.js';
+export { type ScanDType, type ScanOp, type ScanOptions, scan } from './ops/scan/scan.js';
 export type {
   Calibration,
   DisparityRange,

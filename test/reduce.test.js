@@ -4,18 +4,14 @@ import fc from 'fast-check';
 import { all, any, countNonZero, fromPixels, keep, max, mean, min, product, read, sum } from 'foveal';
 import { countWork, onEachDevice } from './support/devices.js';
 import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from './support/pixels.js';
-import { AXES, referenceReduce } from './support/reductions.js';
+import { AXES, referenceReduce, row, sampled } from './support/reductions.js';
 
 const REDUCTIONS = { sum, product, min, max, mean, countNonZero, any, all };
 
 const AXIS_SETS = Array.from({ length: 15 }, (_, index) => AXES.filter((_, bit) => ((index + 1) >> bit) & 1));
 
-const row = (values, Type = Float32Array) => fromPixels(Type.from(values), { width: values.length, height: 1 });
-
 onEachDevice('reductions', (device) => {
   const valuesOf = async (image) => [...(await read(image, { device })).data];
-  // Software adapters compile slowly, so they take a sample of the combinations.
-  const sampled = (cases, every) => cases.filter((_, at) => at % every === 0 || !device.name.endsWith('(software)'));
 
   async function check(name, pixels, options = {}) {
     const { mask, weights } = options;
@@ -43,7 +39,7 @@ onEachDevice('reductions', (device) => {
   it('take every dtype', async () => {
     const names = Object.keys(REDUCTIONS);
     const cases = DTYPES.flatMap((dtype) => names.map((name) => ({ dtype, name })));
-    for (const [seed, { dtype, name }] of sampled(cases, 5).entries()) {
+    for (const [seed, { dtype, name }] of sampled(device, cases, 11).entries()) {
       const range =
         name === 'product' ? [1, 2] : isFloat(dtype) ? [0, 9] : names.indexOf(name) > 4 ? [0, 9] : undefined;
       const size = name === 'product' ? { width: 5, height: 3 } : { width: 37, height: 21 };
@@ -59,8 +55,8 @@ onEachDevice('reductions', (device) => {
       { dtype: 'u16', width: 32, height: 40, channels: 4, batch: 2 },
     ];
     const cases = shapes.flatMap((shape) => AXIS_SETS.map((axis) => ({ shape, axis })));
-    for (const { shape, axis } of sampled(cases, 4)) await check('sum', randomPixels(shape), { axis });
-    for (const { shape, axis } of sampled(cases, 11)) await check('max', randomPixels(shape), { axis });
+    for (const { shape, axis } of sampled(device, cases, 7)) await check('sum', randomPixels(shape), { axis });
+    for (const { shape, axis } of sampled(device, cases, 23)) await check('max', randomPixels(shape), { axis });
   });
 
   it('are right on either side of every block size', async () => {
@@ -90,7 +86,7 @@ onEachDevice('reductions', (device) => {
     const size = { width: 21, height: 13, batch: 2 };
     const pixels = randomPixels({ dtype: 'f32', channels: 3, ...size }, 1, [0, 9]);
     const mask = randomPixels(size, 2, [0, 1]);
-    for (const name of ['sum', 'min', 'mean', 'all']) await check(name, pixels, { mask });
+    for (const name of sampled(device, ['sum', 'min', 'mean', 'all'], 3)) await check(name, pixels, { mask });
     await check('mean', pixels, { mask: randomPixels({ dtype: 'i16', width: 21 }, 3, [-1, 1]), axis: AXES });
     await check('mean', pixels, { mask, weights: randomPixels({ width: 1, height: 13 }, 4), axis: 'y' });
   });

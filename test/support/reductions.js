@@ -1,10 +1,20 @@
 // Plain loops that say what reductions and scans compute.
 
+import { fromPixels } from 'foveal';
 import { elementAt, isFloat, makePixels, rangeOf } from './pixels.js';
 
 export const AXES = ['x', 'y', 'channel', 'batch'];
 
 export const LENGTHS = { x: 'width', y: 'height', channel: 'channels', batch: 'batch' };
+
+export function row(values, Type = Float32Array) {
+  return fromPixels(Type.from(values), { width: values.length, height: 1 });
+}
+
+/** All of the cases, or one in `every` on a software adapter, which is slow to compile. */
+export function sampled({ name }, cases, every) {
+  return cases.filter((_, at) => at % every === 0 || !name.endsWith('(software)'));
+}
 
 /** Axes of length 1 broadcast. */
 export function broadcastAt(pixels, place) {
@@ -81,6 +91,49 @@ export function referenceScan(pixels, { axis = 'x', op = 'sum', exclusive = fals
     const before = place[along] === 0 || (keys && keyAt(0) !== keyAt(1)) ? identity : running[index - step];
     running[index] = combine(before, pixels.data[index]);
     result.data[index] = exclusive ? before : running[index];
+  });
+  return result;
+}
+
+/** Exact while the sums stay below 2⁵³, or where they wrap. */
+export function referenceIntegral(pixels, { squared = false, dtype = 'f64' } = {}) {
+  const { width, height, channels } = pixels;
+  const wraps = !isFloat(dtype);
+  const rows = Array.from({ length: channels }, () => new Float64Array(width + 1));
+  const inRow = new Float64Array(channels);
+  return makePixels({ ...pixels, dtype, width: width + 1, height: height + 1 }, (x, y, channel, batch) => {
+    const above = rows[channel];
+    if (x === 0 || y === 0) inRow[channel] = above[x] = 0;
+    else {
+      const value = elementAt(pixels, x - 1, y - 1, channel, batch);
+      inRow[channel] += squared ? (wraps ? Math.imul(value, value) : value * value) : value;
+      above[x] += inRow[channel];
+    }
+    return above[x];
+  });
+}
+
+export function referenceMinMaxLoc({ data, width }, mask) {
+  let found = null;
+  for (const [index, value] of data.entries()) {
+    const here = { value, x: index % width, y: Math.floor(index / width) };
+    if (Number.isNaN(value) || (mask && broadcastAt(mask, [here.x, here.y, 0, 0]) === 0)) continue;
+    found ??= { min: here, max: here };
+    if (value < found.min.value) found.min = here;
+    if (value > found.max.value) found.max = here;
+  }
+  return found;
+}
+
+export function referenceHistogram(pixels, { bins = 256, mask, ...ends } = {}) {
+  const [lowest, highest] = rangeOf(pixels.dtype);
+  const { min = lowest, max = highest + 1 } = ends;
+  const result = makePixels({ ...pixels, dtype: 'u32', width: bins, height: 1 }, () => 0);
+  forEachPlace(pixels, (place, index) => {
+    const value = pixels.data[index];
+    if (!(value >= min && value <= max) || (mask && broadcastAt(mask, place) === 0)) return;
+    const bin = Math.min(Math.floor(((value - min) * bins) / (max - min)), bins - 1);
+    result.data[(place[3] * bins + bin) * pixels.channels + place[2]]++;
   });
   return result;
 }

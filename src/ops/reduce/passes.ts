@@ -30,6 +30,13 @@ interface PlannedPass {
   launch(target: PlanBuffer, as: Element): void;
 }
 
+interface Work {
+  readonly outer: number;
+  readonly rows: number;
+  readonly columns: number;
+  readonly totals: number;
+}
+
 interface Split {
   readonly chunkRows: number;
   readonly tileColumns: number;
@@ -121,7 +128,10 @@ function planLongPass(
   const rows = ceilDivide(span, rowLength) + (outer > 1 && stride % rowLength !== 0 ? 1 : 0);
 
   const isGpu = traits.schedule === 'gpu';
-  const { tileColumns, members, ...split } = (isGpu ? splitForGpu : splitForCpu)(outer, rows, columns, traits);
+  const { tileColumns, members, ...split } = (isGpu ? splitForGpu : splitForCpu)(
+    { outer, rows, columns, totals },
+    traits,
+  );
   const chunkRows = Math.min(split.chunkRows, Math.floor((capacityOf(operator, source.element) * totals) / lanes));
   const [chunks, tiles] = [ceilDivide(rows, chunkRows), ceilDivide(columns, tileColumns)];
 
@@ -142,7 +152,7 @@ function planLongPass(
   return { length: (chunks * columns * totals) / inner, lanes: totals, launch };
 }
 
-function splitForCpu(outer: number, rows: number, columns: number, traits: Traits): Split {
+function splitForCpu({ outer, rows, columns }: Work, traits: Traits): Split {
   const { min, max } = CPU_CHUNK_ROWS;
   const most = columns > 1 ? CPU_CHUNK_ROWS.columns : clampNumber((outer * rows) / piecesFor(traits), min, max);
   // A few columns lie in the same cache lines, as one stream.
@@ -150,8 +160,10 @@ function splitForCpu(outer: number, rows: number, columns: number, traits: Trait
   return { chunkRows: Math.min(rows, roundUp(limit, READ_AHEAD)), tileColumns: 1, members: 1 };
 }
 
-function splitForGpu(outer: number, rows: number, columns: number, traits: Traits): Split {
-  const threadRows = roundUp((outer * rows * columns) / piecesFor(traits), READ_AHEAD);
+function splitForGpu({ outer, rows, columns, totals }: Work, traits: Traits): Split {
+  // A thread with many totals takes more rows, to pay for sharing and storing them.
+  const fairShare = (outer * rows * columns) / piecesFor(traits);
+  const threadRows = roundUp(fairShare * Math.max(1, totals / 2), READ_AHEAD);
   const tileColumns = Math.min(nextPowerOfTwo(columns), 32);
   // Eight neighbouring threads read a whole cache line.
   const coalescing = Math.min(8 / tileColumns, rows / READ_AHEAD);

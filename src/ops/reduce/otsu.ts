@@ -1,0 +1,62 @@
+import { EVALUATION_OPTIONS, type EvaluationOptions, readImages } from '../../engine/index.js';
+import { Checks } from '../../image/checks.js';
+import { isFloat } from '../../image/dtype.js';
+import type { Image } from '../../image/image.js';
+import { isNarrow } from '../../kernel/index.js';
+import { convert } from '../arithmetic/products.js';
+import { countBins, defaultEndsOf, floatRange } from './histogram.js';
+import { checkCompanion } from './terms.js';
+
+/** Options of `otsuLevel`. */
+export interface OtsuOptions extends EvaluationOptions {
+  /** Leaves out the pixels where it is 0. It may have any dtype, and its axes of length 1 broadcast. */
+  readonly mask?: Image;
+}
+
+/** For dtypes with too many values to count each. */
+const WIDE_BINS = 2 ** 16;
+
+/** The last bin of the lower class, for the first split with the most variance between the classes. */
+function bestSplit(counts: Uint32Array): number | undefined {
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  const totalMoment = counts.reduce((sum, count, bin) => sum + count * bin, 0);
+  let [lower, lowerMoment, bestVariance] = [0, 0, 0];
+  let best: number | undefined;
+  for (let bin = 0; lower + counts[bin] < total; bin++) {
+    if (counts[bin] === 0) continue;
+    lower += counts[bin];
+    lowerMoment += counts[bin] * bin;
+    const gap = (totalMoment - lowerMoment) / (total - lower) - lowerMoment / lower;
+    const variance = lower * (total - lower) * gap * gap;
+    if (variance > bestVariance) [best, bestVariance] = [bin, variance];
+  }
+  return best;
+}
+
+/**
+ * Otsu's level for one image with one channel: `threshold(image, level)` then splits it into the two classes with the most
+ * variance between them. For a flat image the level is its value, and without any finite element it is NaN.
+ */
+export async function otsuLevel(image: Image, options?: OtsuOptions): Promise<number> {
+  const check = new Checks('otsuLevel');
+  const { dtype } = check.image('image', image, { channels: [1], single: true });
+  const chosen = check.options(options, ['mask', ...EVALUATION_OPTIONS]);
+  const mask = checkCompanion(check, 'mask', chosen.mask, image);
+
+  if (isNarrow(dtype)) {
+    const [low, high] = defaultEndsOf(dtype);
+    const [{ data }] = await readImages(check, [countBins(image, high - low, [low, high], mask)], chosen);
+    const bin = bestSplit(data) ?? data.findIndex((count) => count > 0);
+    return bin < 0 ? Number.NaN : low + bin;
+  }
+  const values = isFloat(dtype) ? image : convert(image, 'f64');
+  const range = floatRange(values, { bins: WIDE_BINS, mask });
+  const [counts, ends] = await readImages(check, [countBins(values, WIDE_BINS, range, mask), range], chosen);
+  const [low, high] = ends.data;
+  const bin = bestSplit(counts.data);
+  if (bin === undefined) return high;
+  const share = (bin + 1) / WIDE_BINS;
+  const level = low * (1 - share) + high * share;
+  // A bin ends just below its upper edge.
+  return isFloat(dtype) ? level : Math.ceil(level) - 1;
+}
