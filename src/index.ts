@@ -46,6 +46,8 @@ export { type FindBlobsOptions, findBlobs } from './ops/blobs/find-blobs.js';
 export { type LabelOptions, label } from './ops/blobs/label.js';
 export type { FoundBlob } from './ops/blobs/measure.js';
 export type { Border } from './ops/border.js';
+export { type Canvas, draw } from './ops/canvas/draw.js';
+export { fromSource } from './ops/canvas/source.js';
 export { type ColorizeOptions, colorize } from './ops/color/colorize.js';
 export { toGray } from './ops/color/gray.js';
 export { toHsv } from './ops/color/hsv.js';

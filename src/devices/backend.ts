@@ -37,6 +37,20 @@ export interface Program {
 /** Resolves once the work queued before it was made has finished, and rejects if any of that failed. */
 export type Fence = () => Promise<void>;
 
+export interface PictureLayout {
+  readonly width: number;
+  readonly height: number;
+  readonly rowPixels: number;
+}
+
+/** A way between a browser's pictures and RGBA buffers that avoids the host. Both calls join the queue. */
+export interface Pictures<Buffer> {
+  readonly maxSide: number;
+  take(source: CanvasImageSource, buffer: Buffer, layout: PictureLayout): void;
+  /** The picture lasts until the next await. */
+  show(buffer: Buffer, layout: PictureLayout): CanvasImageSource;
+}
+
 export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
   readonly kind: DeviceKind;
   readonly name: string;
@@ -60,6 +74,7 @@ export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
   /** Starts whatever has been queued. */
   flush(): void;
   fence(): Fence;
+  pictures?(): Promise<Pictures<Buffer>>;
   close(): Promise<void>;
 }
 

@@ -5,7 +5,14 @@ import { ceilDivide, nextPowerOfTwo, roundUp } from '../../image/integers.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { compileWgsl, type WgslFeatures } from '../../targets/wgsl/index.js';
 import { HEADER_WORDS, uniformBytes } from '../../targets/wgsl/printer.js';
-import { type Backend, type Fence, MAX_LAUNCH_BYTES, MAX_LAUNCHES_IN_FLIGHT, type Traits } from '../backend.js';
+import {
+  type Backend,
+  type Fence,
+  MAX_LAUNCH_BYTES,
+  MAX_LAUNCHES_IN_FLIGHT,
+  type Pictures,
+  type Traits,
+} from '../backend.js';
 import { ErrorWatch } from './errors.js';
 import { createPipeline, type Pipeline, type WebGpuBuffer } from './pipeline.js';
 
@@ -56,6 +63,7 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
   private dispatches: Dispatch[] = [];
   private readback: GPUBuffer | undefined;
   private bufferCount = 0;
+  private pictureMover: Promise<Pictures<WebGpuBuffer>> | undefined;
 
   constructor(device: GPUDevice, { packedDot, owned }: { packedDot: boolean; owned: boolean }) {
     const { description, vendor, architecture, isFallbackAdapter, subgroupMinSize, subgroupMaxSize } =
@@ -145,6 +153,11 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
     // Not every fence is waited for, and one that is reports the failure itself.
     done.catch(() => {});
     return () => this.errors.settle(done);
+  }
+
+  pictures(): Promise<Pictures<WebGpuBuffer>> {
+    this.pictureMover ??= import('./pictures.js').then(({ WebGpuPictures }) => new WebGpuPictures(this));
+    return this.pictureMover;
   }
 
   async close(): Promise<void> {
