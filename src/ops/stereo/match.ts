@@ -3,16 +3,19 @@
 import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type Image, shapeOf } from '../../image/image.js';
+import { medianBlur } from '../filter/median.js';
+import { splitChannels } from '../layout/channels.js';
 import { flip } from '../layout/flip.js';
 import { matchingCensus, paddedGray, STEREO_INPUT } from './census.js';
 import { planOnCpu } from './cpu/schedule.js';
+import { fillHoles } from './fill.js';
 import { planOnGpu } from './gpu/schedule.js';
 import { eightBitsLike } from './guide.js';
 import { applyMask, consistentLeftView, type DisparityMap, toDisparities } from './maps.js';
-import { medianOfNine } from './median.js';
 import { type CheckedOptions, checkStereoOptions, type StereoOptions } from './options.js';
 import { type MatchSettings, PENALTY_SCALE, SUBPIXELS } from './path-cost.js';
 import { penaltyImage } from './penalties.js';
+import { refineEdges } from './refine.js';
 import { removeSpeckles } from './speckles.js';
 
 /** From both views' census and the penalties to the winners: the left view's in channel 0, and the right's in 1. */
@@ -38,9 +41,12 @@ function matchLeftView(left: Image, right: Image, options: CheckedOptions): Imag
 
   const masked = (map: DisparityMap): DisparityMap =>
     mask ? applyMask(map, mask, options.view === 'right', minDisparity) : map;
-  let map = masked(consistentLeftView(medianOfNine(views), minDisparity, options.leftRightTolerance));
+  let map = masked(consistentLeftView(medianBlur(views, { size: 3 }), minDisparity, options.leftRightTolerance));
   if (speckleSize > 0) map = removeSpeckles(map, { maxSize: speckleSize, maxDifference: SUBPIXELS });
-  if (options.fill) throw new Checks('stereoMatch').error('INVALID_ARGUMENT', 'fill is not available yet');
+  if (options.fill) {
+    const planes = splitChannels(left).slice(0, left.channels < 3 ? 1 : 3);
+    map = masked(refineEdges(fillHoles(map, minDisparity, subpixel), planes.map(eightBits)));
+  }
   return toDisparities(map, minDisparity);
 }
 
