@@ -43,12 +43,15 @@ export interface PictureLayout {
   readonly rowPixels: number;
 }
 
-/** A way between a browser's pictures and RGBA buffers that avoids the host. Both calls join the queue. */
+/**
+ * A way between a browser's pictures and RGBA buffers that avoids the host. Both calls join the queue.
+ * Pictures are plain objects here, so that programs for Node need no DOM types.
+ */
 export interface Pictures<Buffer> {
   readonly maxSide: number;
-  take(source: CanvasImageSource, buffer: Buffer, layout: PictureLayout): void;
+  take(source: object, buffer: Buffer, layout: PictureLayout): void;
   /** The picture lasts until the next await. */
-  show(buffer: Buffer, layout: PictureLayout): CanvasImageSource;
+  show(buffer: Buffer, layout: PictureLayout): object;
 }
 
 export interface Backend<Buffer = unknown, Compiled extends Program = Program> {

@@ -21,7 +21,6 @@ export type { KeptImage } from './kept.js';
 export { MAX_UNROLLED_CHANNELS, runShapeOf } from './kernels.js';
 export { Keyed } from './keys.js';
 export { PIXEL_ALIGNMENT, type PlanBuffer, rowPixelsOf, type StoredImage } from './layout.js';
-export { type Context2d, keepPicture, showPicture } from './pictures.js';
 export { type Channel, type Coordinates, consecutive, Position } from './position.js';
 export { readImages } from './read.js';
 export { openExpression, type Reader } from './reader.js';

@@ -70,6 +70,6 @@ export function showPicture(
     // Setting the size clears the canvas, so it comes after every wait.
     Object.assign(context.canvas, { width, height });
     if (rows) context.putImageData(rows, 0, 0);
-    if (pictures) context.drawImage(pictures.show(allocation.buffer, layout), 0, 0);
+    if (pictures) context.drawImage(pictures.show(allocation.buffer, layout) as CanvasImageSource, 0, 0);
   });
 }

@@ -1,4 +1,5 @@
-import { type Context2d, EVALUATION_OPTIONS, type EvaluationOptions, showPicture } from '../../engine/index.js';
+import { EVALUATION_OPTIONS, type EvaluationOptions } from '../../engine/index.js';
+import { type Context2d, showPicture } from '../../engine/pictures.js';
 import { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import { toRgba } from '../color/rgb.js';
