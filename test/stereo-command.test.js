@@ -51,7 +51,7 @@ describe('foveal stereo', () => {
     const { status, stdout, stderr } = await foveal(scripts.start.split(' ').slice(2), { cwd: at() });
     assert.deepEqual([status, stderr], [0, '']);
     assert.match(stdout, /^device +wasm .*\n.*741×500.*\ntime +[\d.]+ ms/);
-    assert.ok(Number(/error +([\d.]+)%/.exec(stdout)[1]) < 15, stdout);
+    assert.ok(Number(/error +([\d.]+)%/.exec(stdout)[1]) < 12, stdout);
     const { width, channels, data } = await pixelsOf(load(at('disparity.png')));
     assert.deepEqual([width, channels], [741, 3]);
     assert.ok(new Set(data).size > 200);
