@@ -92,6 +92,7 @@ onEachDevice('findTemplate', (device) => {
   it('skips scales that do not fit', async () => {
     assertFound(await find(screen, button, { scales: [40, 1, 1e300] }), boxesOf('blue Save'));
     assert.deepEqual(await find(button, screen), []);
+    assert.deepEqual(await find(screen, button, { scales: { min: 1e-9, max: 0.1 } }), []);
     assert.deepEqual(await find(screen, button, { scales: { min: 6, max: 1e9 } }), []);
     assertFound(await find(button, button), [{ x: 0, y: 0, width: 96, height: 32 }]);
   });

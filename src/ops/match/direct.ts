@@ -46,6 +46,9 @@ const FORMATS = {
 /** A window of floats is scaled until its largest element is near 2⁴⁰, so that squares neither overflow nor vanish. */
 const PEAK_EXPONENT = 40;
 
+/** Instructions in one launch. A display's GPU is reset if a launch takes seconds, and an abort waits for it too. */
+const LAUNCH_COST = 2 ** 33;
+
 /** An element of the window and the template's, as they are and less their means. */
 interface Pair {
   readonly i: Value;
@@ -220,7 +223,7 @@ const matchWindows: ItemKernel<Variant> = {
   name: 'matchDirectly',
   item(index, variant) {
     const { dtype, lanes, repairs } = variant;
-    const [run, y, batch] = unravel(index, 'runs', 'byHeight');
+    const [run, y, batch] = unravel(index.add(argument('firstItem')), 'runs', 'byHeight');
     const x = run.mul(lanes);
     const target = output('target', dtype === 'f64' ? 'f64' : 'f32');
     const row = batch.mul(argument('targetHeight')).add(y);
@@ -256,5 +259,9 @@ export function matchDirectly(match: Match, repairs: boolean): void {
   };
   const variant = { method, dtype: image.dtype, masked: mask !== undefined, lanes, stride, repairs };
   const cost = (repairs ? 1 : 16) * template.width * template.height * template.channels;
-  plan.forEach(matchWindows, variant, runs * target.height * target.batch, args, cost);
+  const count = runs * target.height * target.batch;
+  const perLaunch = Math.max(Math.ceil(LAUNCH_COST / cost), plan.traits.threads);
+  for (let firstItem = 0; firstItem < count; firstItem += perLaunch) {
+    plan.forEach(matchWindows, variant, Math.min(perLaunch, count - firstItem), { ...args, firstItem }, cost);
+  }
 }

@@ -17,6 +17,9 @@ export interface ScaleRange {
 /** The template is reduced to this long side, unless that would take its short side below the other number. */
 const COARSE_SIDES = { long: 48, short: 12 };
 
+/** Shrunk to fewer pixels than a square of this side, a template would match any speck of its colour. */
+const SMALLEST_SIDE = 8;
+
 /** Between rungs, the reduced template's long side changes by this many pixels: half a pixel at each end at worst. */
 const RUNG_PIXELS = 2;
 
@@ -128,13 +131,10 @@ async function improve(
 }
 
 /** Verified candidates, which may overlap. */
-export async function searchRange(
-  search: Search,
-  pattern: Pattern,
-  { min, max: wanted }: ScaleRange,
-): Promise<Candidate[]> {
+export async function searchRange(search: Search, pattern: Pattern, range: ScaleRange): Promise<Candidate[]> {
   const longSide = longSideOf(pattern);
-  const max = Math.min(wanted, search.image.width / pattern.width, search.image.height / pattern.height);
+  const min = Math.max(range.min, Math.min(1, SMALLEST_SIDE / Math.sqrt(pattern.width * pattern.height)));
+  const max = Math.min(range.max, search.image.width / pattern.width, search.image.height / pattern.height);
   if (max < min) return [];
   const rungs: Candidate[][] = [];
   for (const scale of ladderOf(pattern, { min, max })) rungs.push(await searchCoarsely(search, pattern, scale));

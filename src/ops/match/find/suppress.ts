@@ -11,24 +11,48 @@ function overlapOf(a: Box, b: Box): number {
   return (Math.max(width, 0) * Math.max(height, 0)) / Math.min(a.width * a.height, b.width * b.height);
 }
 
+/** Boxes listed under each square cell that they touch. */
+class Grid {
+  private readonly cells = new Map<number, Box[]>();
+  private readonly side: number;
+  private readonly columns: number;
+
+  constructor(boxes: readonly Box[]) {
+    const meanArea = boxes.reduce((sum, { width, height }) => sum + width * height, 0) / boxes.length;
+    this.side = Math.ceil(2 * Math.sqrt(meanArea));
+    this.columns = Math.ceil(boxes.reduce((right, { x, width }) => Math.max(right, x + width), 0) / this.side);
+  }
+
+  add(box: Box): void {
+    this.someCell(box, (key) => {
+      const boxes = this.cells.get(key) ?? [];
+      boxes.push(box);
+      this.cells.set(key, boxes);
+      return false;
+    });
+  }
+
+  overlaps(box: Box, allowed: number): boolean {
+    return this.someCell(box, (key) => this.cells.get(key)?.some((other) => overlapOf(other, box) > allowed) ?? false);
+  }
+
+  private someCell({ x, y, width, height }: Box, test: (key: number) => boolean): boolean {
+    const { side, columns } = this;
+    for (let row = Math.floor(y / side); row * side < y + height; row++) {
+      for (let column = Math.floor(x / side); column * side < x + width; column++)
+        if (test(row * columns + column)) return true;
+    }
+    return false;
+  }
+}
+
 /** Best first; of equals the larger, and then in row order. A flat template matches itself at any shift, so it never overlaps. */
 export function suppressOverlaps(candidates: readonly Candidate[], isFlat: boolean): Candidate[] {
-  const allowed = isFlat ? 0 : MAX_OVERLAP;
-  const [cellWidth, cellHeight, right] = candidates.reduce(
-    (most, { x, width, height }) => [Math.max(most[0], width), Math.max(most[1], height), Math.max(most[2], x)],
-    [1, 1, 0],
-  );
-  // Boxes that overlap start in neighbouring cells of this grid.
-  const columns = Math.floor(right / cellWidth) + 2;
-  const neighbours = [-1, 0, 1].flatMap((row) => [-1, 0, 1].map((column) => row * columns + column));
-  const grid = new Map<number, Candidate[]>();
+  const taken = new Grid(candidates);
   const ranked = candidates.toSorted((a, b) => a.mismatch - b.mismatch || b.scale - a.scale || a.y - b.y || a.x - b.x);
   return ranked.filter((candidate) => {
-    const cell = Math.floor(candidate.y / cellHeight) * columns + Math.floor(candidate.x / cellWidth);
-    const isTaken = neighbours.some((step) =>
-      grid.get(cell + step)?.some((kept) => overlapOf(kept, candidate) > allowed),
-    );
-    if (!isTaken) grid.set(cell, [...(grid.get(cell) ?? []), candidate]);
-    return !isTaken;
+    const isFree = !taken.overlaps(candidate, isFlat ? 0 : MAX_OVERLAP);
+    if (isFree) taken.add(candidate);
+    return isFree;
   });
 }
