@@ -202,7 +202,9 @@ function numberList(check: Checks, name: string, value: unknown, length: number)
   if (!Array.isArray(value) || value.length !== length) {
     throw check.invalid(name, `an array of ${length} numbers`, value);
   }
-  return Array.from(value, (item, at) => check.number(`${name}[${at}]`, item));
+  const wrong = value.findIndex((item) => !Number.isFinite(item));
+  if (wrong >= 0) throw check.invalid(`${name}[${wrong}]`, 'a finite number', value[wrong]);
+  return [...value];
 }
 
 function record<const Key extends string>(
@@ -223,5 +225,7 @@ function optional<T>(value: unknown, checked: () => T): T | undefined {
 }
 
 function defined<T extends object>(fields: T): T {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+  const present: Partial<T> = {};
+  for (const key in fields) if (fields[key] !== undefined) present[key] = fields[key];
+  return present as T;
 }

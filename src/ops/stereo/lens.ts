@@ -20,8 +20,8 @@ export function termsOf({ distortion = [] }: RawCamera): number[] {
 }
 
 function radialGain(terms: readonly number[], r2: number): number {
-  const polynomial = (a: number, b: number, c: number): number => 1 + r2 * (a + r2 * (b + r2 * c));
-  return polynomial(terms[0], terms[1], terms[4]) / polynomial(terms[5], terms[6], terms[7]);
+  const numerator = 1 + r2 * (terms[0] + r2 * (terms[1] + r2 * terms[4]));
+  return numerator / (1 + r2 * (terms[5] + r2 * (terms[6] + r2 * terms[7])));
 }
 
 /** Roughly the ray that a pixel saw: the one that ignores the distortion, if iterating does not improve on it. */

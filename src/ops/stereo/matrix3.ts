@@ -16,8 +16,11 @@ export function applied(matrix: Matrix3, [x, y, z]: Vector3): Vector3 {
 }
 
 export function matrixProduct(a: Matrix3, b: Matrix3): Matrix3 {
-  const columns = transposed(b);
-  return [0, 3, 6].flatMap((row) => applied(columns, a.slice(row, row + 3)));
+  return times(9, (at) => {
+    const column = at % 3;
+    const row = at - column;
+    return a[row] * b[column] + a[row + 1] * b[column + 3] + a[row + 2] * b[column + 6];
+  });
 }
 
 export function cross([ax, ay, az]: Vector3, [bx, by, bz]: Vector3): Vector3 {
