@@ -26,7 +26,8 @@ export interface ForestParts {
   /** For each run: its parent, and for a root the pixels under it. */
   readonly parents: Memory;
   readonly sizes: Memory;
-  readonly cellCount: Operand;
+  /** From a cell's slot for one run to its slot for the next; at least the number of cells. */
+  readonly layerLength: Operand;
   readonly cellsPerRow: Operand;
   /** No other thread touches the same trees, so no atomics are needed. */
   readonly exclusive?: boolean;
@@ -43,7 +44,7 @@ export class Forest {
   slot(node: Value): Value {
     return node
       .and(CELL - 1)
-      .mul(this.parts.cellCount)
+      .mul(this.parts.layerLength)
       .add(node.shr(CELL_SHIFT));
   }
 
@@ -135,7 +136,7 @@ export function imageForest(writes: readonly ('cells' | 'parents' | 'sizes')[], 
     cells: open('cells', 'u32'),
     parents: open('parents', 'i32'),
     sizes: open('sizes', 'u32'),
-    cellCount: argument('cellCount'),
+    layerLength: argument('layerLength'),
     cellsPerRow: argument('cellsPerRow'),
     exclusive,
   });

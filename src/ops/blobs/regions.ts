@@ -1,7 +1,7 @@
 // Connected regions under any rule for joining pixels: within tiles, then across their seams, then their sizes.
 
 import type { ItemKernel, LaunchArguments, RoutinePlan, StoredImage } from '../../engine/index.js';
-import { ceilDivide, clampNumber } from '../../image/integers.js';
+import { ceilDivide, clampNumber, roundUp } from '../../image/integers.js';
 import { constant, divisorArgument, input, lanesOf, type Value, when } from '../../kernel/index.js';
 import { CELL, forEachBit, nodeOf, WHOLE_CELL } from './cells.js';
 import { type Forest, imageForest } from './forest.js';
@@ -10,6 +10,9 @@ import { GPU_TILE, labelStrips, labelTiles } from './tiles.js';
 
 /** How many GPU threads share a cell's runs, each of which is a chain of dependent loads. */
 const GPU_SHARERS = 4;
+
+const PAGE_WORDS = 1024;
+const LAYER_SKEW = 48;
 
 const STRIP_CELLS = { min: 512, max: 8192 };
 
@@ -60,12 +63,15 @@ export function planRegions(plan: RoutinePlan, image: StoredImage, rule: Joining
   const { width, height } = image;
   const [cellsPerRow, rows] = [image.rowPixels / CELL, height * image.batch];
   const cellCount = cellsPerRow * rows;
-  const forestBytes = 4 * cellCount * Math.min(rule.maxRuns, Math.ceil((width * rule.maxRuns) / CELL));
+  // Layers a power of two apart would all compete for one set of the cache.
+  const layerLength = roundUp(cellCount, PAGE_WORDS) + LAYER_SKEW;
+  const forestBytes = 4 * layerLength * Math.min(rule.maxRuns, Math.ceil((width * rule.maxRuns) / CELL));
   const args = {
     ...numbers,
     width,
     rows,
     cellCount,
+    layerLength,
     cellsPerRow,
     byHeight: divisorArgument(height),
     source: image.buffer,

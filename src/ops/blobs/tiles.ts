@@ -68,7 +68,7 @@ export const labelTiles: Kernel<Joining> = {
       cells: shared('tileCells', 'u32', TILE_CELLS),
       parents: shared('tileParents', 'i32', TILE_CELLS * rule.maxRuns),
       sizes: shared('tileSizes', 'u32', TILE_CELLS * rule.maxRuns),
-      cellCount: TILE_CELLS,
+      layerLength: TILE_CELLS,
       cellsPerRow: GPU_TILE.cells,
     });
 
