@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { colorize, fromImageData, full, read, toGray, toHsv, toImageData, toRgb, toRgba } from 'foveal';
 import { onEachDevice } from './support/devices.js';
-import { forShapes, kindsFor } from './support/layout.js';
+import { forShapes, isSampled, kindsFor } from './support/layout.js';
 import {
   assertPixels,
   elementAt,
@@ -145,7 +145,7 @@ onEachDevice('colour', (device) => {
 
   it('colours each image of a batch over its own range', () =>
     forShapes(
-      ['u8', 'i32', 'f32'].map((dtype) => ({ dtype, channels: 1 })),
+      (isSampled(device) ? ['f32'] : ['u8', 'i32', 'f32']).map((dtype) => ({ dtype, channels: 1 })),
       [],
       async (shape) => {
         const pixels = makePixels(shape, (x, y, _c, b) => 3 * b + ((x + y) % 16) * (b + 1));

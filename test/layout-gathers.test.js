@@ -12,6 +12,7 @@ import {
   keep,
   lookup,
   mergeChannels,
+  multiply,
   pad,
   ramp,
   read,
@@ -19,7 +20,7 @@ import {
   transpose,
 } from 'foveal';
 import { countWork, onEachDevice } from './support/devices.js';
-import { AXES, BORDERS, forShapes, indexWithin, kindsFor } from './support/layout.js';
+import { AXES, BORDERS, forShapes, indexWithin, isSampled, kindsFor } from './support/layout.js';
 import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels, rangeOf } from './support/pixels.js';
 
 const swapped = (shape) => ({ ...shape, width: shape.height, height: shape.width });
@@ -57,6 +58,17 @@ onEachDevice('gathers', (device) => {
     extra.dispose();
   });
 
+  it('takes a conjugate transpose in one launch', async () => {
+    const pixels = randomPixels({ dtype: 'f32', width: 21, height: 32, channels: 2 });
+    const matrix = await keep(imageOf(pixels), { device });
+    const expected = makePixels(swapped(pixels), (x, y, c) => elementAt(pixels, y, x, c) * [1, -1][c]);
+    const work = await countWork(device, async () =>
+      assertPixels(await read(multiply(transpose(matrix), [1, -1])), expected),
+    );
+    assert.equal(work.launches, 1);
+    matrix.dispose();
+  });
+
   it('transposes twice, and under operations that move pixels', async () => {
     const pixels = randomPixels({ dtype: 'f32', width: 21, height: 18 });
     assertPixels(await read(transpose(transpose(imageOf(pixels))), { device }), pixels);
@@ -67,7 +79,7 @@ onEachDevice('gathers', (device) => {
   for (const [index, [axis, length]] of Object.entries(AXES).entries()) {
     it(`looks up along ${axis}`, async () => {
       const lists = fc.array(fc.integer({ min: -90, max: 170 }), { minLength: 17, maxLength: 40 });
-      for (const [at, kind] of kinds.entries()) {
+      for (const [at, kind] of kindsFor(device, index + 1).entries()) {
         const border = BORDERS[(at + index) % BORDERS.length];
         await forShapes([kind], [lists], async (shape, indices) => {
           const pixels = randomPixels(shape);
@@ -88,7 +100,7 @@ onEachDevice('gathers', (device) => {
     const backward = flip(ramp('x', { width: 4, height: 1, dtype: 'i8' }), 'x');
     assert.deepEqual(await valuesOf(lookup(row, backward, { axis: 'x' })), [30, 30, 20, 10]);
     for (const data of [Uint32Array.of(2 ** 32 - 2, 2 ** 31), Int32Array.of(-(2 ** 31), 2 ** 31 - 1)]) {
-      for (const border of BORDERS) {
+      for (const border of isSampled(device) ? ['mirror'] : BORDERS) {
         const found = await valuesOf(lookup(row, fromPixels(data, { width: 2, height: 1 }), { axis: 'x', border }));
         assert.deepEqual(
           found,

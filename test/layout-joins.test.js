@@ -42,7 +42,7 @@ onEachDevice('joins', (device) => {
   }
 
   it('merges planes and images of several channels', () =>
-    forShapes(kinds, [], async (shape) => {
+    forShapes(kindsFor(device, 1), [], async (shape) => {
       for (const counts of [ones(shape.channels), [shape.channels, 1], [1, 2, 1, 1, 3, 1, 1, 1]]) {
         await expectJoin(mergeChannels, 'channels', shape, counts);
       }

@@ -35,7 +35,7 @@ onEachDevice('layout', (device) => {
     }));
 
   it('makes identities and ramps', async () => {
-    await forShapes(kinds, [], async (shape) => {
+    await forShapes(kindsFor(device, 1), [], async (shape) => {
       await expectImage(identity(shape), shape, (x, y) => Number(x === y));
       for (const [index, axis] of Object.keys(AXES).entries()) {
         await expectImage(ramp(axis, shape), shape, (...at) => at[index], axis);
@@ -53,22 +53,26 @@ onEachDevice('layout', (device) => {
       return expectImage(cropped, shape, (u, v, c, b) => elementAt(pixels, u + x, v + y, c, b));
     }));
 
-  for (const border of BORDERS) {
+  for (const [turn, border] of BORDERS.entries()) {
     it(`pads with ${border}, by more than the image's size too`, () =>
-      forShapes(kinds, [fc.tuple(fc.nat(200), fc.nat(30), fc.nat(9))], (shape, [left, top, bottom]) => {
-        const pixels = randomPixels(shape);
-        const { width, height } = shape;
-        const larger = { ...shape, width: left + width + 16, height: top + height + bottom };
-        return expectImage(pad(imageOf(pixels), { left, right: 16, top, bottom, border }), larger, (x, y, c, b) => {
-          const [u, v] = [indexWithin(x - left, width, border), indexWithin(y - top, height, border)];
-          return elementAt(pixels, u, v, c, b) ?? border;
-        });
-      }));
+      forShapes(
+        kindsFor(device, turn),
+        [fc.tuple(fc.nat(200), fc.nat(30), fc.nat(9))],
+        (shape, [left, top, bottom]) => {
+          const pixels = randomPixels(shape);
+          const { width, height } = shape;
+          const larger = { ...shape, width: left + width + 16, height: top + height + bottom };
+          return expectImage(pad(imageOf(pixels), { left, right: 16, top, bottom, border }), larger, (x, y, c, b) => {
+            const [u, v] = [indexWithin(x - left, width, border), indexWithin(y - top, height, border)];
+            return elementAt(pixels, u, v, c, b) ?? border;
+          });
+        },
+      ));
   }
 
   for (const [index, [axis, length]] of Object.entries(AXES).entries()) {
     it(`flips along ${axis}`, () =>
-      forShapes(kinds, [], (shape) => {
+      forShapes(kindsFor(device, index + 1), [], (shape) => {
         const pixels = randomPixels(shape);
         const valueAt = (...at) => elementAt(pixels, ...at.with(index, shape[length] - 1 - at[index]));
         return expectImage(flip(imageOf(pixels), axis), shape, valueAt);

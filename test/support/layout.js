@@ -42,9 +42,13 @@ const OTHERS = [
   { dtype: 'f64', channels: 2, widths: WIDE },
 ];
 
-/** Kinds of image, each of which compiles its own kernels. A software GPU compiles slowly, and gets a sample. */
-export function kindsFor(device) {
-  return device.kind === 'webgpu' && device.backend.isSoftware ? SAMPLE : [...SAMPLE, ...OTHERS];
+/** A software GPU compiles slowly, so it gets a sample of the cases. */
+export const isSampled = (device) => device.kind === 'webgpu' && device.backend.isSoftware;
+
+/** Kinds of image, each of which compiles its own kernels. Similar tests that give their `turn` share the sample out. */
+export function kindsFor(device, turn = undefined) {
+  if (!isSampled(device)) return [...SAMPLE, ...OTHERS];
+  return turn === undefined ? SAMPLE : [SAMPLE[turn % SAMPLE.length]];
 }
 
 export function shapesOf({ dtype, channels, widths = WIDE }) {
