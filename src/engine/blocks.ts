@@ -18,12 +18,6 @@ import type { Coordinates } from './position.js';
 import { openExpression, type Reader } from './reader.js';
 import type { StepRecorder } from './steps.js';
 
-/** GPU threads go down a strip of this many blocks before they go across, so that both sides fill whole cache lines. */
-const STRIP_BLOCKS = 8;
-
-/** What a GPU thread can hold in registers. */
-const MAX_BLOCK_BYTES = 256;
-
 /** The pixels that a CPU worker takes at a time, as rows of blocks. */
 const TILE_WIDTH = 512;
 const TILE_HEIGHT = 64;
@@ -31,6 +25,8 @@ const TILE_HEIGHT = 64;
 interface Blocks {
   readonly expression: Expression;
   readonly size: number;
+  /** Items go down a strip this many blocks high before they go across, so that a warp's loads and stores both adjoin. */
+  readonly stripBlocks: number;
 }
 
 function storeBlock(image: Reader, corner: Coordinates, size: number): void {
@@ -52,10 +48,10 @@ function storeBlock(image: Reader, corner: Coordinates, size: number): void {
 
 const storeStrips: ItemKernel<Blocks> = {
   name: 'blocks',
-  item(index, { expression, size }) {
+  item(index, { expression, size, stripBlocks }) {
     const image = openExpression(expression);
-    const { quotient: strip, remainder: column } = new Divisor('across').divide(index.shr(Math.log2(STRIP_BLOCKS)));
-    const blockRow = strip.mul(STRIP_BLOCKS).add(index.and(STRIP_BLOCKS - 1));
+    const { quotient: strip, remainder: column } = new Divisor('across').divide(index.shr(Math.log2(stripBlocks)));
+    const blockRow = strip.mul(stripBlocks).add(index.and(stripBlocks - 1));
     const { quotient: batch, remainder: down } = new Divisor('down').divide(blockRow);
     when(batch.lt(image.batch), () => storeBlock(image, { x: column.mul(size), y: down.mul(size), batch }, size));
   },
@@ -79,11 +75,13 @@ export function suitsBlocks(expression: Expression, traits: Traits): boolean {
   return isTransposed && expression.result.padded && !runShapeOf(expression, traits).ofElements;
 }
 
-function blockSizeOf(expression: Expression, traits: Traits): number {
-  let size = runShapeOf(expression, traits).length;
-  const pixelBytes = expression.result.channels * bytesOf(expression.result.dtype);
-  while (traits.schedule === 'gpu' && size * size * pixelBytes > MAX_BLOCK_BYTES) size /= 2;
-  return size;
+function blocksOf(expression: Expression, traits: Traits): Blocks {
+  const { length } = runShapeOf(expression, traits);
+  if (traits.schedule === 'cpu') return { expression, size: length, stripBlocks: 1 };
+  const { channels, dtype } = expression.result;
+  if (channels !== 3) return { expression, size: length, stripBlocks: 8 };
+  // A row of three-channel pixels takes three stores, each leaving gaps between threads. Small blocks keep the gaps short.
+  return { expression, size: Math.max(1, 4 / bytesOf(dtype)), stripBlocks: 4 };
 }
 
 export function storeInBlocks(
@@ -92,13 +90,14 @@ export function storeInBlocks(
   args: LaunchArguments,
   target: StoredImage,
 ): void {
-  const size = blockSizeOf(expression, steps.traits);
+  const blocks = blocksOf(expression, steps.traits);
+  const { size, stripBlocks } = blocks;
   const onGpu = steps.traits.schedule === 'gpu';
   const [width, height] = onGpu ? [size, size] : [TILE_WIDTH, TILE_HEIGHT];
   const [across, down] = [ceilDivide(target.width, width), ceilDivide(target.height, height)];
-  const count = across * roundUp(down * target.batch, onGpu ? STRIP_BLOCKS : 1);
+  const count = across * roundUp(down * target.batch, stripBlocks);
   const grid = { across: divisorArgument(across), down: divisorArgument(down), rowPixels: target.rowPixels };
   const launch = { ...args, ...grid, target: target.buffer };
   const cost = (4 * expression.cost * Math.min(width, target.width) * Math.min(height, target.height)) / size;
-  steps.forEach(onGpu ? storeStrips : storeTiles, { expression, size }, count, launch, cost);
+  steps.forEach(onGpu ? storeStrips : storeTiles, blocks, count, launch, cost);
 }
