@@ -54,6 +54,15 @@ const CASES = [
   ['nor before a sum', () => add(row('u8', 0, 1, 2, 3, 4), 1.5), 'u8', [2, 2, 4, 4, 6]],
   ['a number meets an f32 as an f32', () => compare(0.1, '==', row('f32', 0.1, 0.2)), 'u8', [255, 0]],
   ['only != holds for NaN', () => compare(row('f32', NaN, 1), '!=', row('f32', NaN, 1)), 'u8', [255, 0]],
+  ...['==', '<', '<=', '>', '>='].map((relation) => [
+    `${relation} fails for NaN, also when it chooses between its operands`,
+    () => ((a, b) => where(compare(a, relation, b), a, b))(row('f32', NaN, 1), row('f32', 1, NaN)),
+    'f32',
+    [1, NaN],
+  ]),
+  ['NaN is not above a level', () => threshold(row('f32', NaN, 9), 1, { mode: 'truncate' }), 'f32', [NaN, 1]],
+  ['so the inverse passes it', () => threshold(row('f32', NaN, 9), 1, { mode: 'binaryInverse' }), 'u8', [255, 0]],
+  ['NaN is in no range', () => inRange(row('f32', NaN, 9), -Infinity, Infinity), 'u8', [0, 255]],
   ['a NaN test survives', () => ((a) => where(isNan(a), 0, a))(row('f32', 5, NaN, -3)), 'f32', [5, 0, -3]],
   ['ties round to even', () => convert(row('f32', 0.5, 1.5, 2.5, 254.5, 255.5), 'u8'), 'u8', [0, 2, 2, 254, 255]],
   [

@@ -138,10 +138,11 @@ const CASES = [
 ];
 
 onEachDevice('per element, as in OpenCV', (device) => {
-  for (const [name, dtypes, ours, theirs, tolerance, range] of CASES) {
+  // A software adapter compiles slowly, so it gets a sample here, and the rest in the property tests.
+  const { isSoftware } = device.backend;
+  for (const [name, dtypes, ours, theirs, tolerance, range] of CASES.filter((_, at) => !isSoftware || at % 4 === 0)) {
     it(name, async () => {
-      // The other dtypes of a software adapter, which compiles slowly, are left to the property tests.
-      for (const dtype of device.backend.isSoftware ? dtypes.slice(0, 1) : dtypes) {
+      for (const dtype of isSoftware ? dtypes.slice(0, 1) : dtypes) {
         const inputs = [1, 2].map((seed) => randomPixels({ ...SHAPE, dtype }, seed, range));
         const actual = await read(ours(...inputs.map(imageOf)), { device });
         assertPixels(actual, withOpenCv(inputs, theirs), { ...tolerance, label: dtype });

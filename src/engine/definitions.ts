@@ -58,6 +58,8 @@ export interface PixelFunction<Variant = undefined> {
   readonly reads: Reads | readonly Reads[];
   /** The size of its code in simple operations; 2 unless given. From 32, a GPU thread takes as few pixels as it can. */
   readonly cost?: number | ((variant: Variant) => number);
+  /** Each element comes from the same element of each input, with no loads but those. */
+  readonly elementwise?: boolean;
   /** Whether it computes in f64 even where its images have other dtypes. */
   worksInF64?(variant: Variant): boolean;
   /** It may read along slanted lines, so neighbouring GPU threads should take a patch of pixels, not part of a row. */

@@ -29,8 +29,11 @@ export async function execute(
         handles.push(storage.allocation.buffer);
       }
       if (action.kind === 'launch') {
-        await device.pace(signal);
-        await backend.launch(action.program, action.groups, handles, action.numbers);
+        // Most launches wait for nothing, and an idle await is a good part of their cost.
+        const pause = device.pace(signal);
+        if (pause) await pause;
+        const launching = backend.launch(action.program, action.groups, handles, action.numbers);
+        if (launching) await launching;
       } else {
         const { from } = action;
         await backend.upload(handles[0], typeof from === 'number' ? (nodes[from].recipe as HostRecipe).bytes : from);

@@ -9,7 +9,7 @@ import { bitsOf, integerOf } from '../kernel/ir.js';
 import { argument } from '../kernel/kernel.js';
 import { input, output } from '../kernel/memory.js';
 import { constant } from '../kernel/value.js';
-import type { Expression, Term } from './expression.js';
+import type { Edge, Expression, Term } from './expression.js';
 import { costOf, usesF64 } from './fusion.js';
 import type { ItemKernel } from './items.js';
 import { PIXEL_ALIGNMENT } from './layout.js';
@@ -60,6 +60,31 @@ export function runShapeOf({ terms, result }: Expression, { schedule, emulatesF6
   const moved = terms.filter((term) => !term.computed || term === result);
   const widest = isHeavy ? 1 : Math.min(...moved.map((term) => filling(16, term)));
   return { ofElements, length: Math.max(widest, filling(4, result)) };
+}
+
+/**
+ * As `runShapeOf`, for storing. Where every step is elementwise, a GPU thread can take 16 bytes wherever pixels end:
+ * whole pixels of three channels would spread a warp's accesses apart. Nor is it short of registers for four elements.
+ */
+export function storedRunOf(expression: Expression, traits: Traits): RunShape {
+  const { terms, result } = expression;
+  const run = runShapeOf(expression, traits);
+  const steps = terms.flatMap(({ computed }) => computed ?? []);
+  const isElementwise =
+    steps.every(({ pixelFunction, inputs }) => pixelFunction.elementwise && inputs.every(isUnmoved)) &&
+    terms.every(({ channels, dtype }) => channels === result.channels && !(traits.emulatesF64 && dtype === 'f64'));
+  if (traits.schedule === 'cpu' || !isElementwise) return run;
+  const moved = terms.filter((term) => !term.computed || term === result);
+  const length = Math.max(16 / Math.max(...moved.map(({ dtype }) => bytesOf(dtype))), 4 / bytesOf(result.dtype));
+  // A list of numbers costs a selection for each element, which only wide elements can afford.
+  const hasLists = steps.some(({ listLengths }) => Object.keys(listLengths).length > 0);
+  if (hasLists && (length > 4 || result.channels !== 3)) return run;
+  const isHeavy = steps.some((step) => costOf(step) >= HEAVY_COST);
+  return { ofElements: true, length: isHeavy ? Math.min(length, 4) : length };
+}
+
+function isUnmoved({ broadcast }: Edge): boolean {
+  return broadcast?.length === 0;
 }
 
 export const storeExpression: ItemKernel<RunShape & { expression: Expression }> = {

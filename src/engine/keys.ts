@@ -6,7 +6,8 @@ export abstract class Keyed {
 }
 
 export function keyOf(value: unknown): string {
-  if (typeof value === 'string') return JSON.stringify(value);
+  // The length marks the end of a string, so nothing in it needs escaping.
+  if (typeof value === 'string') return `${value.length}'${value}`;
   if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : String(value);
   if (value instanceof Keyed) return value.key;
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return `[${Array.from(value as unknown[], keyOf).join()}]`;

@@ -9,7 +9,7 @@ import type { Routine, RoutinePlan } from './definitions.js';
 import { type FusedInput, fuse } from './expression.js';
 import { chooseStored } from './fusion.js';
 import type { HostRecipe, ImageNode } from './graph.js';
-import { runShapeOf, storeExpression, storeSingleElements, suitsSingleElements } from './kernels.js';
+import { storedRunOf, storeExpression, storeSingleElements, suitsSingleElements } from './kernels.js';
 import { PIXEL_ALIGNMENT, PlanBuffer, type StoredImage, storedImage } from './layout.js';
 import { patchGrid, storePatches, suitsPatches } from './patches.js';
 import { storeInRows, suitsRows } from './rows.js';
@@ -112,7 +112,7 @@ class Planner extends StepRecorder {
       this.forEach(storeSingleElements, expression, count, { ...args, target: target.buffer });
       return;
     }
-    const run = runShapeOf(expression, this.traits);
+    const run = storedRunOf(expression, this.traits);
     const count = (storedPixels * (run.ofElements ? node.channels : 1)) / run.length;
     this.forEach(
       storeExpression,

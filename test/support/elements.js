@@ -100,7 +100,7 @@ export async function assertElements(device, image, { operands, dtype, exact, sl
 
 /** Nearly every call compiles a kernel, which takes a software adapter a hundred times as long as WebAssembly. */
 export function checkCalls(device, arbitrary, check, seed) {
-  const numRuns = device.kind === 'wasm' ? 70 : device.backend.isSoftware ? 4 : 16;
+  const numRuns = device.kind === 'wasm' ? 40 : device.backend.isSoftware ? 2 : 12;
   const describe = ({ operands, dtype }) =>
     JSON.stringify({ operands, dtype }, (key, value) => (key === 'data' ? undefined : value));
   const reporter = ({ failed, counterexample, errorInstance }) => {

@@ -1,5 +1,5 @@
 import { constant, max, min, select, type Value } from '../value.js';
-import { type AngleUnit, formatOf, HALF_TURN } from './floats.js';
+import { type AngleUnit, HALF_TURN, unitNear } from './floats.js';
 import { type Series, sumSeries } from './series.js';
 
 /** (atan t − t) / t³, in powers of t². */
@@ -11,12 +11,10 @@ const ARCTANGENT_TAIL: Series = {
 
 /** The angle whose tangent is `short / long`. Past half of the octant, it is measured back from the diagonal. */
 function octantAngle(short: Value, long: Value, halfTurn: number): Value {
-  const { bias, fractionBits } = formatOf(long);
-  // The largest floats would overflow a sum, and a GPU that divides by way of the reciprocal would flush that to 0.
-  const scale = select(long.gt(2 ** (bias - 3)), constant(1 / 16, long.element), 1);
-  const [rise, run] = [short.mul(scale), long.mul(scale)];
-  const largest = (2 - 2 ** -fractionBits) * 2 ** bias;
-  const isSteep = rise.gt(min(run.mul(Math.SQRT2 - 1), largest));
+  const { inverse } = unitNear(long);
+  const [rise, run] = [short.mul(inverse), long.mul(inverse)];
+  // Only an infinite run reaches 4. The limit puts two infinities on the diagonal.
+  const isSteep = rise.gt(min(run.mul(Math.SQRT2 - 1), 4));
   const slope = rise.sub(select(isSteep, run, 0)).div(run.add(select(isSteep, rise, 0)));
   const t = select(short.lt(long), slope, 0);
   const square = t.mul(t);

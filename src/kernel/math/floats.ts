@@ -60,14 +60,17 @@ export function powerOfTwo(exponent: Value): Value {
   return lowBitsOf(exponent).add(bias).shl(fractionBits).bitcast(exponent.element);
 }
 
-/** √(x² + y²), in units of a power of two near the result, so that the squares neither overflow nor vanish. */
+/** A normal power of two near a size, and its inverse. Measured in it, nothing overflows or is flushed to 0. */
+export function unitNear(size: Value): { unit: Value; inverse: Value } {
+  const { bias, fractionBits, integer } = formatOf(size);
+  const bits = bitsIn(clamp(size, 2 ** (1 - bias), 2 ** (bias - 1))).and(-(2 ** fractionBits));
+  const inverseBits = constant(2 * bias * 2 ** fractionBits, integer).sub(bits);
+  return { unit: bits.bitcast(size.element), inverse: inverseBits.bitcast(size.element) };
+}
+
+/** √(x² + y²) */
 export function hypot(x: Value, y: Value): Value {
-  const { bias, fractionBits, integer } = formatOf(x);
-  const size = clamp(max(x.abs(), y.abs()), 2 ** (1 - bias), 2 ** (bias - 1));
-  const unit = bitsIn(size).and(-(2 ** fractionBits));
-  const inverse = constant(2 * bias * 2 ** fractionBits, integer)
-    .sub(unit)
-    .bitcast(x.element);
+  const { unit, inverse } = unitNear(max(x.abs(), y.abs()));
   const [a, b] = [x.mul(inverse), y.mul(inverse)];
-  return a.mul(a).add(b.mul(b)).sqrt().mul(unit.bitcast(x.element));
+  return a.mul(a).add(b.mul(b)).sqrt().mul(unit);
 }

@@ -26,7 +26,7 @@ function advancedSine(angle: Value, unit: AngleUnit, advance: number): Value {
   const cosine = square.mulAdd(sumSeries(COSINE_TAIL, square), 1);
   const value = select(quadrant.and(1).eq(0), sine, cosine);
   // Subtracting keeps an exact 0 positive.
-  const signed = select(quadrant.and(2).eq(0), value, constant(0, angle.element).sub(value));
+  const signed = select(quadrant.and(2).eq(0), value, constant(0, angle.element).pin().sub(value));
   return select(isFiniteFloat(angle), signed, Number.NaN);
 }
 

@@ -123,6 +123,7 @@ export function pixelFunctionOf<Mode>(formula: Formula<Mode>): PixelFunction<Fed
   const pixelFunction: PixelFunction<FedVariant<Mode>> = {
     name: formula.name,
     reads: 'same',
+    elementwise: true,
     cost: formula.cost,
     worksInF64: ({ working }) => working === 'f64',
     compute(context) {

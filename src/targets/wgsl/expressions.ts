@@ -96,6 +96,10 @@ export function expressionOf(instruction: Instruction): string {
 
   // Hiding each product keeps the compiler from contracting it with a sum, which would round differently.
   if (op === 'mul' && element === 'f32') return opaque(`${a} * ${b}`);
+  // Seeing both operands, a compiler turns a comparison and a selection into `min`, which treats NaN differently.
+  if ((op === 'lt' || op === 'le') && from === 'f32') {
+    return args[0].op === 'constant' ? `${a} ${INFIX[op]} ${opaque(b)}` : `${opaque(a)} ${INFIX[op]} ${b}`;
+  }
   if (op === 'pin') return opaque(a);
   if (op === 'xor' && element === 'bool') return `${a} != ${b}`;
   if (op === 'neg') return `-${a}`;
