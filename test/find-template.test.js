@@ -83,8 +83,7 @@ onEachDevice('findTemplate', (device) => {
       const matches = await find(resize(large, { scale: percent / 200 }), await cutOut('blue Save', 200), {
         scales: { min: 0.3, max: 1 },
       });
-      // These boxes fall between pixels, where one that fits inside the blurred rim does as well.
-      assertFound(matches, boxesOf('blue Save', percent), 3);
+      assertFound(matches, boxesOf('blue Save', percent), 1.5);
     }
     assertFound(await find(large, await cutOut('swatch'), { scales: { min: 1, max: 3 } }), boxesOf('swatch', 200));
   });
@@ -138,12 +137,15 @@ onEachDevice('findTemplate', (device) => {
     const pairs = [
       [toGray(screen), toGray(label)],
       [screen, toGray(label)],
+      [toGray(screen), toRgba(label)],
       [seeThrough, label],
       [convert(screen, 'u16', { scale: 257 }), label],
       [convert(screen, 'u16', { scale: 4 }), convert(label, 'u16', { scale: 4 })],
       [convert(screen, 'f32', { scale: 1 / 255 }), label],
       [convert(screen, 'f64'), convert(label, 'f64')],
     ];
+    assertFound(await find(toGray(screen), await cutOut('swatch')), boxesOf('swatch'));
+    assert.deepEqual(await find(screen, []), []);
     for (const [image, template] of pairs) assertFound(await find(image, template), boxesOf('Item 1'));
   });
 

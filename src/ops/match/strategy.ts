@@ -36,11 +36,11 @@ interface Rates {
 /** Picoseconds on one core of an EPYC, and on an H100 through CUDA and WebGPU. Only their ratios matter. */
 const RATES = {
   cpu: { bytePair: 50, elementPair: 600, directF32: 1700, directF64: 2800, residue: 360, complex: 900, stage: 3e6 },
-  gpu: { bytePair: 0.028, elementPair: 0.45, directF32: 2, directF64: 2.7, residue: 0.7, complex: 3, stage: 1.1e6 },
+  gpu: { bytePair: 0.028, elementPair: 0.45, directF32: 1.7, directF64: 2.7, residue: 0.7, complex: 3, stage: 1.1e6 },
   emulated: {
     bytePair: 0.04,
     elementPair: 0.85,
-    directF32: 3.5,
+    directF32: 2.4,
     directF64: 150,
     residue: 1,
     complex: 42,

@@ -2,9 +2,10 @@ import { EVALUATION_OPTIONS, type EvaluationOptions, keepImages } from '../../..
 import { Checks } from '../../../image/checks.js';
 import { isFloat } from '../../../image/dtype.js';
 import type { Image } from '../../../image/image.js';
-import { times } from '../../../image/integers.js';
+import { toGray } from '../../color/gray.js';
+import { toRgb } from '../../color/rgb.js';
+import { mergeChannels, splitChannels } from '../../layout/channels.js';
 import { type CropOptions, cropChecked } from '../../layout/crop.js';
-import { pickChannels } from '../../layout/pick-channels.js';
 import { findCandidates } from './minima.js';
 import { colorChannels, Pattern } from './pattern.js';
 import { type ScaleRange, searchRange } from './scale-range.js';
@@ -62,6 +63,15 @@ function checkDType(check: Checks, name: string, template: Image, image: Image):
     throw check.invalid(name, `of the image's dtype, ${image.dtype}`, template);
 }
 
+function grayWithAlpha(template: Image): Image {
+  if (template.channels % 2 === 1) return toGray(template);
+  return mergeChannels([toGray(template), splitChannels(template)[template.channels - 1]]);
+}
+
+function matchOf({ x, y, width, height, mismatch, scale }: Candidate, left: number, top: number): TemplateMatch {
+  return { x: x + left, y: y + top, width, height, score: scoreOfMismatch(mismatch), scale };
+}
+
 async function findPattern(search: Search, pattern: Pattern, scales: Scales): Promise<Candidate[]> {
   const isRange = 'min' in scales;
   // Fine texture does not survive the reductions of a range's search, but can still be an exact copy.
@@ -108,34 +118,27 @@ export async function findTemplate(
     device,
     signal,
   } = check.options(options, known);
-  const maxMismatch = mismatchOfScore(Math.abs(check.number('minScore', minScore, { min: 0, max: 1 })));
+  const maxMismatch = mismatchOfScore(check.number('minScore', minScore, { min: 0, max: 1 }));
   const scales = checkScales(check, givenScales);
   if (limit !== Number.POSITIVE_INFINITY) check.integer('limit', limit, { min: 0 });
   const searched = cropChecked(check, image, region);
   const { x: left = 0, y: top = 0 } = region;
 
-  const channels = Math.max(...[image, ...templates].map((picture) => colorChannels(picture.channels)));
-  const colors = pickChannels(
-    searched,
-    times(channels, (channel) => channel % colorChannels(image.channels)),
+  // Where either side is grey, only brightness can be compared.
+  const compared = templates.map((template) =>
+    colorChannels(image.channels) === 1 ? grayWithAlpha(template) : template,
   );
-  const kept = await keepImages(check, [colors, ...templates], { device, signal });
+  const channelCounts = [...new Set(compared.map(({ channels }) => colorChannels(channels)))];
+  const views = channelCounts.map((channels) => (channels === 1 ? toGray(searched) : toRgb(searched)));
+  const kept = await keepImages(check, [...views, ...compared], { device, signal });
   try {
-    const search = { check, image: kept[0], evaluation: { signal, device: kept[0].device }, maxMismatch };
     const results: TemplateMatch[][] = [];
-    for (const [at, template] of kept.slice(1).entries()) {
+    for (const [at, template] of kept.slice(views.length).entries()) {
+      const view = kept[channelCounts.indexOf(colorChannels(template.channels))];
+      const search = { check, image: view, evaluation: { signal, device: view.device }, maxMismatch };
       const pattern = new Pattern(search, await readOne(search, template), nameOf(at));
-      const found = (await findPattern(search, pattern, scales)).slice(0, limit);
-      results.push(
-        found.map(({ x, y, width, height, mismatch, scale }) => ({
-          x: x + left,
-          y: y + top,
-          width,
-          height,
-          score: scoreOfMismatch(mismatch),
-          scale,
-        })),
-      );
+      const found = await findPattern(search, pattern, scales);
+      results.push(found.slice(0, limit).map((candidate) => matchOf(candidate, left, top)));
     }
     return Array.isArray(subject) ? results : results[0];
   } finally {

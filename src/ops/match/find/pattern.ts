@@ -71,13 +71,12 @@ function statisticsOf({ data, channels }: Pixels, selection: Uint8Array) {
   return { count, means, peak, variance: squares / (count * channels) };
 }
 
-/** In the dtype and channels of the image, with white staying white. */
+/** Without alpha, and in the image's dtype, with white staying white. */
 function colorsOf(template: Pixels, { dtype, channels }: Image): Pixels {
   const gain = whiteOf(dtype) / whiteOf(template.dtype);
-  const own = colorChannels(template.channels);
   const data = newArray(dtype, template.width * template.height * channels);
   for (let at = 0; at < data.length; at++) {
-    const value = template.data[Math.floor(at / channels) * template.channels + (at % own)];
+    const value = template.data[Math.floor(at / channels) * template.channels + (at % channels)];
     data[at] = saturateNumber(gain * value, dtype);
   }
   return { ...template, data, dtype, channels };

@@ -23,8 +23,14 @@ const SMALLEST_SIDE = 8;
 /** Between rungs, the reduced template's long side changes by this many pixels: half a pixel at each end at worst. */
 const RUNG_PIXELS = 2;
 
-/** Displays scale in these steps. The nearest is taken to be the true scale if it fits nearly as well. */
-const DISPLAY = { step: 0.25, handicap: 2 };
+/** Displays scale in these steps. */
+const DISPLAY_STEP = 0.25;
+
+/** A scale that is likely in itself is accepted at this many times the cost of the best fit. */
+const HANDICAP = 2;
+
+/** By how much bisection may miss an occurrence's size. */
+const SIZE_DOUBT = 0.08;
 
 /** A candidate this far past the search's limit will not reach it at a neighbouring scale. */
 const HOPELESS = 2;
@@ -160,9 +166,16 @@ export async function searchRange(search: Search, pattern: Pattern, range: Scale
   }
 
   const nearestDisplay = ({ scale }: Candidate): number | undefined => {
-    const display = Math.round(scale / DISPLAY.step) * DISPLAY.step;
+    const display = Math.round(scale / DISPLAY_STEP) * DISPLAY_STEP;
     return display !== scale && display >= min && display <= max ? display : undefined;
   };
-  await improve(search, pattern, fits, nearestDisplay, DISPLAY.handicap);
+  await improve(search, pattern, fits, nearestDisplay, HANDICAP);
+  // An occurrence that lies between pixels tells its size poorly, and most likely shares that of the clearest one.
+  const [clearest] = suppressOverlaps(survivors(search, fits), false);
+  const shared = ({ scale }: Candidate): number | undefined =>
+    clearest && scale !== clearest.scale && Math.abs(scale / clearest.scale - 1) < SIZE_DOUBT
+      ? clearest.scale
+      : undefined;
+  await improve(search, pattern, fits, shared, HANDICAP);
   return survivors(search, fits);
 }

@@ -34,7 +34,7 @@ export function scoreOfMismatch(mismatch: number): number {
 }
 
 export function mismatchOfScore(score: number): number {
-  return 2 * (1 / score - 1);
+  return score > 0 ? 2 * (1 / score - 1) : Number.POSITIVE_INFINITY;
 }
 
 export async function readOne({ check, evaluation }: Search, image: Image): Promise<Pixels> {

@@ -1,7 +1,7 @@
 // Judges a candidate by its worst region.
 //
 // Over a whole template, another label differs no more than the same label drawn at another scale. So the template is
-// pasted over the candidate, both are blurred a little, and each small region may shift by a pixel to where it fits best,
+// pasted over the candidate, both are blurred a little, and each small region may shift a little to where it fits best,
 // as glyphs do when they snap to another grid. What is left is compared with the difference that the region's own edges
 // would make if they moved: little is tolerated on flat ground, and more where there is text.
 
@@ -141,7 +141,8 @@ const judging: Routine<Regions> = {
 function regionsFor(scale: number): Regions {
   const unit = Math.max(scale, 1);
   const shiftStep = Math.ceil(Math.round(unit) / 2);
-  const reach = shiftStep * Math.round(unit / shiftStep);
+  // At another scale, glyphs snap to another grid.
+  const reach = shiftStep * (Math.round(unit / shiftStep) + Number(scale !== 1));
   return { unit, shiftStep, reach, side: 4 * Math.round((REGION_SIDE * unit) / 4) };
 }
 
