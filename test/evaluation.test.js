@@ -71,6 +71,16 @@ onEachDevice('evaluation', (device) => {
     assert.deepEqual([...around], [7, ...PIXELS.data, 7]);
   });
 
+  it('fills the same large arrays again and again, in any order', async () => {
+    const size = { width: 512, height: 256, dtype: 'u32' };
+    const arrays = Array.from({ length: 6 }, () => new Uint32Array(512 * 256 + 3).subarray(3));
+    for (let value = 0; value < 24; value++) {
+      const into = arrays[value % arrays.length];
+      await read(full(value, size), { device, into });
+      assert.ok(into.every((element) => element === value));
+    }
+  });
+
   it('runs shared work once', async () => {
     const source = await keep(imageOf(randomPixels({ width: 32, height: 4 })), { device });
     const flipped = flip(source, 'y');

@@ -111,6 +111,13 @@ onEachDevice('stereoMatch', (device) => {
     });
   }
 
+  it("gives the same where a volume would pass the device's limit for one buffer", async () => {
+    const [{ pair, options, expected }] = CASES;
+    await withTraits(device, { maxBufferBytes: 400_000 }, async (small) =>
+      assertPixels(await match(small, pair, options), expected),
+    );
+  });
+
   it('leaves nothing of one pair in the next', async () => {
     await match(device, shiftedNoise(9), { disparities: 16 });
     const pair = shiftedNoise(5);

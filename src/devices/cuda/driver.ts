@@ -31,6 +31,8 @@ const FUNCTIONS = {
   cuMemFree_v2: 'n',
   cuMemAllocHost_v2: 'pn',
   cuMemFreeHost: 'n',
+  cuMemHostRegister_v2: 'nnu',
+  cuMemHostUnregister: 'n',
   cuMemcpyHtoDAsync_v2: 'nnnn',
   cuMemcpyDtoHAsync_v2: 'nnnn',
   cuModuleLoadDataEx: 'ppupp',

@@ -3,6 +3,7 @@
 import { platform } from '#platform';
 import { ceilDivide, times } from '../../image/integers.js';
 import type { Context } from './context.js';
+import { PinnedArrays } from './pinned.js';
 
 const CHUNK_BYTES = 2 ** 19;
 const CHUNKS = 16;
@@ -17,10 +18,12 @@ interface Chunk {
 export class Staging {
   private readonly context: Context;
   private readonly chunks: Chunk[];
+  private readonly pinned: PinnedArrays;
   private next = 0;
 
   constructor(context: Context) {
     this.context = context;
+    this.pinned = new PinnedArrays(context);
     const start = context.get('cuMemAllocHost_v2', CHUNKS * CHUNK_BYTES);
     this.chunks = times(CHUNKS, (at) => {
       const address = start + at * CHUNK_BYTES;
@@ -43,6 +46,12 @@ export class Staging {
 
   async download(source: number, into: Uint8Array): Promise<void> {
     const { context, chunks } = this;
+    const target = this.pinned.addressOf(into);
+    if (target !== undefined) {
+      context.call('cuMemcpyDtoHAsync_v2', target, source, into.length, context.stream);
+      context.record(chunks[0].event);
+      return context.wait(chunks[0].event);
+    }
     const pieces = ceilDivide(into.length, CHUNK_BYTES);
     // The stream orders this after any upload that still reads the chunk.
     const request = (piece: number): void => {
@@ -62,6 +71,7 @@ export class Staging {
   }
 
   close(): void {
+    this.pinned.close();
     this.context.attempt('cuMemFreeHost', this.chunks[0].address);
   }
 

@@ -33,7 +33,7 @@ export interface WorkerData {
 export function workerMain({ memory, index, ring }: WorkerData): void {
   const MAX_ENTRIES = 1024;
   // Sleeping and waking costs more than a short wait for the last groups of a launch, or for the next launch.
-  const SPINS = { busy: 20000, idle: 2000 };
+  const SPINS = { busy: 50_000, idle: 5000 };
   const words = new Int32Array(memory.buffer);
   const entries = new Map<number, KernelEntry>();
   let knownPages = 0;
@@ -50,7 +50,8 @@ export function workerMain({ memory, index, ring }: WorkerData): void {
     if (!busy || left <= 0) {
       let spins = busy ? SPINS.busy : SPINS.idle;
       while (spins > 0 && Atomics.load(words, ring.alarm) === alarm) spins--;
-      Atomics.wait(words, ring.alarm, alarm);
+      // Even a wait that returns at once takes a lock that every thread shares.
+      if (spins === 0) Atomics.wait(words, ring.alarm, alarm);
       continue;
     }
     if (Atomics.compareExchange(words, ring.taken, taken, taken + 1) !== taken) continue;

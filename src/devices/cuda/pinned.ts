@@ -1,0 +1,50 @@
+// Pins arrays that a program reads into again and again, so that the GPU writes them with no copy on the host.
+
+import type { Context } from './context.js';
+import { SUCCESS } from './driver.js';
+
+const MAX_PINNED = 4;
+
+/** Below this, the copy is too short to matter. Above it, pinning would block the event loop for too long. */
+const BYTES = { min: 2 ** 18, max: 2 ** 26 };
+
+export class PinnedArrays {
+  private readonly context: Context;
+  /** Holding a buffer keeps its memory from being freed while it is pinned. */
+  private readonly addresses = new Map<ArrayBufferLike, number>();
+  /** Pinning costs more than a copy, so a buffer gets one try, when it is seen again. */
+  private readonly sightings = new WeakMap<ArrayBufferLike, number>();
+
+  constructor(context: Context) {
+    this.context = context;
+  }
+
+  /** Where the GPU can write the array, if it is pinned. */
+  addressOf({ buffer, byteOffset }: Uint8Array): number | undefined {
+    const sightings = (this.sightings.get(buffer) ?? 0) + 1;
+    this.sightings.set(buffer, sightings);
+    const isFixed = buffer instanceof ArrayBuffer && !buffer.resizable;
+    if (sightings === 2 && isFixed && buffer.byteLength >= BYTES.min && buffer.byteLength <= BYTES.max)
+      this.pin(buffer);
+    const address = this.addresses.get(buffer);
+    return address === undefined ? undefined : address + byteOffset;
+  }
+
+  close(): void {
+    for (const buffer of this.addresses.keys()) this.unpin(buffer);
+  }
+
+  private pin(buffer: ArrayBuffer): void {
+    // One that has been transferred is empty, and its memory may since have been freed.
+    for (const other of this.addresses.keys()) if (other.byteLength === 0) this.unpin(other);
+    if (this.addresses.size === MAX_PINNED) this.unpin([...this.addresses.keys()][0]);
+    const address = Number(this.context.driver.addressOf(new Uint8Array(buffer)));
+    if (this.context.attempt('cuMemHostRegister_v2', address, buffer.byteLength, 0) === SUCCESS)
+      this.addresses.set(buffer, address);
+  }
+
+  private unpin(buffer: ArrayBufferLike): void {
+    this.context.attempt('cuMemHostUnregister', this.addresses.get(buffer) as number);
+    this.addresses.delete(buffer);
+  }
+}
