@@ -28,6 +28,7 @@ describe('the manual', () => {
     ['node_modules/foveal', '.'],
     ['node_modules/@types', 'node_modules/@types'],
     ['samples', 'samples'],
+    ['test', 'test'],
   ]) {
     symlinkSync(join(ROOT, target), join(project, link), 'junction');
   }

@@ -1,11 +1,11 @@
-// The package as others install it.
+// The package as others install it. This needs the npm registry, so it runs apart: npm run test:package.
 
 import assert from 'node:assert/strict';
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { newFolder, projectWith, ROOT, run } from './support/install.js';
+import { newFolder, projectWith, ROOT, run } from '../support/install.js';
 
 const [LEFT, RIGHT, TRUTH] = ['left', 'right', 'truth'].map((name) => join(ROOT, `samples/${name}.png`));
 
