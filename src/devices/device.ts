@@ -94,7 +94,7 @@ export class OpenDevice implements Device {
     }
   }
 
-  /** Call before each launch. It bounds the work in flight. */
+  /** Call before each launch or upload. It bounds the work in flight. */
   pace(signal: AbortSignal | undefined): Promise<void> | undefined {
     if (++this.#stretch < (signal ? ABORTABLE_STRETCH : STRETCH)) return undefined;
     const current = this.#backend.fence();

@@ -28,10 +28,10 @@ export async function execute(
         live.set(buffer, storage);
         handles.push(storage.allocation.buffer);
       }
+      // Most launches wait for nothing, and an idle await is a good part of their cost.
+      const pause = device.pace(signal);
+      if (pause) await pause;
       if (action.kind === 'launch') {
-        // Most launches wait for nothing, and an idle await is a good part of their cost.
-        const pause = device.pace(signal);
-        if (pause) await pause;
         const launching = backend.launch(action.program, action.groups, handles, action.numbers);
         if (launching) await launching;
       } else {
