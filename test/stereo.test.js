@@ -118,6 +118,17 @@ onEachDevice('stereoMatch', (device) => {
     );
   });
 
+  if (device.kind !== 'wasm') {
+    it('gives the same whether or not all paths fit the GPU at once', async () => {
+      const [{ pair, options, expected }] = CASES;
+      for (const threads of [64, 2 ** 20]) {
+        await withTraits(device, { threads }, async (other) =>
+          assertPixels(await match(other, pair, options), expected),
+        );
+      }
+    });
+  }
+
   it('leaves nothing of one pair in the next', async () => {
     await match(device, shiftedNoise(9), { disparities: 16 });
     const pair = shiftedNoise(5);
@@ -155,7 +166,7 @@ onEachDevice('stereoMatch', (device) => {
 
   it(`stays within ${device.kind === 'wasm' ? 3 : 10} bytes for each pixel and disparity`, async () => {
     const size = { width: 256, height: 192 };
-    await withTraits(device, { threads: device.backend.traits.threads }, async (fresh) => {
+    await withTraits(device, {}, async (fresh) => {
       const pair = [1, 2].map((seed) => imageOf(randomPixels(size, seed)));
       (await keep(stereoMatch(...pair), { device: fresh })).dispose();
       const { used, pooled } = fresh.memory();

@@ -89,6 +89,8 @@ export interface Region {
   readonly writable: boolean;
   /** Set for shared memory only. */
   readonly sharedBytes?: number;
+  /** Written once and not read soon, so its lines should be the first to leave the cache. */
+  readonly streaming?: boolean;
 }
 
 /** A mutable local. */

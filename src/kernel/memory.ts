@@ -124,8 +124,8 @@ export function input(name: string, element: Element): Memory {
 }
 
 /** A buffer that the launch gives by name, to write and read. It starts with unspecified contents. */
-export function output(name: string, element: Element): Memory {
-  return new Memory({ name, writable: true }, element);
+export function output(name: string, element: Element, { streaming }: Pick<Region, 'streaming'> = {}): Memory {
+  return new Memory({ name, writable: true, streaming }, element);
 }
 
 /** GPUs: memory that the threads of a group share. */

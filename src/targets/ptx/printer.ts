@@ -135,9 +135,10 @@ class Printer {
     }
   }
 
-  private space({ name, sharedBytes, writable }: Region): string {
+  private space({ name, sharedBytes, writable, streaming }: Region): string {
     const sees = this.atomicRegions.has(name) ? '.volatile' : '';
     if (sharedBytes) return `${sees}.shared`;
+    if (streaming) return '.global.cs';
     return writable ? `${sees}.global` : '.global.nc';
   }
 

@@ -30,15 +30,17 @@ export interface PathVariant {
   readonly acrossRows: TeamShape;
   /** Whether paths come from, and go on into, other bands. */
   readonly banded: boolean;
+  /** Whether there are more paths than the GPU holds at once. Registers then count for more than early loads. */
+  readonly crowded: boolean;
 }
 
-const GROUP_SIZE = 128;
+export const PATH_GROUP_SIZE = 128;
 
 /** Each step waits for the one before, so loads are issued this many steps early. */
-const STEPS_AHEAD = { alongRows: 8, acrossRows: 4 };
+const STEPS_AHEAD = { alongRows: 8, acrossRows: 4, crowded: 2 };
 
 export function groupsFor(paths: number, { size }: TeamShape): number {
-  return ceilDivide(paths * size, GROUP_SIZE);
+  return ceilDivide(paths * size, PATH_GROUP_SIZE);
 }
 
 interface Path {
@@ -91,8 +93,8 @@ function walk(path: Path, start: Value, stepsAhead: number): Value {
       state.set(totals);
 
       const [word, bytes] = [team.wordOf(volumeStart.add(pixel)), totals.fitTo('u8').bitcast('u32')];
-      when(team.isStored.and(isBackward), () => output('backward', 'u32').store(word, bytes));
-      when(team.isStored.and(isBackward.not()), () => output('forward', 'u32').store(word, bytes));
+      when(team.isStored.and(isBackward), () => output('backward', 'u32', { streaming: true }).store(word, bytes));
+      when(team.isStored.and(isBackward.not()), () => output('forward', 'u32', { streaming: true }).store(word, bytes));
     }
     remaining.update((count) => count.sub(stepsAhead));
   });
@@ -101,7 +103,7 @@ function walk(path: Path, start: Value, stepsAhead: number): Value {
 
 /** Spare teams in a direction's last group repeat its last path, because every thread must take part in exchanges. */
 function pathIndex(group: Value, team: DisparityTeam, count: Value): Value {
-  return min(group.mul(GROUP_SIZE / team.size).add(localIndex().shr(Math.log2(team.size))), count.sub(1));
+  return min(group.mul(PATH_GROUP_SIZE / team.size).add(localIndex().shr(Math.log2(team.size))), count.sub(1));
 }
 
 function signOf(isBackward: Value): Value {
@@ -118,7 +120,7 @@ function walkRow(group: Value, shape: TeamShape): void {
   walk(path, constant(0, 'u16').splat(team.perMember), STEPS_AHEAD.alongRows);
 }
 
-function walkAcrossRows(group: Value, shape: TeamShape, banded: boolean): void {
+function walkAcrossRows(group: Value, { acrossRows: shape, banded, crowded }: PathVariant): void {
   const { width, rows, firstRow, totalRows, columnGroups, axes } = integerArguments(
     'width',
     'rows',
@@ -151,8 +153,9 @@ function walkAcrossRows(group: Value, shape: TeamShape, banded: boolean): void {
     length: rows,
   };
 
+  const stepsAhead = crowded ? STEPS_AHEAD.crowded : STEPS_AHEAD.acrossRows;
   const start = variable(constant(0, 'u16').splat(team.perMember));
-  if (!banded) return void walk(path, start.get(), STEPS_AHEAD.acrossRows);
+  if (!banded) return void walk(path, start.get(), stepsAhead);
 
   // A boundary between two bands has a place for every path that crosses it, upward or downward.
   const place = select(isBackward, axis.add(axes.sub(2)), axis.sub(1))
@@ -170,21 +173,21 @@ function walkAcrossRows(group: Value, shape: TeamShape, banded: boolean): void {
       start.set(select(team.isStored, carried, UNUSED_COST));
     }),
   );
-  const end = walk(path, start.get(), STEPS_AHEAD.acrossRows).fitTo('u8').bitcast('u32');
+  const end = walk(path, start.get(), stepsAhead).fitTo('u8').bitcast('u32');
   when(team.isStored, () => atBoundary(isBackward.not(), (boundary) => boundary.store(team.wordOf(place), end)));
 }
 
 /** The groups are in the order rightward, leftward, downward, upward: the longest paths first. */
 export const aggregatePaths: Kernel<PathVariant> = {
   name: 'stereoPaths',
-  groupSize: GROUP_SIZE,
-  body({ alongRows, acrossRows, banded }) {
+  groupSize: PATH_GROUP_SIZE,
+  body(variant) {
     const group = groupIndex().add(argument('firstGroup'));
     const horizontalGroups = argument('rowGroups').mul(2);
     when(
       group.lt(horizontalGroups),
-      () => walkRow(group, alongRows),
-      () => walkAcrossRows(group.sub(horizontalGroups), acrossRows, banded),
+      () => walkRow(group, variant.alongRows),
+      () => walkAcrossRows(group.sub(horizontalGroups), variant),
     );
   },
 };

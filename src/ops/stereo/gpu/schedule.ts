@@ -6,7 +6,7 @@ import { divisorArgument } from '../../../kernel/index.js';
 import { type Band, bandsOf } from '../bands.js';
 import { DISPARITY_ALIGNMENT, type MatchSettings, matchArguments } from '../path-cost.js';
 import { costVolume, PIXELS_PER_ITEM } from './costs.js';
-import { aggregatePaths, groupsFor } from './paths.js';
+import { aggregatePaths, groupsFor, PATH_GROUP_SIZE } from './paths.js';
 import { teamShape } from './teams.js';
 import { addRightView, NO_KEY, pickWinners, WINNER_GROUP_SIZE } from './winners.js';
 
@@ -55,21 +55,29 @@ export function planOnGpu(plan: RoutinePlan, settings: MatchSettings): void {
 
     const volumes = { forward: plan.temporary(axes * volumeBytes), backward: plan.temporary(axes * volumeBytes) };
     const [rowGroups, columnGroups] = [groupsFor(band.rows, alongRows), groupsFor(width, acrossRows)];
-    const upwardGroups = (axes - 1) * columnGroups;
-    const allGroups = 2 * (rowGroups + upwardGroups);
-    const groups = upwardOnly ? upwardGroups : allGroups;
-    plan.launch(aggregatePaths, { alongRows, acrossRows, banded: bands.length > 1 }, groups, {
+    const [downward, upward] = [2 * rowGroups, 2 * rowGroups + (axes - 1) * columnGroups];
+    const end = 2 * upward - downward;
+    // Directions share costs through the cache only while all their groups run at once. Crowded ones take turns.
+    const crowded = end * PATH_GROUP_SIZE > traits.threads / 2;
+    const starts = upwardOnly ? [upward] : crowded ? [0, downward, upward] : [0];
+    const around = { above: boundaries[index], below: boundaries[index + 1] };
+    const args = {
       ...common,
       ...band,
       ...volumes,
+      ...around,
       costs,
       penalties: penalties.buffer,
-      above: boundaries[index],
-      below: boundaries[index + 1],
       rowGroups,
       columnGroups,
-      firstGroup: allGroups - groups,
-    });
+    };
+    for (const [at, firstGroup] of starts.entries()) {
+      const groups = (starts[at + 1] ?? end) - firstGroup;
+      plan.launch(aggregatePaths, { alongRows, acrossRows, banded: bands.length > 1, crowded }, groups, {
+        ...args,
+        firstGroup,
+      });
+    }
     return volumes;
   };
 
