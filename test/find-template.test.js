@@ -144,7 +144,7 @@ onEachDevice('findTemplate', (device) => {
       [convert(screen, 'f32', { scale: 1 / 255 }), label],
       [convert(screen, 'f64'), convert(label, 'f64')],
     ];
-    assertFound(await find(toGray(screen), await cutOut('swatch')), boxesOf('swatch'));
+    assertFound(await find(toGray(screen), await cutOut('swatch'), { region: { height: 220 } }), boxesOf('swatch'));
     assert.deepEqual(await find(screen, []), []);
     for (const [image, template] of pairs) assertFound(await find(image, template), boxesOf('Item 1'));
   });

@@ -1,6 +1,6 @@
 import { matchTemplate, type Pixels } from 'foveal';
 import { elementAt, FULL_HD, noise, spotCheck } from '../data.js';
-import type { Row } from '../row.js';
+import type { OpenCvJs, Row } from '../row.js';
 
 const SIZES = [8, 16, 32, 64, 128, 256];
 
@@ -28,6 +28,11 @@ function correlationCoefficient(image: Pixels, template: Pixels, left: number, t
   return (count * it - i * t) / Math.sqrt((count * ii - i * i) * (count * tt - t * t));
 }
 
+function withOpenCvJs(cv: OpenCvJs, [image, template]: OpenCvJs[]): () => void {
+  const scores = new cv.Mat();
+  return () => cv.matchTemplate(image, template, scores, cv.TM_CCOEFF_NORMED);
+}
+
 function matchRow(processor: Row['processor'], size: number): Row {
   const cuda = processor === 'gpu' ? CUDA_TARGETS[size] : undefined;
   return {
@@ -40,10 +45,7 @@ function matchRow(processor: Row['processor'], size: number): Row {
       if (elementAt(scores, SOURCE.x, SOURCE.y) !== 1) throw new Error('the piece does not score 1 where it was cut');
     },
     targets: cuda ? { cuda } : undefined,
-    opencvJs(cv, [image, template]) {
-      const scores = new cv.Mat();
-      return () => cv.matchTemplate(image, template, scores, cv.TM_CCOEFF_NORMED);
-    },
+    opencvJs: processor === 'cpu' ? withOpenCvJs : undefined,
   };
 }
 
