@@ -117,7 +117,7 @@ const FUNCTIONS = {
     usual: floatOf,
     exact({ round, dtype }, x, y) {
       const angle = Math.atan2(round(y) + 0, round(x) + 0);
-      const turned = angle < 0 ? round(round(angle) + round(2 * Math.PI)) : angle;
+      const turned = y < 0 ? round(round(angle) + round(2 * Math.PI)) : angle;
       return isFloat(dtype) && saturate(turned, dtype) === saturate(round(2 * Math.PI), dtype) ? 0 : turned;
     },
     ulps: { all: 4 },
