@@ -19,6 +19,8 @@ export interface Traits {
   readonly maxBindings: number;
   /** Shared memory in one GPU group; at least 16 KiB. */
   readonly sharedBytes: number;
+  /** About how much shared memory the groups that run at once on a multiprocessor have between them. */
+  readonly residentSharedBytes: number;
   /** The largest team that needs no barriers. */
   readonly teamSize: number;
   readonly emulatesF64: boolean;

@@ -88,6 +88,7 @@ class CudaBackend implements Backend<number, CudaProgram> {
       scratchBytes: Math.floor(context.get('cuMemGetInfo_v2', new BigUint64Array(1)) / 2),
       maxBindings: 32,
       sharedBytes: 48 * 1024,
+      residentSharedBytes: attribute('sharedBytesPerMultiprocessor'),
       teamSize: 32,
       emulatesF64: false,
     };

@@ -6,7 +6,13 @@ export const SUCCESS = 0;
 export const OUT_OF_MEMORY = 2;
 export const NOT_READY = 600;
 
-export const ATTRIBUTES = { multiprocessors: 16, threadsPerMultiprocessor: 39, major: 75, minor: 76 };
+export const ATTRIBUTES = {
+  multiprocessors: 16,
+  threadsPerMultiprocessor: 39,
+  major: 75,
+  minor: 76,
+  sharedBytesPerMultiprocessor: 81,
+};
 
 const PARAMETER_TYPES = { i: 'int', u: 'unsigned int', n: 'uint64_t', p: 'void *' };
 

@@ -49,6 +49,7 @@ class WasmBackend implements Backend<Range, WasmProgram> {
       scratchBytes: 1.5 * 2 ** 30,
       maxBindings: 16,
       sharedBytes: 0,
+      residentSharedBytes: 0,
       teamSize: 1,
       emulatesF64: false,
     };

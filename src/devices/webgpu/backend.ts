@@ -41,6 +41,8 @@ function traitsOf({ limits }: GPUDevice, isSoftware: boolean, teamSize: number):
     scratchBytes: Math.min(4 * maxBufferBytes, 5 * 2 ** 30),
     maxBindings: Math.min(limits.maxStorageBuffersPerShaderStage, 32),
     sharedBytes: Math.min(limits.maxComputeWorkgroupStorageSize, 48 * 1024),
+    // Not told either. Even on a GPU that has far more, groups that take much shared memory run slowly through Vulkan.
+    residentSharedBytes: 32 * 1024,
     teamSize: Math.min(Math.max(teamSize, 1), 32),
     emulatesF64: true,
   };
