@@ -59,7 +59,7 @@ export { type ConvolveOptions, convolve, convolveSeparable } from './ops/filter/
 export { type GaussianOptions, gaussianBlur } from './ops/filter/gaussian.js';
 export { type MeanShiftOptions, meanShift } from './ops/filter/mean-shift.js';
 export { type MedianOptions, medianBlur } from './ops/filter/median.js';
-export type { PerAxis } from './ops/filter/size.js';
+export type { PerAxis } from './ops/filter/options.js';
 export { type GradientDType, type SobelOptions, sobel } from './ops/filter/sobel.js';
 export { type FrameOptions, fromFrame } from './ops/frames/from-frame.js';
 export { type FrameFormat, type FrameLayout, type FrameLayoutOptions, frameLayout } from './ops/frames/layout.js';

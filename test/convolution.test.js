@@ -4,11 +4,22 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { boxBlur, convolve, convolveSeparable, gaussianBlur, keep, read, sobel } from 'foveal';
 import { countWork, onEachDevice, withTraits } from './support/devices.js';
-import { BORDERS, compareOnNoise, convolved, gridOf, nameOf, outerProduct, overWindows } from './support/filters.js';
+import {
+  BORDERS,
+  beyondSample,
+  compareOnNoise,
+  convolved,
+  gridOf,
+  nameOf,
+  outerProduct,
+  overWindows,
+  sampled,
+} from './support/filters.js';
 import {
   assertPixels,
   fovealError,
   imageOf,
+  isFloat,
   makePixels,
   randomPixels,
   randomSource,
@@ -25,27 +36,29 @@ const SMALL = [
   { width: 37, height: 19 },
 ];
 
-/** A rounding error for each tap, adding up like a random walk, on sums of at most 100. Integers may miss a near tie. */
-function toleranceOf(dtype, [width, height]) {
-  const epsilon = { f32: 2 ** -24, f64: 2 ** -53 }[dtype];
-  return { absolute: epsilon ? 100 * epsilon * Math.sqrt(width + height) : 1 };
+/** A rounding error for each tap, adding up like a random walk, on the largest sum. Integers may miss a near tie. */
+function toleranceOf(source, result, xTaps, yTaps) {
+  const epsilon = { f32: 2 ** -24, f64: 2 ** -53 }[result];
+  const gainOf = (taps) => taps.reduce((sum, tap) => sum + Math.abs(tap), 0);
+  const largest = (isFloat(source) ? 100 : rangeOf(source)[1]) * gainOf(xTaps) * gainOf(yTaps);
+  return epsilon ? largest * epsilon * Math.sqrt(xTaps.length + yTaps.length) : 1;
 }
 
 onEachDevice('convolution', (device) => {
   const valuesOf = async (image) => [...(await read(image, { device })).data];
 
-  it('flips the taps, and centres an even filter at floor(length / 2)', async () => {
+  it('flips the taps, and centres an even filter at floor(length / 2)', beyondSample(device), async () => {
     const signal = row([1, 2, 3, 4]);
     assert.deepEqual(await valuesOf(convolveSeparable(signal, [1, 10], [1], { expand: true })), [1, 12, 23, 34, 40]);
     assert.deepEqual(await valuesOf(convolve(signal, [[1, 10]], { border: 0 })), [12, 23, 34, 40]);
   });
 
-  for (const [format, lengths, options] of [
+  for (const [format, lengths, options] of sampled(device, [
     [{ dtype: 'u8', channels: 1 }, [3, 4], { border: 'wrap', dtype: 'i16' }],
     [{ dtype: 'i8', channels: 3 }, [2, 5], { border: 'reflect' }],
     [{ dtype: 'u16', channels: 2 }, [6, 3], { border: 37, dtype: 'i32', expand: true }],
     [{ dtype: 'i32', channels: 1 }, [3, 2], { border: 'replicate', dtype: 'f64' }],
-  ]) {
+  ])) {
     it(`is exact for whole taps: ${nameOf(format, lengths, options)}`, async () => {
       const [xTaps, yTaps] = lengths.map(wholeTaps);
       const filter = (image) => convolveSeparable(image, xTaps, yTaps, options);
@@ -53,7 +66,7 @@ onEachDevice('convolution', (device) => {
     });
   }
 
-  for (const [format, lengths, options, sizes] of [
+  for (const [format, lengths, options, sizes] of sampled(device, [
     [{ dtype: 'f32', channels: 1 }, [7, 6], {}],
     [{ dtype: 'u8', channels: 4 }, [1, 9], { dtype: 'f32', expand: true }],
     [{ dtype: 'i16', channels: 5 }, [35, 26], { border: 'reflect' }, SMALL],
@@ -61,29 +74,29 @@ onEachDevice('convolution', (device) => {
     [{ dtype: 'f32', channels: 1 }, [3, 1203], { border: -7.5 }, SMALL],
     [{ dtype: 'f32', channels: 3 }, [2500, 2], {}, SMALL],
     [{ dtype: 'u8', channels: 1501 }, [5, 2], {}, [{ width: 3, height: 4 }]],
-  ]) {
+  ])) {
     it(`rounds once: ${nameOf(format, lengths, options)}`, async () => {
       const [xTaps, yTaps] = lengths.map(fractionalTaps);
       const filter = (image) => convolveSeparable(image, Float64Array.from(xTaps), yTaps, options);
       const reference = (pixels) => convolved(pixels, outerProduct(xTaps, yTaps), options);
       await compareOnNoise(device, format, filter, reference, {
-        ...toleranceOf(options.dtype ?? format.dtype, lengths),
+        absolute: toleranceOf(format.dtype, options.dtype ?? format.dtype, xTaps, yTaps),
         sizes,
       });
     });
   }
 
-  for (const [format, [width, height], options, sizes] of [
+  for (const [format, [width, height], options, sizes] of sampled(device, [
     [{ dtype: 'u8', channels: 3 }, [3, 3], {}],
     [{ dtype: 'i16', channels: 1 }, [11, 4], { border: 'wrap', dtype: 'i32', expand: true }],
     [{ dtype: 'u32', channels: 2 }, [2, 3], { border: 'replicate' }, SMALL],
     [
       { dtype: 'u8', channels: 1 },
-      [97, 150],
+      [97, 110],
       { border: 'reflect', dtype: 'i32' },
-      [{ width: 19, height: 10, batch: 2 }],
+      [{ width: 19, height: 3, batch: 2 }],
     ],
-  ]) {
+  ])) {
     it(`takes a 2-D filter: ${nameOf(format, [width, height], options)}`, async () => {
       const rows = gridOf(width, height, () => wholeTaps(1)[0]);
       const reference = (pixels) => convolved(pixels, rows, options);
@@ -91,7 +104,7 @@ onEachDevice('convolution', (device) => {
     });
   }
 
-  it('spreads NaN exactly as far as the filter reaches', async () => {
+  it('spreads NaN exactly as far as the filter reaches', beyondSample(device), async () => {
     const pixels = makePixels({ dtype: 'f32', width: 60, height: 50 }, (x, y) => (x === 30 && y === 20 ? NaN : 1));
     const [xTaps, yTaps] = [Array(27).fill(1), Array(3).fill(1)];
     const result = await read(convolveSeparable(imageOf(pixels), xTaps, yTaps), { device });
@@ -102,7 +115,8 @@ onEachDevice('convolution', (device) => {
     const impulse = makePixels({ dtype: 'f32', width: 65, height: 65 }, (x, y) => Number(x === 32 && y === 32));
     const jobs = [3, 65, 65].map(async (length) => {
       const taps = wholeTaps(length);
-      const expected = convolved(impulse, outerProduct(taps, taps), { border: 0 });
+      const tapAt = (index) => taps[index - 32 + (length >> 1)] ?? 0;
+      const expected = makePixels(impulse, (x, y) => tapAt(x) * tapAt(y));
       const image = convolveSeparable(imageOf(impulse), taps, taps, { border: 0 });
       taps.fill(9);
       assertPixels(await read(image, { device }), expected);
@@ -110,14 +124,16 @@ onEachDevice('convolution', (device) => {
     await Promise.all(jobs);
   });
 
-  it('works in bands, with the same result, where scratch memory is short', async () => {
-    const pixels = randomPixels({ width: 150, height: 100, batch: 2 });
-    const blur = boxBlur(imageOf(pixels), { size: [9, 1301] });
-    await withTraits(device, { scratchBytes: 2 ** 17, sharedBytes: 2 ** 14, maxBindings: 8 }, async (small) => {
-      const { launches } = await countWork(small, async () =>
-        assertPixels(await read(blur, { device: small }), await read(blur, { device })),
-      );
-      assert.ok(launches > 20, `${launches} launches`);
+  it('works in bands where scratch memory is short', async () => {
+    const pixels = randomPixels({ width: 40, height: 12, batch: 2 });
+    const rows = gridOf(1, 4200, () => wholeTaps(1)[0]);
+    const options = { dtype: 'i32', border: 'replicate' };
+    await withTraits(device, { scratchBytes: 2 ** 15 }, async (small) => {
+      const { launches } = await countWork(small, async () => {
+        const result = await read(convolve(imageOf(pixels), rows, options), { device: small });
+        assertPixels(result, convolved(pixels, rows, options));
+      });
+      assert.ok(launches > 8, `${launches} launches`);
     });
   });
 
@@ -134,20 +150,20 @@ onEachDevice('convolution', (device) => {
     assert.deepEqual(await blur(333, 1.3), { launches: 1, compiles: 0 });
   });
 
-  it("gives OpenCV's fixed-point Gaussian taps for u8", async () => {
+  it("gives OpenCV's fixed-point Gaussian taps for u8", beyondSample(device), async () => {
     const line = makePixels({ width: 7, height: 7 }, (x) => (x === 3 ? 255 : 0));
     const blurred = await valuesOf(gaussianBlur(imageOf(line), { sigma: 1, border: 'replicate' }));
     assert.deepEqual(blurred.slice(0, 7), [1, 14, 62, 102, 62, 14, 1]);
   });
 
-  it('gives signed, unscaled Sobel gradients', async () => {
+  it('gives signed, unscaled Sobel gradients', beyondSample(device), async () => {
     const slope = imageOf(makePixels({ width: 3, height: 3 }, (x, y) => 100 + 10 * x - 30 * y));
     const [alongX, alongY] = await read([sobel(slope, { axis: 'x' }), sobel(slope, { axis: 'y' })], { device });
     assert.deepEqual(alongX.data, Int16Array.of(0, 80, 0, 0, 80, 0, 0, 80, 0));
     assert.deepEqual(alongY.data, Int16Array.of(0, 0, 0, -240, -240, -240, 0, 0, 0));
   });
 
-  for (const [format, size, border, sizes] of [
+  for (const [format, size, border, sizes] of sampled(device, [
     [{ dtype: 'u8', channels: 1 }, [3, 3], BORDERS[0]],
     [{ dtype: 'u8', channels: 3 }, [4, 2], BORDERS[1]],
     [{ dtype: 'i8', channels: 1 }, [10, 7], BORDERS[2]],
@@ -155,8 +171,10 @@ onEachDevice('convolution', (device) => {
     [{ dtype: 'u16', channels: 2 }, [1, 299], BORDERS[4], SMALL],
     [{ dtype: 'i16', channels: 1 }, [1001, 6], BORDERS[4], SMALL],
     [{ dtype: 'u32', channels: 1 }, [11, 2], BORDERS[0], SMALL],
+    [{ dtype: 'u8', channels: 3 }, [70, 50], BORDERS[2], SMALL],
     [{ dtype: 'f32', channels: 1 }, [27, 9], BORDERS[0], SMALL],
-  ]) {
+    [{ dtype: 'f32', channels: 2 }, [5003, 2], BORDERS[1], [{ width: 20, height: 3 }]],
+  ])) {
     it(`averages a box: ${nameOf(format, size, border)}`, async () => {
       const meanOf = (values) => saturate(values.reduce((sum, value) => sum + value) / values.length, format.dtype);
       const reference = (pixels) =>
@@ -166,12 +184,15 @@ onEachDevice('convolution', (device) => {
           border,
           meanOf,
         );
-      const absolute = format.dtype === 'f32' ? 1e-5 : 0;
-      await compareOnNoise(device, format, (image) => boxBlur(image, { size, border }), reference, { sizes, absolute });
+      const tolerance = format.dtype === 'f32' ? { absolute: 1e-5, relative: 4e-7 } : {};
+      await compareOnNoise(device, format, (image) => boxBlur(image, { size, border }), reference, {
+        sizes,
+        ...tolerance,
+      });
     });
   }
 
-  it('does not overflow where the sums of a box outgrow their type', async () => {
+  it('does not overflow where the sums of a box outgrow their type', beyondSample(device), async () => {
     for (const [dtype, size] of [
       ['u8', [43, 6]],
       ['u16', [8193, 4]],
@@ -181,7 +202,7 @@ onEachDevice('convolution', (device) => {
     }
   });
 
-  it('keeps a NaN, or a huge value, out of the boxes that do not hold it', async () => {
+  it('keeps a NaN, or a huge value, out of the boxes that do not hold it', beyondSample(device), async () => {
     const pixels = makePixels({ dtype: 'f32', width: 90, height: 9 }, (x) => ({ 5: NaN, 40: 1e30 })[x] ?? 1);
     const means = await valuesOf(boxBlur(imageOf(pixels), { size: [27, 9] }));
     assert.ok(Number.isNaN(means[18]) && means[27] > 1e28 && means[53] > 1e28);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { meanShift, read } from 'foveal';
 import { onEachDevice } from './support/devices.js';
-import { compareOnNoise, meanShifted, nameOf } from './support/filters.js';
+import { compareOnNoise, meanShifted, nameOf, sampled } from './support/filters.js';
 import { assertPixels, fovealError, imageOf, makePixels, randomSource } from './support/pixels.js';
 
 const sizes = [
@@ -13,7 +13,7 @@ const sizes = [
 ];
 
 onEachDevice('meanShift', (device) => {
-  for (const [format, options] of [
+  for (const [format, options] of sampled(device, [
     [
       { dtype: 'u8', channels: 1 },
       { spatialSigma: 3, colorSigma: 40.5 },
@@ -38,17 +38,17 @@ onEachDevice('meanShift', (device) => {
       { dtype: 'i32', channels: 5 },
       { spatialSigma: 1.5, colorSigma: 1e9, iterations: 2 },
     ],
-  ]) {
+  ])) {
     it(`is exact for integers: ${nameOf(format, options)}`, async () => {
       const reference = (pixels) => meanShifted(pixels, options);
       await compareOnNoise(device, format, (image) => meanShift(image, options), reference, { sizes });
     });
   }
 
-  for (const [dtype, absolute] of [
+  for (const [dtype, absolute] of sampled(device, [
     ['f32', 2e-7],
     ['f64', 1e-15],
-  ]) {
+  ])) {
     it(`smooths ${dtype} below 1 without truncating it, keeps edges, and leaves NaN where it is`, async () => {
       const random = randomSource(1);
       const valueAt = (x, y) => (x === 4 && y === 4 ? NaN : (x < 11 ? 0.2 : 0.8) + 0.05 * random());

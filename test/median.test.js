@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { medianBlur, read } from 'foveal';
 import { onEachDevice } from './support/devices.js';
-import { addNonFinite, compareOnNoise, gridOf, nameOf, overWindows } from './support/filters.js';
+import { addNonFinite, compareOnNoise, gridOf, nameOf, overWindows, sampled } from './support/filters.js';
 import { fovealError, imageOf, makePixels } from './support/pixels.js';
 
 function medianOf(values) {
@@ -11,7 +11,7 @@ function medianOf(values) {
 }
 
 onEachDevice('medianBlur', (device) => {
-  for (const [format, options, change] of [
+  for (const [format, options, change] of sampled(device, [
     [{ dtype: 'u8', channels: 1 }, {}],
     [{ dtype: 'u8', channels: 3 }, { size: 5 }],
     [{ dtype: 'i8', channels: 2 }, { border: 'mirror' }],
@@ -21,8 +21,9 @@ onEachDevice('medianBlur', (device) => {
     ],
     [{ dtype: 'u32', channels: 5 }, { border: 'wrap' }],
     [{ dtype: 'f32', channels: 1 }, { size: 5 }, addNonFinite],
+    [{ dtype: 'f32', channels: 3 }, {}],
     [{ dtype: 'f64', channels: 1 }, { border: NaN }, addNonFinite],
-  ]) {
+  ])) {
     it(`equals a sort: ${nameOf(format, options)}`, async () => {
       const { size = 3, border = 'replicate' } = options;
       const reference = (pixels) =>

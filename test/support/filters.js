@@ -14,6 +14,14 @@ const SIZES = [
   { width: 277, height: 5 },
 ];
 
+/** Nearly every case compiles kernels, and a software adapter takes a second over each. It gets every fifth case. */
+export function sampled({ backend }, cases) {
+  return backend.isSoftware ? cases.filter((_, at) => at % 5 === 0) : cases;
+}
+
+/** Test options for a case that only adds kernels of a kind that the sample has. */
+export const beyondSample = ({ backend }) => ({ skip: backend.isSoftware && 'a software adapter compiles slowly' });
+
 /** Folds an index back into an axis one bounce at a time. */
 function within(index, length, border) {
   let at = index;
@@ -33,7 +41,15 @@ export function bordered(pixels, border) {
   if (typeof border === 'number') {
     return (x, y, c, b) => (x < 0 || y < 0 || x >= width || y >= height ? border : elementAt(pixels, x, y, c, b));
   }
-  return (x, y, c, b) => elementAt(pixels, within(x, width, border), within(y, height, border), c, b);
+  const [column, row] = [width, height].map((length) => {
+    const [after, before] = [[], []];
+    return (index) => {
+      const known = index < 0 ? before : after;
+      known[Math.abs(index)] ??= within(index, length, border);
+      return known[Math.abs(index)];
+    };
+  });
+  return (x, y, c, b) => elementAt(pixels, column(x), row(y), c, b);
 }
 
 export const gridOf = (width, height, valueAt) =>
@@ -63,16 +79,17 @@ export function overWindows(pixels, element, border, reduce) {
   return makePixels(pixels, (x, y, c, b) => reduce(offsets.map(([dx, dy]) => at(x + dx, y + dy, c, b))));
 }
 
-function extremes(pixels, element, pick, end) {
+function extremes(pixels, element, beats, end) {
   const nothing = isFloat(pixels.dtype) ? NaN : rangeOf(pixels.dtype)[end];
   return overWindows(pixels, element, NaN, (values) => {
-    const numbers = values.filter((value) => !Number.isNaN(value));
-    return numbers.length > 0 ? numbers.reduce((a, b) => pick(a, b)) : nothing;
+    let best = nothing;
+    for (const value of values) if (Number.isNaN(best) || beats(value, best)) best = value;
+    return best;
   });
 }
 
-export const dilated = (pixels, element) => extremes(pixels, element, Math.max, 0);
-export const eroded = (pixels, element) => extremes(pixels, element, Math.min, 1);
+export const dilated = (pixels, element) => extremes(pixels, element, (a, b) => a > b, 0);
+export const eroded = (pixels, element) => extremes(pixels, element, (a, b) => a < b, 1);
 
 /** Compares a filter with its reference on noise of several sizes, which all share their kernels. */
 export async function compareOnNoise(device, format, filter, reference, { sizes = SIZES, change, ...tolerance } = {}) {

@@ -1,13 +1,16 @@
-import { type Routine, routineImage } from '../../engine/index.js';
+import { PIXEL_ALIGNMENT, type PixelFunction, pixelImage, type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
-import { bytesOf, type DType, isFloat, rangeOf, saturateNumber } from '../../image/dtype.js';
+import { bytesOf, type DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
-import { argument, select, type Value } from '../../kernel/index.js';
-import { type Border, type BorderRule, checkBorder } from '../border.js';
-import { weightedInterval, wholeTypeFor } from './precision.js';
-import { checkBlurSize, checkPerAxis, type PerAxis } from './size.js';
+import { roundUp } from '../../image/integers.js';
+import { argument, type Value } from '../../kernel/index.js';
+import type { Border } from '../border.js';
+import { pad } from '../layout/crop.js';
+import { integral } from '../scan/integral.js';
+import { type Mean, meanFor, meanOf, sumTypeOf } from './box-mean.js';
+import { checkBlurSize, checkOutside, checkPerAxis, type Outside, type PerAxis } from './options.js';
 import { type Fold, foldedPlane, passAreas, termsOf } from './sliding.js';
-import type { Area, Stencil } from './stencil/plane.js';
+import { type Area, mapped, readableAs, type Stencil } from './stencil/plane.js';
 import { runStencil } from './stencil/run.js';
 
 /** Options of `boxBlur`. */
@@ -22,53 +25,69 @@ interface BoxPass {
   readonly area: Area;
   readonly sum: DType;
   /** On the last pass. */
-  readonly mean?: { readonly dtype: DType; readonly needsCorrection: boolean };
+  readonly mean?: Mean;
 }
 
-/** Below this, the error of a sum times an f32 reciprocal is too small to cross a half. */
-const LARGEST_SAFE_SUM = 2 ** 21;
+/** From this width plus height, the four corners of a summed-area table cost the CPU half as much as sliding sums. */
+const MIN_TABLE_REACH = 128;
 
-function meanOf(sum: Value, { dtype, needsCorrection }: Required<BoxPass>['mean']): Value {
-  if (isFloat(sum.element)) return sum.div(argument('count', sum.element)).saturateTo(dtype);
-  const estimate = sum.to('f32').mul(argument('reciprocal', 'f32'));
-  if (!needsCorrection) return estimate.saturateTo(dtype);
-  const [near, count] = [estimate.round().to('i32'), argument('count')];
-  const excess = sum.to('i32').sub(near.mul(count)).mul(2);
-  // An odd estimate gives way at a tie too.
-  const isOff = excess.abs().add(near.and(1)).gt(count);
-  return select(isOff, near.add(excess.shr(31).or(1)), near).fitTo(dtype);
-}
+/** Every WebGPU adapter can bind this much. Sliding sums take larger images in bands. */
+const MAX_TABLE_BYTES = 128 * 2 ** 20;
 
 const boxSum: Stencil<BoxPass> = {
   name: 'boxSum',
   build(source, { area, sum, mean }, machine) {
     const fold: Fold = { machine, stored: sum, work: sum, overlaps: false, combine: (a, b) => a.addInRange(b) };
-    const finish = (total: Value): Value => (mean ? meanOf(total, mean) : total);
-    return foldedPlane(termsOf(source, area, fold), fold, { dtype: mean?.dtype ?? sum, finish });
+    const sums = foldedPlane(termsOf(readableAs(source, sum, machine), area, fold), fold);
+    if (!mean) return sums;
+    const wholeWords = Math.max(sums.lanes, 4 / bytesOf(mean.dtype));
+    return { ...mapped(sums, mean.dtype, (total) => meanOf(total, mean, argument)), lanes: wholeWords };
   },
 };
 
-const boxMean: Routine<{ width: number; height: number; rule: BorderRule; fill: number }> = {
+const boxMean: Routine<{ width: number; height: number } & Outside> = {
   name: 'boxBlur',
   plan(plan, { width, height, rule, fill }) {
     const { dtype } = plan.shape;
     const count = width * height;
-    const sumsOf = (terms: number) => weightedInterval(rangeOf(dtype), [terms]);
-    const sumType = (terms: number): DType => {
-      if (isFloat(dtype)) return dtype;
-      const type = bytesOf(dtype) < 4 ? wholeTypeFor(sumsOf(terms)) : 'f64';
-      // Unsigned lanes add without a guard against carries.
-      return dtype === 'u8' && type === 'i16' ? 'u16' : type;
-    };
-    const mean = { dtype, needsCorrection: count % 2 === 0 || sumsOf(count).max >= LARGEST_SAFE_SUM };
+    const mean = meanFor(dtype, count);
     const areas = passAreas({ x: -(width >> 1), y: -(height >> 1), width, height });
     const passes = areas.map((area, at) =>
-      at < areas.length - 1 ? { area, sum: sumType(height) } : { area, sum: sumType(count), mean },
+      at < areas.length - 1 ? { area, sum: sumTypeOf(dtype, height) } : { area, sum: sumTypeOf(dtype, count), mean },
     );
     const numbers = { count, reciprocal: 1 / count };
     runStencil(plan, { stencil: boxSum, passes, rule, fills: [fill, fill * height], arguments: numbers });
   },
 };
+
+/** The table's sums may have wrapped, which cancels out where a box's own sum fits. */
+const cornerMean: PixelFunction<Mean> = {
+  name: 'boxBlur',
+  reads: 'many',
+  cost: 16,
+  compute({ at, inputs: [table], variant, number }) {
+    const [right, bottom] = [at.x.add(number('width', 'i32')), at.y.add(number('height', 'i32'))];
+    const rowSum = (y: Value): Value => table.at(at.move({ x: right, y })).sub(table.at(at.move({ y })));
+    return meanOf(rowSum(bottom).sub(rowSum(at.y)), variant, number);
+  },
+};
+
+function suitsTable({ dtype, width, height, channels, batch }: Image, boxWidth: number, boxHeight: number): boolean {
+  const bytes = 4 * roundUp(width + boxWidth, PIXEL_ALIGNMENT) * (height + boxHeight) * channels * batch;
+  const isExact = sumTypeOf(dtype, boxWidth * boxHeight) === 'i32';
+  return isExact && boxWidth + boxHeight >= MIN_TABLE_REACH && bytes <= MAX_TABLE_BYTES;
+}
+
+function meanFromTable<T extends DType>(image: Image<T>, width: number, height: number, border: Border): Image<T> {
+  const [left, top, count] = [width >> 1, height >> 1, width * height];
+  const padded = pad(image, { left, top, right: width - 1 - left, bottom: height - 1 - top, border });
+  return pixelImage(cornerMean, {
+    shape: image,
+    inputs: [integral(padded, { dtype: 'i32' })],
+    variant: meanFor(image.dtype, count),
+    numbers: { width, height, count, reciprocal: 1 / count },
+  });
+}
 
 /** The mean of each channel over a box. For integers it is exact, and rounded half to even. */
 export function boxBlur<T extends DType>(image: Image<T>, options?: BoxOptions): Image<T> {
@@ -76,7 +95,7 @@ export function boxBlur<T extends DType>(image: Image<T>, options?: BoxOptions):
   check.image('image', image);
   const { size = 3, border = 'mirror' } = check.options(options, ['size', 'border']);
   const [width, height] = checkPerAxis(check, 'size', size, (name, value) => checkBlurSize(check, name, value));
-  const { rule, fill } = checkBorder(check, border);
-  const settings = { width, height, rule, fill: saturateNumber(fill, image.dtype) };
+  const settings = { width, height, ...checkOutside(check, border, image.dtype) };
+  if (suitsTable(image, width, height)) return meanFromTable(image, width, height, border);
   return routineImage(boxMean, { shape: image, inputs: [image], settings });
 }

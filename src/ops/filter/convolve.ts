@@ -1,9 +1,10 @@
+import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
-import type { Image } from '../../image/image.js';
+import { type Image, shapeOf } from '../../image/image.js';
 import type { Border } from '../border.js';
-import { correlate, type Taps } from './correlate.js';
-import { checkGrid, checkNumbers } from './grid.js';
+import { planCorrelation, type Taps } from './correlate.js';
+import { checkGrid, checkNumbers, checkOutside, type Outside } from './options.js';
 
 /** Options of `convolve` and `convolveSeparable`. */
 export interface ConvolveOptions<T extends DType = DType> {
@@ -20,6 +21,11 @@ interface Grid {
   readonly height: number;
   readonly values: readonly number[];
 }
+
+const convolution: Routine<{ filter: readonly Taps[]; outside: Outside }> = {
+  name: 'convolve',
+  plan: (plan, { filter, outside }) => planCorrelation(plan, filter, outside),
+};
 
 /**
  * Convolves each channel with the outer product of `yTaps` and `xTaps`, which may have any length. The taps are flipped,
@@ -70,9 +76,10 @@ function convolveWith<R extends DType>(
     area: { x: firstOffset(width), y: firstOffset(height), width, height },
     weights: values.toReversed(),
   });
-  return correlate(check, image, grids.map(flipped), {
-    dtype,
-    expand,
-    border: given.border ?? (expand ? 0 : 'mirror'),
-  });
+  const outside = checkOutside(check, given.border ?? (expand ? 0 : 'mirror'), image.dtype);
+  const lengthOf = (side: 'width' | 'height'): number =>
+    image[side] + (expand ? Math.max(...grids.map((grid) => grid[side])) - 1 : 0);
+  const shape = { ...shapeOf(image), dtype, width: lengthOf('width'), height: lengthOf('height') };
+  check.withinLimit(shape);
+  return routineImage(convolution, { shape, inputs: [image], settings: { filter: grids.map(flipped), outside } });
 }

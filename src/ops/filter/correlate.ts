@@ -1,26 +1,18 @@
-// Describes a correlation for the filters that are one: its precision, its passes and the size of its result.
+// Plans a correlation, for the filters that are one: the precision of its sums, and its passes.
 
-import { routineImage } from '../../engine/index.js';
-import type { Checks } from '../../image/checks.js';
-import { type DType, isFloat, rangeOf, saturateNumber } from '../../image/dtype.js';
-import { type Image, shapeOf } from '../../image/image.js';
-import { type Border, checkBorder } from '../border.js';
-import { floatTypeFor, weightedInterval, wholeTypeFor } from './precision.js';
+import type { RoutinePlan } from '../../engine/index.js';
+import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
+import { floatDType } from '../arithmetic/dtypes.js';
+import type { Outside } from './options.js';
+import { weightedInterval, wholeTypeFor } from './precision.js';
 import type { Area } from './stencil/plane.js';
-import { correlation, type WeightedPass } from './weighted-sum.js';
+import { runStencil } from './stencil/run.js';
+import { type WeightedPass, weightedSum, weightsArgument } from './weighted-sum.js';
 
 /** Weights, row by row, and the offsets that they apply to. */
 export interface Taps {
   readonly area: Area;
   readonly weights: readonly number[];
-}
-
-interface CorrelateOptions<T extends DType> {
-  readonly dtype: T;
-  readonly border: Border;
-  /** Makes the result larger by as much as the taps reach. */
-  readonly expand?: boolean;
-  readonly fractionBits?: number;
 }
 
 /** Taps centred on the pixel: a column and then a row, each of odd length. */
@@ -35,7 +27,7 @@ export function centredTaps(xWeights: readonly number[], yWeights: readonly numb
 /** What each pass sums in. Whole weights keep integers exact, in as few bits as their sums need. */
 function sumTypes(source: DType, result: DType, filter: readonly Taps[]): DType[] {
   if (isFloat(source) || !filter.every(({ weights }) => weights.every(Number.isInteger))) {
-    return filter.map(() => floatTypeFor(source, result));
+    return filter.map(() => floatDType([source, result]));
   }
   let interval = rangeOf(source);
   return filter.map(({ weights }) => {
@@ -47,31 +39,20 @@ function sumTypes(source: DType, result: DType, filter: readonly Taps[]): DType[
 }
 
 /** `filter` is one rectangle of taps, or a column and then a row. Only the last sum is rounded. */
-export function correlate<T extends DType>(
-  check: Checks,
-  image: Image,
+export function planCorrelation(
+  plan: RoutinePlan,
   filter: readonly Taps[],
-  { dtype, border, expand, fractionBits }: CorrelateOptions<T>,
-): Image<T> {
-  const { rule, fill } = checkBorder(check, border);
-  const growth = (axis: 'width' | 'height'): number =>
-    expand ? Math.max(...filter.map(({ area }) => area[axis])) - 1 : 0;
-  const shape = {
-    ...shapeOf(image),
-    dtype,
-    width: image.width + growth('width'),
-    height: image.height + growth('height'),
-  };
-  check.withinLimit(shape);
-
-  const sums = sumTypes(image.dtype, dtype, filter);
+  { rule, fill }: Outside,
+  fractionBits?: number,
+): void {
+  const { dtype } = plan.shape;
+  const sums = sumTypes(plan.inputShapes[0].dtype, dtype, filter);
   const passes = filter.map(({ area, weights }, at): WeightedPass => {
-    // The sum of two floats could overflow where their weighted sum does not.
-    const symmetric = !isFloat(image.dtype) && weights.every((weight, tap) => weight === weights.at(-1 - tap));
+    const symmetric = weights.every((weight, tap) => weight === weights.at(-1 - tap));
     const pass = { name: `weights${at}`, area, sum: sums[at], symmetric };
     return at < filter.length - 1 ? { ...pass, result: sums[at] } : { ...pass, result: dtype, fractionBits };
   });
-  const weights = filter.map((taps) => taps.weights);
-  const settings = { passes, weights, rule, fill: saturateNumber(fill, image.dtype) };
-  return routineImage(correlation, { shape, inputs: [image], settings });
+  const weights = passes.map((pass, at) => [pass.name, weightsArgument(plan, pass, filter[at].weights)]);
+  const fills = [fill, filter[0].weights.reduce((total, weight) => total + weight * fill, 0)];
+  runStencil(plan, { stencil: weightedSum, passes, rule, fills, arguments: Object.fromEntries(weights) });
 }

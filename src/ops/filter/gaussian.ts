@@ -1,10 +1,11 @@
+import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, saturateNumber } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { times } from '../../image/integers.js';
 import type { Border } from '../border.js';
-import { centredTaps, correlate } from './correlate.js';
-import { checkBlurSize, checkPerAxis, MAX_BLUR_SIZE, type PerAxis } from './size.js';
+import { centredTaps, planCorrelation } from './correlate.js';
+import { checkBlurSize, checkOutside, checkPerAxis, MAX_BLUR_SIZE, type Outside, type PerAxis } from './options.js';
 
 /** Options of `gaussianBlur`. Give `sigma`, `size` or both; either follows from the other as in OpenCV. */
 export interface GaussianOptions {
@@ -28,10 +29,19 @@ const SHORT_TAPS: Readonly<Record<number, readonly number[]>> = {
 /** Of each tap for u8. */
 const FRACTION_BITS = 8;
 
+const blurring: Routine<{ sizes: readonly number[]; sigmas: readonly number[]; outside: Outside }> = {
+  name: 'gaussianBlur',
+  plan(plan, { sizes, sigmas, outside }) {
+    const [xTaps, yTaps] = sizes.map((size, axis) => gaussianTaps(size, sigmas[axis]));
+    if (plan.shape.dtype !== 'u8') planCorrelation(plan, centredTaps(xTaps, yTaps), outside);
+    else planCorrelation(plan, centredTaps(fixedPointTaps(xTaps), fixedPointTaps(yTaps)), outside, 2 * FRACTION_BITS);
+  },
+};
+
 /** Blurs each channel with a Gaussian. For u8, the result equals OpenCV's bit for bit. */
 export function gaussianBlur<T extends DType>(image: Image<T>, options: GaussianOptions): Image<T> {
   const check = new Checks('gaussianBlur');
-  const { dtype } = check.image('image', image) as Image<T>;
+  const { dtype } = check.image('image', image);
   const { sigma, size, border = 'mirror' } = check.options(options, ['sigma', 'size', 'border']);
   if (sigma === undefined && size === undefined) {
     throw check.error('INVALID_ARGUMENT', 'options must give sigma, size or both, but got neither');
@@ -41,10 +51,8 @@ export function gaussianBlur<T extends DType>(image: Image<T>, options: Gaussian
     size === undefined
       ? sigmas.map((deviation) => sizeFor(check, deviation, dtype))
       : checkPerAxis(check, 'size', size, (name, value) => checkOddSize(check, name, value));
-  const [xTaps, yTaps] = sizes.map((length, axis) => gaussianTaps(length, sigmas[axis]));
-  if (dtype !== 'u8') return correlate(check, image, centredTaps(xTaps, yTaps), { dtype, border });
-  const filter = centredTaps(fixedPointTaps(xTaps), fixedPointTaps(yTaps));
-  return correlate(check, image, filter, { dtype, border, fractionBits: 2 * FRACTION_BITS });
+  const settings = { sizes, sigmas, outside: checkOutside(check, border, dtype) };
+  return routineImage(blurring, { shape: image, inputs: [image], settings });
 }
 
 function checkOddSize(check: Checks, name: string, value: unknown): number {

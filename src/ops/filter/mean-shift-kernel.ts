@@ -9,6 +9,7 @@ import {
   concat,
   constant,
   Divisor,
+  deinterleave,
   foldLanes,
   forRange,
   forStep,
@@ -63,21 +64,26 @@ function similarSums(
   const { radius, width, height } = integerArguments('radius', 'width', 'height');
   const endOf = (centre: Value, length: Value): Value => centre.add(min(radius.add(1), length.sub(centre)));
   const [left, right] = [max(point.x.sub(radius), 0), endOf(point.x, width)];
-  const [firstDx, endDx] = [consecutive(left.sub(point.x), lanes).to(work), right.sub(point.x).to(work)];
-  const sums = times(3 + point.color.length, () => variable(constant(0, work).splat(lanes)));
-  forRange(max(point.y.sub(radius), 0), endOf(point.y, height), (y) => {
-    const [dx, dy] = [variable(firstDx), y.sub(point.y).to(work)];
-    forStep(left, right, lanes, (x) => {
+  const [top, bottom] = [max(point.y.sub(radius), 0), endOf(point.y, height)];
+  const zero = constant(0, work).splat(lanes);
+  const sums = times(3 + point.color.length, () => variable(zero));
+  const addTo = (at: number, term: Value): void => sums[at].update((sum) => sum.add(term));
+  forStep(left, right, lanes, (x) => {
+    const columns = consecutive(x, lanes);
+    const limit = select(columns.lt(right), argument('squaredSigma', work), -1);
+    // Adding up the count after each row adds up the similar pixels' distances from the bottom.
+    const [found, depth] = [variable(zero), variable(zero)];
+    forRange(top, bottom, (y) => {
       const differences = read(x, y, lanes).map((color, channel) => color.sub(point.color[channel]));
       const distance = squaredLength(differences);
-      let isSimilar = distance.le(argument('squaredSigma', work));
-      if (isFloat(dtype)) isSimilar = isSimilar.and(distance.isNan().not());
-      if (lanes > 1) isSimilar = isSimilar.and(dx.get().lt(endDx));
-      for (const [at, term] of [constant(1, work), dx.get(), dy, ...differences].entries()) {
-        sums[at].update((sum) => sum.add(select(isSimilar, term, 0)));
-      }
-      dx.update((offset) => offset.add(lanes));
+      const isSimilar = isFloat(dtype) ? distance.le(limit).and(distance.isNan().not()) : distance.le(limit);
+      for (const [channel, difference] of differences.entries()) addTo(3 + channel, select(isSimilar, difference, 0));
+      found.update((count) => count.add(isSimilar.to(work)));
+      depth.update((total) => total.add(found.get()));
     });
+    addTo(0, found.get());
+    addTo(1, found.get().mul(columns.sub(point.x).to(work)));
+    addTo(2, found.get().mul(bottom.sub(point.y).to(work)).sub(depth.get()));
   });
   const [count, x, y, ...color] = sums.map((sum) => foldLanes(sum.get(), (a, b) => a.add(b)));
   return { count, x, y, color };
@@ -125,6 +131,10 @@ function shiftSite(site: Value, variant: MeanShiftVariant): Value {
   const read: ReadColors = (x, inRow, lanes) => {
     const first = row.sub(y).add(inRow).mul(new Divisor('rowPixels').value).add(x);
     const elements = consecutive(first, lanes).mul(channels).add(channel);
+    if (tested === channels && lanes > 1) {
+      const run = source.gatherLoosely(consecutive(first.mul(channels), lanes * channels));
+      return deinterleave(run, channels).map((color) => color.to(work));
+    }
     // Only a run of neighbours can pass the end of the image.
     return times(tested, (at) => source[lanes > 1 ? 'gatherLoosely' : 'gather'](elements.add(at)).to(work));
   };

@@ -4,8 +4,8 @@ import { bytesOf, type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import type { Image, Shape } from '../../image/image.js';
 import { clampNumber } from '../../image/integers.js';
 import { divisorArgument } from '../../kernel/index.js';
+import { floatDType } from '../arithmetic/dtypes.js';
 import { shiftSites, sitesPerItem } from './mean-shift-kernel.js';
-import { floatTypeFor } from './precision.js';
 
 /** Options of `meanShift`. */
 export interface MeanShiftOptions {
@@ -38,7 +38,7 @@ function workType({ dtype, width, height }: Shape, { radius, colorSigma, tested 
   const { min, max } = rangeOf(dtype);
   const difference = isFloat(dtype) ? 0 : Math.min(colorSigma, Math.sqrt(tested) * (max - min));
   const largest = Math.max(count * radius, count * difference, difference ** 2);
-  return largest < F32_EXACT ? floatTypeFor(dtype) : 'f64';
+  return largest < F32_EXACT ? floatDType([dtype]) : 'f64';
 }
 
 const shifting: Routine<Settings> = {
@@ -47,7 +47,13 @@ const shifting: Routine<Settings> = {
     const { radius, colorSigma, iterations, tested } = settings;
     const { buffer, dtype, width, height, channels, batch, rowPixels, pitch } = plan.input(0);
     const work = workType(plan.shape, settings);
-    const variant = { dtype, channels, tested, work, lanes: plan.traits.schedule === 'cpu' ? 16 / bytesOf(work) : 1 };
+    const variant = {
+      dtype,
+      channels,
+      tested,
+      work,
+      lanes: plan.traits.schedule === 'cpu' ? 16 / bytesOf(work) : 1,
+    };
     const sites = sitesPerItem(variant);
     const args = {
       source: buffer,

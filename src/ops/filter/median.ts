@@ -2,12 +2,13 @@
 
 import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
-import { type DType, isFloat, saturateNumber } from '../../image/dtype.js';
+import { type DType, isFloat } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { chunksOf, times } from '../../image/integers.js';
-import { constant, max, min, select, type Value } from '../../kernel/index.js';
-import { type Border, type BorderRule, checkBorder } from '../border.js';
-import { comparedAs, fewestLanes, type Stencil, usualLanes } from './stencil/plane.js';
+import { branch, concat, constant, max, min, select, slice, type Value } from '../../kernel/index.js';
+import type { Border } from '../border.js';
+import { checkOutside, type Outside } from './options.js';
+import { comparedAs, eachRow, fewestLanes, isEmulated, type Stencil, usualLanes } from './stencil/plane.js';
 import { runStencil } from './stencil/run.js';
 
 /** Options of `medianBlur`. */
@@ -45,13 +46,11 @@ function medianOfBoth(long: readonly Value[], short: readonly Value[]): Value {
   return min(long[rank], ...short.map((value, at) => max(value, long[rank - 1 - at])));
 }
 
-/** The medians of the windows that start at each of `count` rows. A pair of them shares all rows but one. */
-function medians(rowAt: (row: number) => Value[], size: number, count: number): Value[] {
-  return times(count, (row) => {
-    const top = row & ~1;
-    const shared = mergeAll(times(size - 1, (below) => sorted(rowAt(top + 1 + below))));
-    return medianOfBoth(shared, sorted(rowAt(row === top ? top : top + size)));
-  });
+/** The median of the window that starts at a row. It shares all rows but one with a neighbour, and the work on them. */
+function medianFrom(row: number, rowAt: (row: number) => Value[], size: number): Value {
+  const top = row & ~1;
+  const shared = mergeAll(times(size - 1, (below) => sorted(rowAt(top + 1 + below))));
+  return medianOfBoth(shared, sorted(rowAt(row === top ? top : top + size)));
 }
 
 /** NaNs become −∞ and +∞ in turn, which leaves the median of the rest, or the lower of its two middle values. */
@@ -62,9 +61,23 @@ function medianSkippingNan(values: readonly Value[], size: number): Value {
     stand = select(value.isNan(), stand.neg(), stand);
     return number;
   });
-  const [median] = medians((row) => numbers.slice(row * size, (row + 1) * size), size, 1);
+  const median = medianFrom(0, (row) => numbers.slice(row * size, (row + 1) * size), size);
   const isEmpty = values.map((value) => value.isNan()).reduce((all, isNan) => all.and(isNan));
   return select(isEmpty, values[0], median);
+}
+
+/** Skipping NaN keeps rows from sharing work, so it runs only for the cells that have one. */
+function floatMedians(rowAt: (row: number) => Value[], size: number, rows: number): Value[] {
+  const values = times(size + rows - 1, rowAt).flat();
+  const skipping = (row: number): Value => medianSkippingNan(values.slice(row * size, (row + size) * size), size);
+  if (rows === 1) return [skipping(0)];
+  const hasNan = values.map((value) => value.isNan()).reduce((any, isNan) => any.or(isNan));
+  const medians = branch(
+    hasNan.any(),
+    () => concat(times(rows, skipping)),
+    () => concat(times(rows, (row) => medianFrom(row, rowAt, size))),
+  );
+  return times(rows, (row) => slice(medians, row * hasNan.lanes, hasNan.lanes));
 }
 
 const median: Stencil<number> = {
@@ -74,7 +87,7 @@ const median: Stencil<number> = {
     const reach = size >> 1;
     const isLarge = size > 3 || isFloat(dtype);
     const lanes = isLarge ? fewestLanes([dtype], machine) : usualLanes([dtype, comparedAs(dtype, machine)], machine);
-    const rows = isFloat(dtype) ? 1 : isLarge ? 2 : 4;
+    const rows = isEmulated(dtype, machine) ? 1 : isLarge || machine.schedule === 'cpu' ? 2 : 8;
     return {
       dtype,
       lanes,
@@ -84,14 +97,14 @@ const median: Stencil<number> = {
       ],
       compute([window]) {
         const rowAt = (row: number): Value[] => times(size, (column) => window.at(column - reach, row - reach));
-        if (isFloat(dtype)) return [medianSkippingNan(times(size, rowAt).flat(), size)];
-        return medians(rowAt, size, rows).map((value) => value.fitTo(dtype));
+        return isFloat(dtype) ? floatMedians(rowAt, size, rows) : eachRow(rows, (row) => medianFrom(row, rowAt, size));
       },
+      finish: (value) => value.fitTo(dtype),
     };
   },
 };
 
-const medianFilter: Routine<{ size: number; rule: BorderRule; fill: number }> = {
+const medianFilter: Routine<{ size: number } & Outside> = {
   name: 'medianBlur',
   plan: (plan, { size, rule, fill }) => runStencil(plan, { stencil: median, passes: [size], rule, fills: [fill] }),
 };
@@ -101,7 +114,6 @@ export function medianBlur<T extends DType>(image: Image<T>, options?: MedianOpt
   const check = new Checks('medianBlur');
   check.image('image', image);
   const { size = 3, border = 'replicate' } = check.options(options, ['size', 'border']);
-  const { rule, fill } = checkBorder(check, border);
-  const settings = { size: check.choice('size', size, [3, 5]), rule, fill: saturateNumber(fill, image.dtype) };
+  const settings = { size: check.choice('size', size, [3, 5]), ...checkOutside(check, border, image.dtype) };
   return routineImage(medianFilter, { shape: image, inputs: [image], settings });
 }

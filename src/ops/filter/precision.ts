@@ -1,6 +1,6 @@
 // Which type a filter keeps its sums in.
 
-import { bytesOf, type DType, rangeOf } from '../../image/dtype.js';
+import { type DType, rangeOf } from '../../image/dtype.js';
 
 export interface Interval {
   readonly min: number;
@@ -11,11 +11,6 @@ export interface Interval {
 export function wholeTypeFor({ min, max }: Interval): DType {
   const fits = (dtype: DType): boolean => min >= rangeOf(dtype).min && max <= rangeOf(dtype).max;
   return (['i16', 'u16', 'i32'] as const).find(fits) ?? 'f64';
-}
-
-/** f64 where one of the dtypes has more digits than an f32. */
-export function floatTypeFor(...dtypes: DType[]): DType {
-  return dtypes.some((dtype) => dtype !== 'f32' && bytesOf(dtype) >= 4) ? 'f64' : 'f32';
 }
 
 /** Where a weighted sum of values in the interval can lie, and every part of that sum. */

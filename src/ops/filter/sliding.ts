@@ -19,18 +19,12 @@ import type { Window } from './stencil/window.js';
 /** An associative operation, and the types that it works in. */
 export interface Fold {
   readonly machine: Machine;
-  /** Of the planes between the source and the result, and of the values in registers. */
+  /** Of its planes, and of the values in registers. */
   readonly stored: DType;
   readonly work: DType;
   /** Whether it does no harm to take an element twice. */
   readonly overlaps: boolean;
   combine(a: Value, b: Value): Value;
-}
-
-/** What becomes of a fold's value. */
-export interface Finish {
-  readonly dtype: DType;
-  finish(total: Value): Value;
 }
 
 /** A rectangle of one plane. */
@@ -68,14 +62,13 @@ export function termsOf(source: Plane, area: Area, fold: Fold): Term[] {
     plane,
     area: { x: 0, y: 0, width: 1, height: 1, [axis]: start, [side]: count },
   });
-  const stored = { dtype: fold.stored, finish: (total: Value) => total.fitTo(fold.stored) };
   const first = Math.min(16, longest, 2 ** Math.floor(Math.log2(length / 2)));
-  const levels = [{ plane: foldedPlane([line(source, 0, first)], fold, stored), span: first }];
+  const levels = [{ plane: foldedPlane([line(source, 0, first)], fold), span: first }];
   while (levels[0].span * RADIX < length) {
     const { plane, span } = levels[0];
     const count = Math.min(RADIX, Math.ceil(Math.sqrt(length / span)));
     const terms = times(count, (at) => line(plane, at * span));
-    levels.unshift({ plane: foldedPlane(terms, fold, stored), span: count * span });
+    levels.unshift({ plane: foldedPlane(terms, fold), span: count * span });
   }
 
   const terms: Term[] = [];
@@ -91,56 +84,72 @@ export function termsOf(source: Plane, area: Area, fold: Fold): Term[] {
 }
 
 /** The plane whose every element is the fold of the terms around it. */
-export function foldedPlane(terms: readonly Term[], fold: Fold, { dtype, finish }: Finish): Plane {
+export function foldedPlane(terms: readonly Term[], fold: Fold): Plane {
+  const dtype = fold.stored;
   const planes = [...new Set(terms.map((term) => term.plane))];
   const areasIn = (plane: Plane): Area[] => terms.filter((term) => term.plane === plane).map((term) => term.area);
-  const cell = cellOf(terms, [dtype, ...planes.map((plane) => plane.dtype)], fold);
+  const cell = cellOf(terms, fold);
   return {
     ...cell,
     dtype,
     reads: planes.map((plane) => ({ plane, area: boundsOf(areasIn(plane)), as: fold.work })),
-    compute: (windows) =>
-      terms
-        .map(({ plane, area }) => foldRectangle(windows[planes.indexOf(plane)], area, cell.rows, fold))
-        .reduce((totals, part) => totals.map((total, row) => fold.combine(total, part[row])))
-        .map(finish),
+    *compute(windows) {
+      const parts = terms.map(({ plane, area }) =>
+        foldRectangle(windows[planes.indexOf(plane)], area, cell.rows, fold),
+      );
+      for (let row = 0; row < cell.rows; row++) {
+        yield parts.map((part) => part.next().value as Value).reduce((a, b) => fold.combine(a, b));
+      }
+    },
+    finish: (total) => total.fitTo(dtype),
   };
 }
 
-function cellOf(terms: readonly Term[], dtypes: readonly DType[], { machine, work }: Fold): Cell {
+function cellOf(terms: readonly Term[], { machine, stored, work }: Fold): Cell {
+  const dtypes = [stored, ...terms.map(({ plane }) => plane.dtype)];
   if (isEmulated(work, machine)) return { lanes: fewestLanes(dtypes, machine), rows: 1 };
   const lanes = usualLanes(dtypes, machine);
-  const tallest = Math.max(...terms.map(({ area }) => area.height));
-  if (tallest > MAX_SMALL_SIDE) return { lanes: machine.schedule === 'gpu' ? Math.min(lanes, 4) : lanes, rows: 8 };
-  if (machine.schedule === 'cpu') return { lanes, rows: 4 };
-  return boundsOf(terms.map(({ area }) => area)).height > 1
-    ? { lanes: Math.min(lanes, 8), rows: 4 }
-    : { lanes, rows: 1 };
+  const areas = terms.map(({ area }) => area);
+  const isTall = areas.some(({ height }) => height > MAX_SMALL_SIDE);
+  if (machine.schedule === 'cpu') return { lanes, rows: isTall ? 8 : 4 };
+  // Rows of a cell share loads only along y. Cells are as large as keeps their code short and their registers few.
+  const { width, height } = boundsOf(areas);
+  if (height === 1) return { lanes, rows: 1 };
+  const isShort = width === 1 || width * height <= 9;
+  return { lanes: Math.min(lanes, isTall ? 4 : 8), rows: isShort ? 8 : 4 };
 }
 
-function foldRectangle(window: Window, { x, y, width, height }: Area, rows: number, { combine }: Fold): Value[] {
-  // Splitting at powers of two makes neighbouring lanes ask for the same parts, which are then computed once.
+function foldRectangle(
+  window: Window,
+  { x, y, width, height }: Area,
+  rows: number,
+  { combine, machine }: Fold,
+): Iterator<Value> {
+  // On a GPU, splitting at powers of two makes neighbouring lanes ask for the same parts, which are then computed once.
   const foldRow = (dx: number, dy: number, length: number): Value => {
     if (length === 1) return window.at(dx, dy);
-    const head = 2 ** Math.floor(Math.log2(length - 1));
+    const head = machine.schedule === 'cpu' ? length - 1 : 2 ** Math.floor(Math.log2(length - 1));
     return combine(foldRow(dx, dy, head), foldRow(dx + head, dy, length - head));
   };
   return slide((row) => foldRow(x, y + row, width), height, rows, combine);
 }
 
 /** The folds of `count` windows, each the end of one block and the start of the next (van Herk, Gil and Werman). */
-function slide(valueAt: (index: number) => Value, length: number, count: number, combine: Fold['combine']): Value[] {
-  const totals: Value[] = [];
+function* slide(
+  valueAt: (index: number) => Value,
+  length: number,
+  count: number,
+  combine: Fold['combine'],
+): Iterator<Value> {
   for (let block = 0; block < count; block += length) {
     const ends = [valueAt(block + length - 1)];
     for (let at = length - 2; at >= 0; at--) ends.unshift(combine(valueAt(block + at), ends[0]));
-    totals.push(ends[0]);
+    yield ends[0];
     let start: Value | undefined;
     for (let at = 1; at < length && block + at < count; at++) {
       const next = valueAt(block + length + at - 1);
       start = start ? combine(start, next) : next;
-      totals.push(combine(ends[at], start));
+      yield combine(ends[at], start);
     }
   }
-  return totals;
 }

@@ -1,8 +1,10 @@
+import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
-import type { Image } from '../../image/image.js';
+import { type Image, shapeOf } from '../../image/image.js';
 import type { Border } from '../border.js';
-import { centredTaps, correlate } from './correlate.js';
+import { centredTaps, planCorrelation } from './correlate.js';
+import { checkOutside, type Outside } from './options.js';
 
 /** Options of `sobel`. */
 export interface SobelOptions<T extends DType = DType> {
@@ -35,6 +37,14 @@ const TAPS = {
   7: { slope: [-1, -4, -5, 0, 5, 4, 1], smooth: [1, 6, 15, 20, 15, 6, 1] },
 };
 
+const gradient: Routine<{ axis: 'x' | 'y'; size: keyof typeof TAPS; outside: Outside }> = {
+  name: 'sobel',
+  plan(plan, { axis, size, outside }) {
+    const { slope, smooth } = TAPS[size];
+    planCorrelation(plan, axis === 'x' ? centredTaps(slope, smooth) : centredTaps(smooth, slope), outside);
+  },
+};
+
 /** The first derivative of each channel, unscaled as in OpenCV: positive where values rise to the right, or downward. */
 export function sobel<T extends DType, R extends DType = GradientDType<T>>(
   image: Image<T>,
@@ -44,8 +54,8 @@ export function sobel<T extends DType, R extends DType = GradientDType<T>>(
   check.image('image', image);
   const given = check.options(options, ['axis', 'size', 'border', 'dtype']);
   const axis = check.choice('axis', given.axis, ['x', 'y']);
-  const { slope, smooth } = TAPS[check.choice('size', given.size ?? 3, [3, 5, 7])];
+  const size = check.choice('size', given.size ?? 3, [3, 5, 7]);
   const dtype = check.dtype('dtype', given.dtype ?? GRADIENT_DTYPES[image.dtype]) as R;
-  const filter = axis === 'x' ? centredTaps(slope, smooth) : centredTaps(smooth, slope);
-  return correlate(check, image, filter, { dtype, border: given.border ?? 'mirror' });
+  const settings = { axis, size, outside: checkOutside(check, given.border ?? 'mirror', image.dtype) };
+  return routineImage(gradient, { shape: { ...shapeOf(image), dtype }, inputs: [image], settings });
 }

@@ -1,20 +1,20 @@
 // The stencil of every convolution: a weighted sum over a rectangle, which is one row or one column if it is separable.
 
-import type { LaunchArguments, Routine, RoutinePlan } from '../../engine/index.js';
+import type { LaunchArguments, RoutinePlan } from '../../engine/index.js';
 import { bytesOf, type DType, isFloat, newArray } from '../../image/dtype.js';
-import { clampNumber, times } from '../../image/integers.js';
+import { times } from '../../image/integers.js';
 import { argument, constant, forStep, input, type Value, variable } from '../../kernel/index.js';
-import type { BorderRule } from '../border.js';
 import {
   type Area,
   type Cell,
+  eachRow,
   fewestLanes,
   isEmulated,
   type Machine,
+  readableAs,
   type Stencil,
   usualLanes,
 } from './stencil/plane.js';
-import { runStencil } from './stencil/run.js';
 import type { Window } from './stencil/window.js';
 
 export interface WeightedPass {
@@ -30,20 +30,14 @@ export interface WeightedPass {
   readonly fractionBits?: number;
 }
 
-export interface Correlation {
-  readonly passes: readonly WeightedPass[];
-  /** For each pass, row by row. */
-  readonly weights: readonly (readonly number[])[];
-  readonly rule: BorderRule;
-  readonly fill: number;
-}
-
-/** Up to this many weights are unrolled, and are arguments. More are a table, which a loop takes a block at a time. */
+/** Up to this many weights are unrolled, and are arguments. More are a table, which a loop walks. */
 const MAX_UNROLLED = 25;
-const BLOCK = 8;
 
-/** The sums that a CPU holds at once, which leaves it registers for weights and loads. */
-const CPU_SUM_BYTES = 64;
+/** The weights in one turn of a GPU's loop, which share their loads. It keeps the loads of any cell aligned. */
+const GPU_BLOCK = 8;
+
+/** Two sums over up to this many weights fit the CPU's registers. */
+const MAX_SHORT = 9;
 
 /** GPUs multiply 32 bits at a time. */
 function workType({ sum }: WeightedPass, { schedule }: Machine): DType {
@@ -58,9 +52,12 @@ function cellOf(source: DType, pass: WeightedPass, machine: Machine): Cell {
   const dtypes = [source, pass.result];
   if (isEmulated(pass.sum, machine)) return { lanes: fewestLanes(dtypes, machine), rows: 1 };
   const lanes = usualLanes(dtypes, machine);
-  if (machine.schedule === 'cpu') return { lanes, rows: clampNumber(CPU_SUM_BYTES / lanes / bytesOf(pass.sum), 1, 4) };
-  // The rows of a cell share most of their loads.
-  return pass.area.height > 1 ? { lanes: Math.min(lanes, 4), rows: 4 } : { lanes, rows: 1 };
+  const { width, height } = pass.area;
+  // The rows of a GPU's cell share most of their loads.
+  if (machine.schedule === 'gpu')
+    return height > 1 ? { lanes: Math.min(lanes, 4), rows: width > 1 ? 4 : 8 } : { lanes, rows: 1 };
+  if (!isUnrolled(pass, machine)) return { lanes: Math.min(16, 4 * lanes), rows: 1 };
+  return { lanes: width * height > MAX_SHORT ? lanes : 2 * lanes, rows: 4 };
 }
 
 function unrolledSum(window: Window, row: number, pass: WeightedPass, work: DType): Value {
@@ -82,15 +79,28 @@ function inBlocks(count: number, size: number, body: (first: Value, length: numb
   if (looped < count) body(constant(looped, 'i32'), count - looped);
 }
 
-function loopedSums(window: Window, cell: Cell, { name, area }: WeightedPass, work: DType, block: number): Value[] {
-  const sums = times(cell.rows, () => variable(constant(0, work).splat(cell.lanes)));
-  inBlocks(area.height, area.width === 1 ? block : 1, (top, height) =>
-    inBlocks(area.width, block, (left, width) => {
-      const moved = window.moved(left, top);
-      for (let tap = 0; tap < width * height; tap++) {
-        const weight = input(name, work).load(top.mul(area.width).add(left).add(tap));
-        const [dx, dy] = [area.x + (tap % width), area.y + Math.floor(tap / width)];
-        for (const [row, sum] of sums.entries()) sum.update((total) => moved.at(dx, dy + row).mulAdd(weight, total));
+function loopedSums(window: Window, cell: Cell, pass: WeightedPass, work: DType, block: number): Value[] {
+  const { x, y, width, height } = pass.area;
+  const weights = input(pass.name, work);
+  // A symmetric line is walked from both ends, and its middle tap starts the sum.
+  const isPaired = pass.symmetric && (width === 1) !== (height === 1);
+  const walked = (length: number): number => (isPaired && length > 1 ? length >> 1 : length);
+  const startOf = (row: number): Value =>
+    isPaired && (width * height) % 2 === 1
+      ? window.at(x + (width >> 1), y + (height >> 1) + row).mul(weights.load((width * height) >> 1))
+      : constant(0, work).splat(cell.lanes);
+  const sums = times(cell.rows, (row) => variable(startOf(row)));
+  inBlocks(walked(height), width === 1 ? block : 1, (top, rows) =>
+    inBlocks(walked(width), block, (left, columns) => {
+      const [near, far] = [window.moved(left, top), window.moved(left.mul(-1), top.mul(-1))];
+      for (let tap = 0; tap < rows * columns; tap++) {
+        const [dx, dy] = [tap % columns, Math.floor(tap / columns)];
+        const weight = weights.load(top.mul(width).add(left).add(tap));
+        for (const [row, sum] of sums.entries()) {
+          const element = near.at(x + dx, y + dy + row);
+          const term = isPaired ? element.add(far.at(x + width - 1 - dx, y + height - 1 - dy + row)) : element;
+          sum.update((total) => term.mulAdd(weight, total));
+        }
       }
     }),
   );
@@ -105,36 +115,34 @@ function rounded(total: Value, { sum, result, fractionBits }: WeightedPass): Val
   return !isFloat(sum) && sum === result ? total.fitTo(result) : total.saturateTo(result);
 }
 
-const weightedSum: Stencil<WeightedPass> = {
+export const weightedSum: Stencil<WeightedPass> = {
   name: 'weightedSum',
   build(source, pass, machine) {
     const work = workType(pass, machine);
-    const cell = cellOf(source.dtype, pass, machine);
-    const sumsIn = (window: Window): Value[] =>
-      isUnrolled(pass, machine)
-        ? times(cell.rows, (row) => unrolledSum(window, row, pass, work))
-        : loopedSums(window, cell, pass, work, isEmulated(work, machine) ? 1 : BLOCK);
+    const plane = readableAs(source, work, machine);
+    const block = machine.schedule === 'gpu' && !isEmulated(work, machine) ? GPU_BLOCK : 1;
+    const cell = cellOf(plane.dtype, pass, machine);
     return {
       ...cell,
       dtype: pass.result,
-      reads: [{ plane: source, area: pass.area, as: work }],
-      compute: ([window]) => sumsIn(window).map((total) => rounded(total, pass)),
+      reads: [{ plane, area: pass.area, as: work }],
+      compute: ([window]) =>
+        isUnrolled(pass, machine)
+          ? eachRow(cell.rows, (row) => unrolledSum(window, row, pass, work))
+          : loopedSums(window, cell, pass, work, block),
+      finish: (total) => rounded(total, pass),
     };
   },
 };
 
-function weightsArgument(plan: RoutinePlan, pass: WeightedPass, weights: readonly number[]): LaunchArguments[string] {
+/** What a launch passes for a pass's weights, which are given row by row. */
+export function weightsArgument(
+  plan: RoutinePlan,
+  pass: WeightedPass,
+  weights: readonly number[],
+): LaunchArguments[string] {
   if (isUnrolled(pass, plan.traits)) return weights;
   const table = newArray(workType(pass, plan.traits), weights.length);
   table.set(weights);
   return plan.constant(table);
 }
-
-export const correlation: Routine<Correlation> = {
-  name: 'convolve',
-  plan(plan, { passes, weights, rule, fill }) {
-    const named = passes.map((pass, at) => [pass.name, weightsArgument(plan, pass, weights[at])]);
-    const fills = [fill, weights[0].reduce((total, weight) => total + weight * fill, 0)];
-    runStencil(plan, { stencil: weightedSum, passes, rule, fills, arguments: Object.fromEntries(named) });
-  },
-};

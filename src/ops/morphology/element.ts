@@ -3,8 +3,7 @@
 import type { Checks } from '../../image/checks.js';
 import { saturateNumber } from '../../image/dtype.js';
 import type { Shape } from '../../image/image.js';
-import { checkGrid } from '../filter/grid.js';
-import { checkPerAxis, type PerAxis } from '../filter/size.js';
+import { checkGrid, checkPerAxis, type PerAxis } from '../filter/options.js';
 import type { Area } from '../filter/stencil/plane.js';
 
 /** Options of `dilate`, `erode`, `morphOpen` and `morphClose`. The anchor is at `floor(length / 2)` on each axis. */

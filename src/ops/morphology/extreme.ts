@@ -10,11 +10,21 @@ import {
   input,
   maxSkipNan,
   minSkipNan,
+  select,
   type Value,
   variable,
 } from '../../kernel/index.js';
-import { type Finish, type Fold, foldedPlane, passAreas, termsOf } from '../filter/sliding.js';
-import { type Area, boundsOf, comparedAs, fewestLanes, type Plane, type Stencil } from '../filter/stencil/plane.js';
+import { type Fold, foldedPlane, passAreas, termsOf } from '../filter/sliding.js';
+import {
+  type Area,
+  boundsOf,
+  comparedAs,
+  fewestLanes,
+  type Machine,
+  mapped,
+  type Plane,
+  type Stencil,
+} from '../filter/stencil/plane.js';
 import { runStencil, type StencilJob } from '../filter/stencil/run.js';
 
 export type Extreme = 'max' | 'min';
@@ -36,8 +46,8 @@ function neutral(extreme: Extreme, dtype: DType): number {
 }
 
 /** Loops over a table of offsets: first those of the windows, and then those of the single pixels. */
-function coveredPlane(source: Plane, { span, bounds }: Cover, fold: Fold, result: Finish, start: number): Plane {
-  const windows = foldedPlane(termsOf(source, { x: 0, y: 0, width: span, height: 1 }, fold), fold, result);
+function coveredPlane(source: Plane, { span, bounds }: Cover, fold: Fold, start: number): Plane {
+  const windows = foldedPlane(termsOf(source, { x: 0, y: 0, width: span, height: 1 }, fold), fold);
   const [lanes, rows] = [fewestLanes([source.dtype], fold.machine), 8];
   return {
     dtype: source.dtype,
@@ -57,23 +67,36 @@ function coveredPlane(source: Plane, { span, bounds }: Cover, fold: Fold, result
           for (const [row, value] of best.entries()) value.update((known) => fold.combine(known, moved.at(0, row)));
         });
       }
-      return best.map((value) => result.finish(value.get()));
+      return best.map((value) => value.get());
     },
+    finish: (value) => value.fitTo(source.dtype),
   };
+}
+
+function extremePlane(source: Plane, pass: ExtremePass, machine: Machine): Plane {
+  const { dtype } = source;
+  const combine = pass.extreme === 'max' ? maxSkipNan : minSkipNan;
+  const fold: Fold = { machine, stored: dtype, work: comparedAs(dtype, machine), overlaps: true, combine };
+  if ('cover' in pass) return coveredPlane(source, pass.cover, fold, neutral(pass.extreme, dtype));
+  const { areas } = pass;
+  const terms = areas.length === 1 ? termsOf(source, areas[0], fold) : areas.map((area) => ({ plane: source, area }));
+  return foldedPlane(terms, fold);
+}
+
+/** Between the bits of an f32 and an i32 that sorts the same way, in either direction. The ends of i32 are NaNs. */
+function reorder(bits: Value): Value {
+  return bits.xor(bits.shr(31).and(0x7fffffff));
 }
 
 const extremeStencil: Stencil<ExtremePass> = {
   name: 'extreme',
   build(source, pass, machine) {
-    const { dtype } = source;
-    const combine = pass.extreme === 'max' ? maxSkipNan : minSkipNan;
-    const fold: Fold = { machine, stored: dtype, work: comparedAs(dtype, machine), overlaps: true, combine };
-    const result = { dtype, finish: (value: Value) => value.fitTo(dtype) };
-    if ('cover' in pass) return coveredPlane(source, pass.cover, fold, result, neutral(pass.extreme, dtype));
-    const [first, ...others] = pass.areas;
-    const terms =
-      others.length === 0 ? termsOf(source, first, fold) : pass.areas.map((area) => ({ plane: source, area }));
-    return foldedPlane(terms, fold, result);
+    if (source.dtype !== 'f32') return extremePlane(source, pass, machine);
+    // Skipping NaN takes most devices several instructions. As integers, it is dealt with once for each element.
+    const rankOf = (row: Value): Value =>
+      select(row.isNan(), neutral(pass.extreme, 'i32'), reorder(row.bitcast('i32')));
+    const ranks = extremePlane(mapped(source, 'i32', rankOf), pass, machine);
+    return mapped(ranks, 'f32', (rank) => reorder(rank).bitcast('f32'));
   },
 };
 

@@ -16,10 +16,12 @@ import {
   workerIndex,
 } from '../../../kernel/index.js';
 import type { BorderRule } from '../../border.js';
-import { fillPlane, type Surface, type Tile } from './fill.js';
+import { computeCells } from './compute.js';
 import { elementsOf, type PlacedPlane, placePlanes, sizeOf, TILE_STEP, type TileSize } from './layout.js';
 import { type Machine, type Stencil, sourcePlane } from './plane.js';
+import { loadCells } from './source.js';
 import { GROUP_SIZE, type Range } from './sweep.js';
+import type { Cells, Surface, Tile } from './tile.js';
 
 export interface Structure<Pass> {
   readonly passes: readonly Pass[];
@@ -69,6 +71,11 @@ function cellCounts(tile: Tile, index: number, width: Value, height: Value): { c
     columns: cellsIn(min(width, argument('targetElements').sub(tile.x)).add(left + right), plane.lanes),
     rows: cellsIn(min(height, argument('targetHeight').sub(tile.y)).add(top + bottom), plane.rows),
   };
+}
+
+function fillPlane(tile: Tile, index: number, cells: Cells): void {
+  if (index === 0) loadCells(tile, cells);
+  else computeCells(tile, index, cells);
 }
 
 function fillTile(structure: Structure<unknown>, planes: readonly PlacedPlane[], size: TileSize): void {

@@ -23,14 +23,22 @@ export interface PlacedPlane {
 /** Tiles are a multiple of this, and so of any cell. */
 export const TILE_STEP: TileSize = { width: 16, height: 8 };
 
-const TILE_COSTS = {
-  // `crowdingBytes` of planes double a tile's cost, as fewer groups fit a multiprocessor, or less of the tile a cache.
-  // `rowBytes` is the cost of starting a row. `elements` keeps tiles numerous enough to share out.
-  gpu: { crowdingBytes: 96 * 1024, rowBytes: 32, elements: 8 * 1024 },
-  cpu: { crowdingBytes: 1024 * 1024, rowBytes: 256, elements: 64 * 1024 },
-};
+interface TileCosts {
+  /** The most that a tile's planes may take. */
+  readonly capacity: number;
+  /** The bytes that double a tile's cost, as fewer groups fit a multiprocessor, or less of the tile fits a cache. */
+  readonly crowdingBytes: number;
+  /** What starting a row costs. */
+  readonly rowBytes: number;
+  /** Keeps tiles numerous enough to share out. */
+  readonly maxElements: number;
+}
 
-const CPU_TILE_BYTES = 512 * 1024;
+function tileCostsOf({ schedule, sharedBytes, residentSharedBytes }: Traits): TileCosts {
+  return schedule === 'gpu'
+    ? { capacity: sharedBytes, crowdingBytes: 0.4 * residentSharedBytes, rowBytes: 32, maxElements: 8 * 1024 }
+    : { capacity: 512 * 1024, crowdingBytes: 1024 * 1024, rowBytes: 256, maxElements: 64 * 1024 };
+}
 
 /** The planes that a result needs, from the source to the result itself. */
 export function placePlanes(result: Plane, channels: number): PlacedPlane[] {
@@ -67,7 +75,7 @@ export function elementsOf(placed: PlacedPlane, tile: TileSize): number {
 }
 
 export function planeBytes(placed: PlacedPlane, tile: TileSize): number {
-  return elementsOf(placed, tile) * bytesOf(placed.plane.dtype);
+  return roundUp(elementsOf(placed, tile) * bytesOf(placed.plane.dtype), 16);
 }
 
 /** The memory for all planes but the result, which goes straight to its image. */
@@ -83,8 +91,8 @@ export function overlapOf(planes: readonly PlacedPlane[], tile: TileSize): numbe
 
 /** The best tile whose planes fit a GPU group's shared memory, or a core's cache. It ignores the image's size. */
 export function chooseTile(planes: readonly PlacedPlane[], traits: Traits, maxOverlap: number): TileSize | undefined {
-  const { crowdingBytes, rowBytes, elements } = TILE_COSTS[traits.schedule];
-  const capacity = traits.schedule === 'gpu' ? traits.sharedBytes : CPU_TILE_BYTES;
+  const { capacity, crowdingBytes, rowBytes, maxElements } = tileCostsOf(traits);
+  // On the CPU, each plane is a buffer.
   if (traits.schedule === 'cpu' && planes.length >= traits.maxBindings) return undefined;
   const costOf = (tile: TileSize): number =>
     overlapOf(planes, tile) *
@@ -95,7 +103,7 @@ export function chooseTile(planes: readonly PlacedPlane[], traits: Traits, maxOv
   );
   return tiles
     .flat()
-    .filter((tile) => tile.width * tile.height <= elements && scratchBytes(planes, tile) <= capacity)
+    .filter((tile) => tile.width * tile.height <= maxElements && scratchBytes(planes, tile) <= capacity)
     .filter((tile) => overlapOf(planes, tile) <= maxOverlap)
     .sort((a, b) => costOf(a) - costOf(b))[0];
 }

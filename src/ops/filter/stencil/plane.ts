@@ -35,8 +35,13 @@ export interface Cell {
 export interface Plane extends Cell {
   readonly dtype: DType;
   readonly reads: readonly PlaneRead[];
-  /** Takes a window for each read, and gives each row of a cell. */
-  compute(windows: readonly Window[]): Value[];
+  /**
+   * Takes a window for each read, and gives each row of a cell. A row is stored before the next is asked for, which
+   * keeps a Wasm engine from loading for all rows at once and running out of registers.
+   */
+  compute(windows: readonly Window[]): Iterable<Value>;
+  /** Turns a row that was computed, or loaded from the image, into what the plane holds. */
+  finish(row: Value): Value;
 }
 
 /** A family of filters. `build` must depend on nothing but its parameters; a pass is plain data about structure. */
@@ -47,12 +52,34 @@ export interface Stencil<Pass> {
 
 export function sourcePlane(dtype: DType, { schedule }: Machine): Plane {
   // Several rows give a GPU thread several loads to wait for at once.
-  return { dtype, lanes: 16 / bytesOf(dtype), rows: schedule === 'gpu' ? 2 : 1, reads: [], compute: () => [] };
+  return {
+    dtype,
+    lanes: 16 / bytesOf(dtype),
+    rows: schedule === 'gpu' ? 4 : 1,
+    reads: [],
+    compute: () => [],
+    finish: (row) => row,
+  };
 }
 
-/** The fewest lanes that a GPU thread can store, or that fill a CPU register. */
+export function* eachRow(count: number, compute: (row: number) => Value): Iterable<Value> {
+  for (let row = 0; row < count; row++) yield compute(row);
+}
+
+/** The plane with a change made to each element, once, as it is stored. */
+export function mapped(plane: Plane, dtype: DType, change: (row: Value) => Value): Plane {
+  return { ...plane, dtype, finish: (row) => change(plane.finish(row)) };
+}
+
+/** The plane as a reader that works in `dtype` wants it. A CPU would otherwise widen an element at each of its loads. */
+export function readableAs(plane: Plane, dtype: DType, { schedule }: Machine): Plane {
+  return schedule === 'gpu' ? plane : mapped(plane, dtype, (row) => row.to(dtype));
+}
+
+/** The fewest lanes that a GPU thread can store, or that fill a CPU register with the widest of the dtypes. */
 export function fewestLanes(dtypes: readonly DType[], { schedule }: Machine): number {
-  return Math.max(1, (schedule === 'gpu' ? 4 : 16) / Math.min(...dtypes.map(bytesOf)));
+  const sizes = dtypes.map(bytesOf);
+  return schedule === 'gpu' ? Math.max(1, 4 / Math.min(...sizes)) : 16 / Math.max(...sizes);
 }
 
 /** For a plane that loads and stores these dtypes. A GPU thread moves 16 bytes of the widest, so a warp leaves no gaps. */
