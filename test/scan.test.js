@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { absdiff, fromPixels, integral, keep, read, scan } from 'foveal';
-import { countWork, onEachDevice } from './support/devices.js';
+import { countWork, onEachDevice, withTraits } from './support/devices.js';
 import { cv, withOpenCv } from './support/opencv.js';
 import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from './support/pixels.js';
 import { AXES, referenceIntegral, referenceScan, row, sampled } from './support/reductions.js';
@@ -110,6 +110,23 @@ onEachDevice('scan', (device) => {
       makePixels({ dtype: 'f32', width: 1_000_000 }, (x) => (x % 1000) / 1000 + 0.1),
       { axis: 'x' },
     );
+  });
+
+  it('gives the same results where groups may wait for each other', { skip: device.kind === 'wasm' }, async () => {
+    // Only CUDA promises that waiting ends, but a software adapter runs each group that it starts to the end as well.
+    const mayWait = device.kind === 'cuda' || device.name.endsWith('(software)');
+    const width = device.kind === 'cuda' ? 9_000_001 : 150_001;
+    const pixels = randomPixels({ dtype: 'u32', width });
+    const expected = referenceScan(pixels, { dtype: 'u32', exclusive: true });
+    for (const groupsMayWait of new Set([false, mayWait])) {
+      const scanned = (other) => read(scan(imageOf(pixels), { exclusive: true }), { device: other });
+      assertPixels(await withTraits(device, { groupsMayWait }, scanned), expected);
+    }
+  });
+
+  it('rounds a long f32 sum alike on every run', async () => {
+    const image = imageOf(randomPixels({ dtype: 'f32', width: 500_000 }));
+    assertPixels(await read(scan(image), { device }), await read(scan(image), { device }));
   });
 
   it('computes a per-element input as it reads it', async () => {

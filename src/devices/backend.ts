@@ -24,6 +24,8 @@ export interface Traits {
   /** The largest team that needs no barriers. */
   readonly teamSize: number;
   readonly emulatesF64: boolean;
+  /** A GPU group that has started keeps running, so a later one may wait for what it writes. */
+  readonly groupsMayWait: boolean;
 }
 
 /** A backend need not take more launches than this without a wait. */

@@ -6,12 +6,17 @@ SCANS = {
     "scan along y 8192×8192 f32": 0,
     "scan, one row of 10⁸ f32": 1,
     "scan along x, 10⁷ rows of 3 f32": 1,
-    "scan along y, 10⁷ rows of 3 f32": 0,
     "scan along x, 10,000 images of 28×28 f32": 2,
 }
 
 for row, axis in SCANS.items():
     gpu(row, "PyTorch")(lambda torch, image, axis=axis: lambda: image.cumsum(axis))
+
+
+# Along y, PyTorch gives each column one thread, and this row would take seconds.
+@gpu("scan along y, 10⁷ rows of 3 f32", "PyTorch, by column")
+def scan_columns(torch, image):
+    return lambda: torch.stack([column.cumsum(0) for column in image.unbind(1)], 1)
 
 
 @gpu("integral 8192×8192 u8 to u32", "NPP")

@@ -91,6 +91,7 @@ class CudaBackend implements Backend<number, CudaProgram> {
       residentSharedBytes: attribute('sharedBytesPerMultiprocessor'),
       teamSize: 32,
       emulatesF64: false,
+      groupsMayWait: true,
     };
     this.events = times(FENCE_EVENTS, () => context.createEvent());
     this.staging = new Staging(context);

@@ -52,6 +52,7 @@ class WasmBackend implements Backend<Range, WasmProgram> {
       residentSharedBytes: 0,
       teamSize: 1,
       emulatesF64: false,
+      groupsMayWait: false,
     };
   }
 

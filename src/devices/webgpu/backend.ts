@@ -45,6 +45,7 @@ function traitsOf({ limits }: GPUDevice, isSoftware: boolean, teamSize: number):
     residentSharedBytes: 32 * 1024,
     teamSize: Math.min(Math.max(teamSize, 1), 32),
     emulatesF64: true,
+    groupsMayWait: false,
   };
 }
 

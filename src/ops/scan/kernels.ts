@@ -53,7 +53,7 @@ function scannerOf({ arithmetic, period, heads }: ScanPass): Scanner {
   return new Scanner(arithmetic, period, heads !== undefined);
 }
 
-function readerOf({ arithmetic, values, heads, cells }: ScanPass): (run: Value) => Stretch {
+export function readerOf({ arithmetic, values, heads, cells }: ScanPass): (run: Value) => Stretch {
   const [readValues, readHeads] = [openRuns(values, cells), heads && openRuns(heads, cells)];
   return (run) => {
     const value = readValues(run.mul(cells)).to(arithmetic.element);
@@ -61,7 +61,7 @@ function readerOf({ arithmetic, values, heads, cells }: ScanPass): (run: Value) 
   };
 }
 
-function storeRun(run: Value, results: Value, target: Element): void {
+export function storeRun(run: Value, results: Value, target: Element): void {
   output('target', target).store(run.mul(results.lanes), results.fitTo(target));
 }
 
@@ -71,24 +71,28 @@ function storeStretch(buffers: readonly string[], place: Value, stretch: Stretch
   }
 }
 
+function carryOf({ arithmetic, period, results }: ScanPass, piece: Value, chunk: Value): Value | undefined {
+  if (!results?.hasCarries) return undefined;
+  const earlier = max(piece.sub(argument('columns')), 0);
+  return select(
+    chunk.gt(0),
+    input('carries', arithmetic.element).load(earlier.mul(period), period),
+    arithmetic.identity,
+  );
+}
+
 /** A piece's progress. The carry stays apart from the running total, whose small terms it would otherwise swallow. */
-class Piece {
+export class Piece {
   private readonly pass: ScanPass;
   private readonly scanner: Scanner;
   private readonly running: Variable[];
   private readonly carry: Stretch | undefined;
 
-  constructor(pass: ScanPass, index: Value, chunk: Value, start: Stretch) {
-    const { arithmetic, period, results } = pass;
+  constructor(pass: ScanPass, start: Stretch, carry?: Value) {
     this.pass = pass;
     this.scanner = scannerOf(pass);
     this.running = (start as readonly Value[]).map(variable);
-    if (!results?.hasCarries) return;
-    const earlier = input('carries', arithmetic.element).load(
-      max(index.sub(argument('columns')), 0).mul(period),
-      period,
-    );
-    this.carry = this.scanner.totalOf([select(chunk.gt(0), earlier, arithmetic.identity)], start[0].lanes);
+    this.carry = carry && this.scanner.totalOf([carry], start[0].lanes);
   }
 
   get total(): Stretch {
@@ -126,7 +130,7 @@ export const scanOnGpu: Kernel<GpuScanPass> = {
     const index = min(wanted, pieces.sub(1));
     const { quotient: chunkIndex, remainder: column } = new Divisor('byColumns').divide(index);
     const { quotient: outer, remainder: chunk } = new Divisor('byChunks').divide(chunkIndex);
-    const piece = new Piece(pass, index, chunk, scannerOf(pass).nothing(period));
+    const piece = new Piece(pass, scannerOf(pass).nothing(period), carryOf(pass, index, chunk));
     const [firstRun, firstRow] = [outer.mul(lineRuns).add(column), chunk.mul(chunkRows).add(team.member)];
     const runAt = (row: Value): Value => min(row, rows.sub(1)).mul(columns).add(firstRun);
 
@@ -169,7 +173,7 @@ export const scanOnCpu: ItemKernel<ScanPass> = {
         const start = mapStretch(scanner.nothing(lanes), (nothing, at) =>
           select(band.eq(firstRow), nothing, output(saved[at], nothing.element).load(place.mul(lanes), lanes)),
         );
-        const piece = new Piece(pass, index, chunk, start);
+        const piece = new Piece(pass, start, carryOf(pass, index, chunk));
         const runAt = (row: Value): Value => outer.mul(lineRuns).add(row.mul(columns)).add(column);
         forStep(runAt(band), runAt(min(band.add(bandRows), endRow)), columns, (run) => {
           const values = piece.advance(read(run));

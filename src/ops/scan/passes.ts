@@ -1,12 +1,14 @@
 // Plans a scan. With enough lines it is one pass. Otherwise the lines are cut into chunks: one pass totals each chunk,
-// the totals are scanned in the same way, and a last pass starts each chunk from there. No group waits for another.
+// the totals are scanned in the same way, and a last pass starts each chunk from there. Where groups may wait
+// for each other, a line without keys takes one pass all the same.
 
 import type { LaunchArguments, PlanBuffer, RoutinePlan, Traits } from '../../engine/index.js';
-import { ceilDivide, greatestCommonDivisor, roundUp } from '../../image/integers.js';
+import { ceilDivide, greatestCommonDivisor, nextPowerOfTwo, roundUp } from '../../image/integers.js';
 import { bitsOf, divisorArgument, type Element } from '../../kernel/index.js';
 import { type Lines, packedLines, piecesFor } from '../reduce/lines.js';
 import { type BoundSource, readAheadOf, scratchSource } from '../reduce/runs.js';
 import { SCAN_GROUP_SIZE, type ScanPass, scanOnCpu, scanOnGpu, scanShortLines } from './kernels.js';
+import { COUNTER_WORDS, lookBackGroupSize, scanLookingBack } from './look-back.js';
 import { type Arithmetic, fullTeamOf } from './running.js';
 
 export interface ScanJob {
@@ -49,6 +51,9 @@ const MAX_F32_STEPS = 4096;
 /** A GPU thread takes this many rows at least, and up to the second number if that saves cutting the lines. */
 const THREAD_ROWS = { min: 16, uncut: 96 };
 
+/** The registers in which a thread keeps its results while its group looks back. */
+const HELD_WORDS = 32;
+
 const CPU = { bandRows: 8, stripColumns: 256, minChunkRuns: 2 ** 14, cacheLineBytes: 64 };
 
 export function planScan(plan: RoutinePlan, job: ScanJob): PlannedScan {
@@ -77,6 +82,7 @@ export function planScan(plan: RoutinePlan, job: ScanJob): PlannedScan {
     grid,
   );
   const chunks = ceilDivide(rows, chunkRows);
+  if (chunks > 1 && columns === 1 && !heads && plan.traits.groupsMayWait) return planLookBack(plan, job, grid);
   const pass = { ...sources, cells, period };
   const numbers = { rows, columns, chunkRows, lineRuns: ceilDivide(stride, lanes), byChunks: divisorArgument(chunks) };
 
@@ -93,6 +99,33 @@ export function planScan(plan: RoutinePlan, job: ScanJob): PlannedScan {
     const hasCarries = chunks > 1;
     const buffers = { target, ...(hasCarries && { carries: planCarries() }) };
     launchPass({ ...pass, results: { target: as, exclusive, hasCarries } }, { ...args, ...numbers, ...buffers });
+  };
+  return { lanes, launch };
+}
+
+function planLookBack(plan: RoutinePlan, job: ScanJob, { cells, period, rows }: Grid): PlannedScan {
+  const { arithmetic, values, lines, exclusive } = job;
+  const [lanes, elementWords] = [cells * values.source.cellLength, bitsOf(arithmetic.element) / 32];
+  const { teamSize } = plan.traits;
+  const threadRuns = readAheadOf(values.source, Math.floor(HELD_WORDS / (lanes * elementWords)));
+  const tiles = ceilDivide(rows, lookBackGroupSize({ teamSize }) * threadRuns);
+  const levels = ceilDivide(Math.log2(nextPowerOfTwo(tiles)), Math.log2(teamSize));
+  const launch: PlannedScan['launch'] = (target, as) => {
+    const board = plan.temporary(4 * (COUNTER_WORDS + lines.outer * levels * tiles * 2 * period * elementWords));
+    plan.fill(board, 0);
+    const results = { target: as, exclusive, hasCarries: false };
+    const variant = {
+      arithmetic,
+      values: values.source,
+      heads: undefined,
+      cells,
+      period,
+      results,
+      teamSize,
+      threadRuns,
+    };
+    const numbers = { rows, levels, lineRuns: ceilDivide(lines.stride, lanes), byTiles: divisorArgument(tiles) };
+    plan.launch(scanLookingBack, variant, lines.outer * tiles, { ...values.args, ...numbers, board, target });
   };
   return { lanes, launch };
 }
