@@ -112,6 +112,12 @@ onEachDevice('scan', (device) => {
     );
   });
 
+  it('keeps an f32 sum of equal values, whose roundings all go one way, within 1e-4', async () => {
+    const tenths = makePixels({ dtype: 'f32', width: 16, height: 10_000 }, () => 0.1);
+    const actual = await read(scan(imageOf(tenths), { axis: 'y' }), { device });
+    assertPixels(actual, referenceScan(tenths, { axis: 'y', dtype: 'f32' }), { relative: 1e-4 });
+  });
+
   it('gives the same results where groups may wait for each other', { skip: device.kind === 'wasm' }, async () => {
     // Only CUDA promises that waiting ends, but a software adapter runs each group that it starts to the end as well.
     const mayWait = device.kind === 'cuda' || device.name.endsWith('(software)');

@@ -69,6 +69,18 @@ onEachDevice('histogram', (device) => {
     assert.deepEqual(await countsOf(image, { bins: 4, min: 0, max: 4 }), [2, 1, 0, 2]);
   });
 
+  it('puts a float that is exactly on an edge in the bin that starts there', async () => {
+    for (const Type of sampled(device, [Float32Array, Float64Array], 2)) {
+      for (const step of [7, 41, 47, 49]) {
+        const edges = row(
+          Array.from({ length: 30 }, (_, bin) => bin * step),
+          Type,
+        );
+        assert.deepEqual(await countsOf(edges, { bins: 30, min: 0, max: 30 * step }), Array(30).fill(1));
+      }
+    }
+  });
+
   it('takes the range of the finite floats by default', async () => {
     assert.deepEqual(await countsOf(row([2, 3, 9, 10, NaN, -Infinity]), { bins: 2 }), [2, 2]);
     assert.deepEqual(await countsOf(row([-3e38, 1e38, 3e38]), { bins: 2 }), [1, 2]);
@@ -135,6 +147,7 @@ onEachDevice('otsuLevel', (device) => {
     const [image, mask] = [row([9, 9, 200], Uint8Array), (values) => row(values, Uint8Array)];
     assert.equal(await otsuLevel(image, { mask: mask([1, 1, 0]), device }), 9);
     assert.equal(await otsuLevel(image, { mask: mask([0, 0, 0]), device }), NaN);
+    assert.equal(await otsuLevel(row([5], Int32Array), { mask: mask([0]), device }), NaN);
     assert.equal(await otsuLevel(row([2.5, 2.5]), { device }), 2.5);
     assert.equal(await otsuLevel(row([NaN]), { device }), NaN);
   });

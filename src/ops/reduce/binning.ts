@@ -1,59 +1,122 @@
 // Which bin an element falls in.
 
-import type { Numbers } from '../../engine/index.js';
+import { type Numbers, type PixelFunction, pixelImage } from '../../engine/index.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
-import { greatestCommonDivisor } from '../../image/integers.js';
-import { argument, Divisor, divisorArgument, input, min, select, type Value } from '../../kernel/index.js';
+import { AXES, type Image } from '../../image/image.js';
+import { clampNumber, greatestCommonDivisor } from '../../image/integers.js';
+import { argument, constant, Divisor, divisorArgument, input, min, select, type Value } from '../../kernel/index.js';
 import { wordOf } from './operators.js';
+import { reduce } from './reductions.js';
 
 /**
  * - `own`: each value of an integer dtype has a bin of its own.
- * - `whole`: exact integer arithmetic.
- * - `f32`, `f64`: a subtraction and a multiplication, which every device rounds alike.
- * - `exact`: a division in f64, for integers whose range is too awkward for `whole`.
+ * - `whole`: 32-bit integer arithmetic.
+ * - `f32`, `f64`: float arithmetic that every device rounds alike.
  */
-export type Binning = 'own' | 'whole' | 'f32' | 'f64' | 'exact';
+export type Method = 'own' | 'whole' | 'f32' | 'f64';
 
-/** For integers. The range of floats is in a buffer, because it may come from the data. */
-export function integerBinning(dtype: DType, bins: number, low: number, high: number) {
+export interface Binning {
+  readonly bins: number;
+  readonly method: Method;
+  readonly numbers: Numbers;
+  /** For the float methods, whose range may come from the data: the four channels of `describingRange`. */
+  readonly range?: Image;
+}
+
+/** Of the bins. One that is missing is that of the finite elements under the mask. */
+export type Ends = readonly [low: number | undefined, high: number | undefined];
+
+export function binningOf(image: Image, bins: number, ends: Ends, mask: Image | undefined): Binning {
+  const [low, high] = ends;
+  const hasIntegers = !isFloat(image.dtype) && low !== undefined && high !== undefined;
+  return (hasIntegers && integerBinning(image.dtype, bins, low, high)) || floatBinning(image, bins, ends, mask);
+}
+
+function integerBinning(dtype: DType, bins: number, low: number, high: number): Binning | undefined {
   const limits = rangeOf(dtype);
+  if (!Number.isInteger(low) || !Number.isInteger(high) || low < limits.min || low > limits.max) return undefined;
   const span = high - low;
-  const choose = (binning: Binning, numbers: Numbers) => ({ binning, numbers });
-  if (low === limits.min && span === bins && high > limits.max) return choose('own', {});
-  if (Number.isInteger(low) && Number.isInteger(high) && low >= limits.min && low <= limits.max) {
-    const common = greatestCommonDivisor(bins, span);
-    const [factor, divisor, reach] = [bins / common, span / common, Math.min(high, limits.max) - low];
-    if (reach * factor < 2 ** 32 && divisor < 2 ** 32) {
-      return choose('whole', { low, reach, factor, byBinWidth: divisorArgument(divisor) });
-    }
-  }
-  return choose('exact', { low, high });
+  if (low === limits.min && span === bins && high > limits.max) return { bins, method: 'own', numbers: {} };
+  const common = greatestCommonDivisor(bins, span);
+  const [factor, divisor, reach] = [bins / common, span / common, Math.min(high, limits.max) - low];
+  if (reach * factor >= 2 ** 32 || divisor >= 2 ** 32) return undefined;
+  return { bins, method: 'whole', numbers: { low, reach, factor, byBinWidth: divisorArgument(divisor) } };
+}
+
+function largestOf(dtype: DType): number {
+  return dtype === 'f32' ? 3.4028234663852886e38 : Number.MAX_VALUE;
+}
+
+const keepingFinite: PixelFunction = {
+  name: 'finite',
+  reads: 'same',
+  compute({ at, inputs: [image] }) {
+    const value = image.at(at);
+    return select(value.abs().le(largestOf(image.dtype)), value, Number.NaN);
+  },
+};
+
+/**
+ * Where the bins start and end, and a power of two by which to shrink values so that a huge range does not overflow. The
+ * last channel is the shrunk range's length in f64, and in f32 the bins in each unit of it.
+ */
+const describingRange: PixelFunction<{ given: readonly boolean[] }> = {
+  name: 'histogramRange',
+  reads: 'same',
+  cost: 32,
+  compute({ at, inputs, result: { dtype }, variant: { given }, number, numberList }) {
+    const measured = inputs.map((end) => end.pixel(at)[0].to(dtype));
+    const [low, high] = given.map((isGiven, end) =>
+      isGiven ? numberList('ends', dtype)[end] : (measured.shift() as Value),
+    );
+    const [start, end] = [low, high].map((value) => value.to('f64'));
+    const shrink = select(end.sub(start).gt(1e30), constant(2 ** -32, 'f64'), 1);
+    const length = end.mul(shrink).sub(start.mul(shrink));
+    const divisor = select(length.gt(0), length, 1);
+    const last = dtype === 'f64' ? divisor : roundUpToF32(number('bins', 'f64').div(divisor));
+    return at.pick([low, high, shrink.to(dtype), last]);
+  },
+};
+
+/** With a scale that is never too small, a value exactly on an edge is in the bin that starts there. */
+function roundUpToF32(scale: Value): Value {
+  const finite = min(scale, largestOf('f32'));
+  const nearest = finite.to('f32');
+  return nearest.bitcast('u32').add(nearest.to('f64').lt(finite).to('u32')).bitcast('f32');
+}
+
+function floatBinning(image: Image, bins: number, ends: Ends, mask: Image | undefined): Binning {
+  const dtype = image.dtype === 'f32' ? 'f32' : 'f64';
+  const given = ends.map((end) => end !== undefined);
+  const finite = (): Image =>
+    isFloat(image.dtype) ? pixelImage(keepingFinite, { shape: image, inputs: [image] }) : image;
+  const missing = (['min', 'max'] as const).filter((_, end) => !given[end]);
+  const range = pixelImage(describingRange, {
+    shape: { dtype, width: 1, height: 1, channels: 4, batch: 1 },
+    inputs: missing.map((end) => reduce(end, { image: finite(), axes: AXES, mask }, image.dtype)),
+    variant: { given },
+    numbers: { bins, ends: ends.map((end = 0) => clampNumber(end, -largestOf(dtype), largestOf(dtype))) },
+  });
+  return { bins, method: dtype, numbers: {}, range };
 }
 
 /** Gives each lane's bin as an i32, and `bins` for a value that has none. */
-export function binnerOf(binning: Binning, dtype: DType): (values: Value) => Value {
+export function binnerOf(method: Method, dtype: DType): (values: Value) => Value {
   const bins = argument('bins');
   const within = (isInside: Value, bin: Value): Value => select(isInside, min(bin, bins.sub(1)), bins);
-  if (binning === 'own') return (values) => values.to('i32').sub(rangeOf(dtype).min);
-  if (binning === 'whole') {
+  if (method === 'own') return (values) => values.to('i32').sub(rangeOf(dtype).min);
+  if (method === 'whole') {
     return (values) => {
       const offset = values.to(wordOf(dtype)).to('u32').sub(argument('low', 'u32'));
       const scaled = offset.mul(argument('factor', 'u32')).to('i32');
       return within(offset.le(argument('reach', 'u32')), new Divisor('byBinWidth').divide(scaled).quotient);
     };
   }
-
-  const element = isFloat(binning) ? binning : 'f64';
-  const [low, high, shrink, scale] = isFloat(binning)
-    ? [0, 1, 2, 3].map((at) => input('range', element).load(at))
-    : [argument('low', 'f64'), argument('high', 'f64')];
+  const [low, high, shrink, last] = [0, 1, 2, 3].map((at) => input('range', method).load(at));
   return (values) => {
-    const value = values.to(element);
+    const value = values.to(method);
     const isInside = value.ge(low).and(value.le(high)).and(value.isNan().not());
-    const kept = select(isInside, value, low);
-    const place = scale
-      ? kept.mul(shrink).sub(low.mul(shrink)).pin().mul(scale)
-      : kept.sub(low).mul(bins.to('f64')).div(high.sub(low));
-    return within(isInside, place.to('i32'));
+    const offset = select(isInside, value, low).mul(shrink).sub(low.mul(shrink)).pin();
+    return within(isInside, (method === 'f32' ? offset.mul(last) : offset.mul(bins.to('f64')).div(last)).to('i32'));
   };
 }

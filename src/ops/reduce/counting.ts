@@ -22,7 +22,7 @@ import {
   when,
   workerIndex,
 } from '../../kernel/index.js';
-import { type Binning, binnerOf } from './binning.js';
+import { binnerOf, type Method } from './binning.js';
 import { GROUP_SIZE } from './group.js';
 import { cellLengthOf } from './runs.js';
 
@@ -30,7 +30,7 @@ export interface Counting {
   readonly image: Expression;
   /** Of the image's shape. */
   readonly mask: Expression | undefined;
-  readonly binning: Binning;
+  readonly method: Method;
   /** In one run. */
   readonly cells: number;
   /** No run holds padding, or parts of two images. */
@@ -50,11 +50,11 @@ function forEachRun(
   members: number,
   visit: (slots: Value[]) => void,
 ) {
-  const { image, mask, binning, cells, isDense } = counting;
+  const { image, mask, method, cells, isDense } = counting;
   const { imageCells, chunkRuns, slots } = integerArguments('imageCells', 'chunkRuns', 'slots');
   const [values, masks] = [openExpression(image), mask && openExpression(mask)];
   const { channels, dtype } = values;
-  const binOf = binnerOf(binning, dtype);
+  const binOf = binnerOf(method, dtype);
   const { quotient: batch, remainder: chunk } = new Divisor('byChunks').divide(chunkIndex);
   const start = batch.mul(imageCells);
   const runOf = (cell: Value): Value => cell.to('u32').shr(Math.log2(cells)).to('i32');

@@ -3,8 +3,8 @@ import { Checks } from '../../image/checks.js';
 import { isFloat } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { isNarrow } from '../../kernel/index.js';
-import { convert } from '../arithmetic/products.js';
-import { countBins, defaultEndsOf, floatRange } from './histogram.js';
+import { binningOf } from './binning.js';
+import { countBins, defaultEndsOf } from './histogram.js';
 import { checkCompanion } from './terms.js';
 
 /** Options of `otsuLevel`. */
@@ -45,16 +45,16 @@ export async function otsuLevel(image: Image, options?: OtsuOptions): Promise<nu
 
   if (isNarrow(dtype)) {
     const [low, high] = defaultEndsOf(dtype);
-    const [{ data }] = await readImages(check, [countBins(image, high - low, [low, high], mask)], chosen);
+    const counts = countBins(image, binningOf(image, high - low, [low, high], mask), mask);
+    const [{ data }] = await readImages(check, [counts], chosen);
     const bin = bestSplit(data) ?? data.findIndex((count) => count > 0);
     return bin < 0 ? Number.NaN : low + bin;
   }
-  const values = isFloat(dtype) ? image : convert(image, 'f64');
-  const range = floatRange(values, { bins: WIDE_BINS, mask });
-  const [counts, ends] = await readImages(check, [countBins(values, WIDE_BINS, range, mask), range], chosen);
+  const binning = binningOf(image, WIDE_BINS, [undefined, undefined], mask);
+  const [counts, ends] = await readImages(check, [countBins(image, binning, mask), binning.range as Image], chosen);
   const [low, high] = ends.data;
   const bin = bestSplit(counts.data);
-  if (bin === undefined) return high;
+  if (bin === undefined) return low <= high ? high : Number.NaN;
   const share = (bin + 1) / WIDE_BINS;
   const level = low * (1 - share) + high * share;
   // A bin ends just below its upper edge.
