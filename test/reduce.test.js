@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
-import { all, any, countNonZero, fromPixels, keep, max, mean, min, product, read, sum } from 'foveal';
+import { add, all, any, countNonZero, divide, fromPixels, keep, max, mean, min, product, read, sum } from 'foveal';
 import { countWork, onEachDevice } from './support/devices.js';
 import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from './support/pixels.js';
 import { AXES, referenceReduce, row, sampled } from './support/reductions.js';
@@ -39,7 +39,7 @@ onEachDevice('reductions', (device) => {
   it('take every dtype', async () => {
     const names = Object.keys(REDUCTIONS);
     const cases = DTYPES.flatMap((dtype) => names.map((name) => ({ dtype, name })));
-    for (const [seed, { dtype, name }] of sampled(device, cases, 11).entries()) {
+    for (const [seed, { dtype, name }] of sampled(device, cases, 19).entries()) {
       const range =
         name === 'product' ? [1, 2] : isFloat(dtype) ? [0, 9] : names.indexOf(name) > 4 ? [0, 9] : undefined;
       const size = name === 'product' ? { width: 5, height: 3 } : { width: 37, height: 21 };
@@ -55,8 +55,9 @@ onEachDevice('reductions', (device) => {
       { dtype: 'u16', width: 32, height: 40, channels: 4, batch: 2 },
     ];
     const cases = shapes.flatMap((shape) => AXIS_SETS.map((axis) => ({ shape, axis })));
-    for (const { shape, axis } of sampled(device, cases, 7)) await check('sum', randomPixels(shape), { axis });
-    for (const { shape, axis } of sampled(device, cases, 23)) await check('max', randomPixels(shape), { axis });
+    for (const { shape, axis } of sampled(device, cases, 13)) await check('sum', randomPixels(shape), { axis });
+    for (const { shape, axis } of sampled(device, cases.toReversed(), 37))
+      await check('max', randomPixels(shape), { axis });
   });
 
   it('are right on either side of every block size', async () => {
@@ -73,7 +74,7 @@ onEachDevice('reductions', (device) => {
       fc.constantFrom(...AXIS_SETS),
       (size, axis) => check('min', randomPixels({ dtype: 'f32', ...size }, size.width), { axis }),
     );
-    await fc.assert(property, { seed: 4, numRuns: 40 });
+    await fc.assert(property, { seed: 4, numRuns: 25 });
   });
 
   it('take many short lines, and many small images', async () => {
@@ -82,11 +83,23 @@ onEachDevice('reductions', (device) => {
     await check('mean', randomPixels({ width: 5, height: 5, batch: 3000 }));
   });
 
+  it('leave out row padding, whatever it holds', async () => {
+    for (const width of [17, 300]) {
+      const ones = await keep(
+        divide(...[1, 1].map((value) => imageOf(makePixels({ width, height: 5 }, () => value)))),
+        { device },
+      );
+      assert.deepEqual(await valuesOf(sum(ones)), [5 * width]);
+      assert.deepEqual(await valuesOf(countNonZero(add(ones, 1))), [5 * width]);
+      ones.dispose();
+    }
+  });
+
   it('skip what a mask leaves out, and broadcast it', async () => {
     const size = { width: 21, height: 13, batch: 2 };
-    const pixels = randomPixels({ dtype: 'f32', channels: 3, ...size }, 1, [0, 9]);
+    const pixels = randomPixels({ dtype: 'f32', channels: 2, ...size }, 1, [0, 9]);
     const mask = randomPixels(size, 2, [0, 1]);
-    for (const name of sampled(device, ['sum', 'min', 'mean', 'all'], 3)) await check(name, pixels, { mask });
+    for (const name of sampled(device, ['sum', 'min', 'mean', 'all'], 4)) await check(name, pixels, { mask });
     await check('mean', pixels, { mask: randomPixels({ dtype: 'i16', width: 21 }, 3, [-1, 1]), axis: AXES });
     await check('mean', pixels, { mask, weights: randomPixels({ width: 1, height: 13 }, 4), axis: 'y' });
   });

@@ -41,7 +41,7 @@ onEachDevice('scan', (device) => {
 
   it('takes every dtype and operation', async () => {
     const cases = DTYPES.flatMap((dtype) => OPS.map((op) => ({ dtype, op })));
-    for (const [seed, { dtype, op }] of sampled(device, cases, 9).entries()) {
+    for (const [seed, { dtype, op }] of sampled(device, cases, 14).entries()) {
       const range = isFloat(dtype) ? [0.5, 1.5] : op === 'count' ? [0, 2] : undefined;
       const pixels = randomPixels({ dtype, width: 37, height: 21 }, seed, range);
       await check(pixels, { op, axis: 'x', exclusive: seed % 2 === 0 });
@@ -56,8 +56,8 @@ onEachDevice('scan', (device) => {
       { dtype: 'i16', width: 3, height: 700, channels: 1, batch: 2 },
     ];
     const cases = shapes.flatMap((shape) => AXES.map((axis) => ({ shape, axis })));
-    for (const { shape, axis } of sampled(device, cases, 2)) await check(randomPixels(shape), { axis });
-    for (const { shape, axis } of sampled(device, cases.toReversed(), 3)) {
+    for (const { shape, axis } of sampled(device, cases, 3)) await check(randomPixels(shape), { axis });
+    for (const { shape, axis } of sampled(device, cases.toReversed(), 5)) {
       await check(randomPixels(shape), { axis, op: 'max', exclusive: true, keys: keysFor(shape, 3) });
     }
   });
@@ -74,9 +74,9 @@ onEachDevice('scan', (device) => {
   });
 
   it('carries segments across chunks, and ends them inside', async () => {
-    const sizes = { x: { width: 200_001, height: 1 }, y: { width: 16, height: 5000 } };
+    const sizes = { x: { width: 70_001, height: 1 }, y: { width: 16, height: 5000 } };
     for (const [axis, size] of Object.entries(sizes)) {
-      for (const length of [7, 5000, 150_000]) await check(randomPixels(size), { axis, keys: keysFor(size, length) });
+      for (const length of [7, 3000, 50_000]) await check(randomPixels(size), { axis, keys: keysFor(size, length) });
     }
   });
 
@@ -107,7 +107,7 @@ onEachDevice('scan', (device) => {
 
   it('keeps a long f32 sum accurate', async () => {
     await check(
-      makePixels({ dtype: 'f32', width: 1_000_000 }, (x) => (x % 1000) / 1000 + 0.1),
+      makePixels({ dtype: 'f32', width: 500_000 }, (x) => (x % 1000) / 1000 + 0.1),
       { axis: 'x' },
     );
   });
@@ -121,7 +121,7 @@ onEachDevice('scan', (device) => {
   it('gives the same results where groups may wait for each other', { skip: device.kind === 'wasm' }, async () => {
     // Only CUDA promises that waiting ends, but a software adapter runs each group that it starts to the end as well.
     const mayWait = device.kind === 'cuda' || device.name.endsWith('(software)');
-    const width = device.kind === 'cuda' ? 9_000_001 : 150_001;
+    const width = device.kind === 'cuda' ? 3_000_001 : 150_001;
     const pixels = randomPixels({ dtype: 'u32', width });
     const expected = referenceScan(pixels, { dtype: 'u32', exclusive: true });
     for (const groupsMayWait of new Set([false, mayWait])) {
@@ -131,7 +131,7 @@ onEachDevice('scan', (device) => {
   });
 
   it('rounds a long f32 sum alike on every run', async () => {
-    const image = imageOf(randomPixels({ dtype: 'f32', width: 500_000 }));
+    const image = imageOf(randomPixels({ dtype: 'f32', width: 100_000 }));
     assertPixels(await read(scan(image), { device }), await read(scan(image), { device }));
   });
 

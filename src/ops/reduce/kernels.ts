@@ -5,14 +5,19 @@ import { consecutive, type ItemKernel } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import {
   argument,
+  bitsOf,
   breakIf,
+  clamp,
   concat,
   constant,
   Divisor,
   type Element,
   globalIndex,
   integerArguments,
+  integerOf,
+  isNarrow,
   type Kernel,
+  laneIndices,
   localIndex,
   loop,
   min,
@@ -41,10 +46,26 @@ interface Pass {
 export interface LongPass extends Pass {
   readonly held: number;
   readonly readAhead: number;
+  readonly hasPadding: boolean;
 }
 
 export interface ShortPass extends Pass {
   readonly length: number;
+}
+
+/** Reads a run by its number, with row padding made harmless. No run lies in two of an image's rows. */
+function readerOf({ operator, source, cells, hasPadding }: LongPass): (run: Value) => Value {
+  const read = openRuns(source, cells);
+  return (run) => {
+    const values = read(run.mul(cells));
+    if (!hasPadding) return values;
+    const { element, lanes } = values;
+    const room = argument('used').sub(new Divisor('pitch').divide(run.mul(lanes)).remainder);
+    // Counting in lanes of the values' own width keeps narrow ones packed.
+    const counter = isNarrow(element) ? integerOf(bitsOf(element), false) : 'i32';
+    const isUsed = laneIndices(lanes, counter).lt(clamp(room, 0, lanes).fitTo(counter));
+    return select(isUsed, values, emptyValueOf(operator, element));
+  };
 }
 
 /** The totals of every `members`-th row of a piece, starting at row `member`. */
@@ -58,7 +79,7 @@ function reducePiece(pass: LongPass, chunkIndex: Value, column: Value, member: V
     'lastRun',
   );
   const lanes = cells * source.cellLength;
-  const read = openRuns(source, cells);
+  const read = readerOf(pass);
   const accumulator = accumulatorFor({ operator, element: source.element, lanes, totals, held });
 
   const { quotient: outer, remainder: chunk } = new Divisor('chunks').divide(chunkIndex);
@@ -76,7 +97,7 @@ function reducePiece(pass: LongPass, chunkIndex: Value, column: Value, member: V
   loop(() => {
     const row = next.get();
     breakIf(row.ge(wholeEnd));
-    accumulator.add(times(readAhead, (step) => read(runAt(row).add(members.mul(columns).mul(step)).mul(cells))));
+    accumulator.add(times(readAhead, (step) => read(runAt(row).add(members.mul(columns).mul(step)))));
     next.set(row.add(members.mul(readAhead)));
   });
   loop(() => {
@@ -84,7 +105,7 @@ function reducePiece(pass: LongPass, chunkIndex: Value, column: Value, member: V
     breakIf(row.ge(end));
     const run = runAt(select(row.eq(headPlace), head.quotient, row));
     const isInside = consecutive(run.mul(lanes).sub(start), lanes).to('u32').lt(span.to('u32'));
-    accumulator.add([select(isInside, read(min(run, lastRun).mul(cells)), emptyValueOf(operator, source.element))]);
+    accumulator.add([select(isInside, read(min(run, lastRun)), emptyValueOf(operator, source.element))]);
     next.set(row.add(members));
   });
   return accumulator.totals();

@@ -49,7 +49,11 @@ const findingExtremes: Routine = {
     const [{ width, height, dtype }] = inputShapes;
     const [image, mask] = inputShapes.map((_, index) => plan.fused(index));
     const pixels = runShapeOf(image.expression, traits).length;
-    const readAhead = readAheadOf(fusedSource(image).source, traits.emulatesF64 && dtype === 'f64' ? 1 : 4);
+    const plainReadAhead = traits.schedule === 'gpu' && pixels <= 4 ? 8 : 4;
+    const readAhead = readAheadOf(
+      fusedSource(image).source,
+      traits.emulatesF64 && dtype === 'f64' ? 1 : plainReadAhead,
+    );
     const search = { image: image.expression, mask: mask?.expression, pixels, readAhead };
     // Without padding, the image is one line.
     const [lines, length] = image.rowPixels === width ? [1, width * height] : [height, width];

@@ -49,7 +49,7 @@ export const reduction: Routine<{ operator: Operator; axes: readonly Axis[] }> =
   plan(plan, { operator, axes }) {
     let [shape] = plan.inputShapes;
     let from = fusedSource(plan.fused(0));
-    const sets = neighbouringAxes(shape, axes);
+    const sets = neighbouringAxes(shape, axes, plan.traits);
     for (const set of sets.length > 0 ? sets : [[axes[0]]]) {
       let lines = linesAlong(shape, set);
       shape = reducedShape(shape, set);
@@ -121,7 +121,7 @@ function planLongPass(
   lines: Lines,
 ): PlannedPass {
   const { traits } = plan;
-  const { outer, stride, length, inner } = lines;
+  const { outer, stride, length, inner, padding } = lines;
   const { cells, totals, rowLength } = rowsOver(lines, operator, source, traits);
   const lanes = cells * source.cellLength;
   const [span, columns] = [length * inner, rowLength / lanes];
@@ -136,14 +136,16 @@ function planLongPass(
   const [chunks, tiles] = [ceilDivide(rows, chunkRows), ceilDivide(columns, tileColumns)];
 
   const held = isGpu ? totals : Math.min(lanes, leastCommonMultiple(totals, 4));
-  const readAhead = readAheadOf(source, isEmulated(operator, source, traits) ? 1 : READ_AHEAD);
+  const isLongRun = lanes * bitsOf(source.element) > 256;
+  const readAhead = readAheadOf(source, isEmulated(operator, source, traits) || (isGpu && isLongRun) ? 1 : READ_AHEAD);
   const numbers = {
     ...{ stride, span, columns, chunkRows, lastRun: cellCount / cells - 1, chunkCount: outer * chunks },
     ...{ chunks: divisorArgument(chunks), tiles: divisorArgument(tiles), rowLength: divisorArgument(rowLength) },
+    ...(padding && { pitch: divisorArgument(padding.pitch), used: padding.used }),
     ...{ columnBits: Math.log2(tileColumns), memberBits: Math.log2(members) },
   };
   const launch: PlannedPass['launch'] = (target, as) => {
-    const variant = { operator, source, cells, totals, held, readAhead, target: as };
+    const variant = { operator, source, cells, totals, held, readAhead, hasPadding: padding !== undefined, target: as };
     const threads = outer * chunks * tiles * tileColumns * members;
     const all = { ...args, ...numbers, target };
     if (isGpu) plan.launch(reduceOnGpu, variant, ceilDivide(threads, GROUP_SIZE), all);

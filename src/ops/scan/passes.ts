@@ -52,7 +52,7 @@ const MAX_F32_STEPS = 4096;
 const THREAD_ROWS = { min: 16, uncut: 96 };
 
 /** The registers in which a thread keeps its results while its group looks back. */
-const HELD_WORDS = 32;
+const HELD_WORDS = 48;
 
 const CPU = { bandRows: 8, stripColumns: 256, minChunkRuns: 2 ** 14, cacheLineBytes: 64 };
 
