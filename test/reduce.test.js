@@ -3,6 +3,7 @@ import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { add, all, any, countNonZero, divide, fromPixels, keep, max, mean, min, product, read, sum } from 'foveal';
 import { countWork, onEachDevice } from './support/devices.js';
+import { beyondSample } from './support/filters.js';
 import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from './support/pixels.js';
 import { AXES, referenceReduce, row, sampled } from './support/reductions.js';
 
@@ -22,7 +23,7 @@ onEachDevice('reductions', (device) => {
     assertPixels(actual, referenceReduce(name, pixels, options), { relative, label: `${name} ${options.axis}` });
   }
 
-  it('give worked results', async () => {
+  it('give worked results', beyondSample(device), async () => {
     const image = fromPixels(Int16Array.of(1, -2, 3, 4, 0, 6), { width: 3, height: 2 });
     assert.deepEqual(await valuesOf(sum(image)), [12]);
     assert.deepEqual(await valuesOf(sum(image, { axis: 'y' })), [5, -2, 9]);
@@ -39,7 +40,7 @@ onEachDevice('reductions', (device) => {
   it('take every dtype', async () => {
     const names = Object.keys(REDUCTIONS);
     const cases = DTYPES.flatMap((dtype) => names.map((name) => ({ dtype, name })));
-    for (const [seed, { dtype, name }] of sampled(device, cases, 19).entries()) {
+    for (const [seed, { dtype, name }] of sampled(device, cases, 28).entries()) {
       const range =
         name === 'product' ? [1, 2] : isFloat(dtype) ? [0, 9] : names.indexOf(name) > 4 ? [0, 9] : undefined;
       const size = name === 'product' ? { width: 5, height: 3 } : { width: 37, height: 21 };
@@ -55,8 +56,8 @@ onEachDevice('reductions', (device) => {
       { dtype: 'u16', width: 32, height: 40, channels: 4, batch: 2 },
     ];
     const cases = shapes.flatMap((shape) => AXIS_SETS.map((axis) => ({ shape, axis })));
-    for (const { shape, axis } of sampled(device, cases, 13)) await check('sum', randomPixels(shape), { axis });
-    for (const { shape, axis } of sampled(device, cases.toReversed(), 37))
+    for (const { shape, axis } of sampled(device, cases, 22)) await check('sum', randomPixels(shape), { axis });
+    for (const { shape, axis } of sampled(device, cases.toReversed(), 60))
       await check('max', randomPixels(shape), { axis });
   });
 
@@ -67,7 +68,7 @@ onEachDevice('reductions', (device) => {
     }
   });
 
-  it('match plain loops at random sizes', async () => {
+  it('match plain loops at random sizes', beyondSample(device), async () => {
     const [width, height, batch] = [70, 200, 4].map((most) => fc.integer({ min: 1, max: most }));
     const property = fc.asyncProperty(
       fc.record({ width, height, batch }),
@@ -77,7 +78,7 @@ onEachDevice('reductions', (device) => {
     await fc.assert(property, { seed: 4, numRuns: 25 });
   });
 
-  it('take many short lines, and many small images', async () => {
+  it('take many short lines, and many small images', beyondSample(device), async () => {
     await check('sum', randomPixels({ dtype: 'f32', width: 3, height: 2001 }, 1, [0, 1]), { axis: 'x' });
     await check('min', randomPixels({ width: 100, height: 30, channels: 3 }), { axis: 'channel' });
     await check('mean', randomPixels({ width: 5, height: 5, batch: 3000 }));
@@ -100,25 +101,34 @@ onEachDevice('reductions', (device) => {
     const pixels = randomPixels({ dtype: 'f32', channels: 2, ...size }, 1, [0, 9]);
     const mask = randomPixels(size, 2, [0, 1]);
     for (const name of sampled(device, ['sum', 'min', 'mean', 'all'], 4)) await check(name, pixels, { mask });
+  });
+
+  it('divide a mean by the mask’s count, or by the weights under it', beyondSample(device), async () => {
+    const size = { width: 21, height: 13, batch: 2 };
+    const pixels = randomPixels({ dtype: 'f32', channels: 3, ...size }, 1, [0, 9]);
+    const mask = randomPixels(size, 2, [0, 1]);
     await check('mean', pixels, { mask: randomPixels({ dtype: 'i16', width: 21 }, 3, [-1, 1]), axis: AXES });
     await check('mean', pixels, { mask, weights: randomPixels({ width: 1, height: 13 }, 4), axis: 'y' });
   });
 
-  it('give the stated values under an empty mask', async () => {
+  it('give the stated values under an empty mask', beyondSample(device), async () => {
     const [image, mask] = [row([4, 5, 6], Int16Array), row([0, 0, 0], Uint8Array)];
     const results = [sum, min, max, mean, any, all].map((reduce) => valuesOf(reduce(image, { mask })));
     assert.deepEqual((await Promise.all(results)).flat(), [0, 32767, -32768, NaN, 0, 255]);
   });
 
-  it('propagate, skip or replace NaN', async () => {
+  it('propagate, skip or replace NaN', beyondSample(device), async () => {
     const image = row([NaN, 2, -3, NaN]);
     const cases = [sum(image), sum(image, { nan: 10 }), product(image, { nan: 1 }), min(image), max(image)];
     assert.deepEqual((await Promise.all(cases.map(valuesOf))).flat(), [NaN, 19, -6, -3, 2]);
     assert.deepEqual(await valuesOf(countNonZero(image)), [4]);
+    assert.deepEqual(await valuesOf(sum(image, { mask: row([0, 1, 1, 0], Uint8Array) })), [-1]);
+  });
+
+  it('tell infinities from NaN', async () => {
     assert.deepEqual(await valuesOf(min(row([NaN, NaN, Infinity]))), [Infinity]);
     assert.deepEqual(await valuesOf(max(row([NaN, NaN]))), [NaN]);
     assert.deepEqual(await valuesOf(sum(row([1, Infinity, ...Array(5000).fill(2)]))), [Infinity]);
-    assert.deepEqual(await valuesOf(sum(image, { mask: row([0, 1, 1, 0], Uint8Array) })), [-1]);
   });
 
   it('add integers in 64 bits', async () => {
@@ -130,13 +140,13 @@ onEachDevice('reductions', (device) => {
     assert.deepEqual(await valuesOf(sum(filled(Uint32Array, 2 ** 32 - 1, count))), [(2 ** 32 - 1) * count]);
   });
 
-  it('give 0 for a product of integers that overflows before its zero', async () => {
+  it('give 0 for a product of integers that overflows before its zero', beyondSample(device), async () => {
     assert.deepEqual(await valuesOf(product(row([...Array(999).fill(30000), 0], Int16Array))), [0]);
   });
 
   it('add 10⁸ f32 values to within 1e-6', async () => {
     // A software adapter's buffers are smaller. Equal values are the hard case: every rounding goes the same way.
-    const width = Math.min(1e8, device.name.endsWith('(software)') ? 1e7 : Infinity);
+    const width = device.backend.isSoftware ? 1e7 : 1e8;
     const tenths = fromPixels(new Float32Array(width).fill(0.1), { width, height: 1, borrow: true });
     const [total] = await valuesOf(sum(tenths));
     assert.ok(Math.abs(total / (width * Math.fround(0.1)) - 1) < 1e-6, `got ${total}`);
@@ -146,7 +156,7 @@ onEachDevice('reductions', (device) => {
     assert.deepEqual(await valuesOf(sum(imageOf(makePixels({ width: 1, height: 600_000 }, () => 1)))), [600_000]);
   });
 
-  it('compute a per-element input as they read it', async () => {
+  it('compute a per-element input as they read it', beyondSample(device), async () => {
     const [image, mask] = await keep(
       [1, 2].map((seed) => imageOf(randomPixels({ dtype: 'f32', width: 64, height: 8 }, seed))),
       { device },

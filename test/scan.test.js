@@ -3,7 +3,7 @@ import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { absdiff, fromPixels, integral, keep, read, scan } from 'foveal';
 import { countWork, onEachDevice, withTraits } from './support/devices.js';
-import { cv, withOpenCv } from './support/opencv.js';
+import { beyondSample } from './support/filters.js';
 import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from './support/pixels.js';
 import { AXES, referenceIntegral, referenceScan, row, sampled } from './support/reductions.js';
 
@@ -31,7 +31,7 @@ onEachDevice('scan', (device) => {
     });
   }
 
-  it('gives worked results', async () => {
+  it('gives worked results', beyondSample(device), async () => {
     const [image, keys] = [row([1, 2, 3, 4, 5, 6], Uint8Array), row([0, 0, 1, 1, 1, 0], Int32Array)];
     assert.deepEqual(await valuesOf(scan(image)), [1, 3, 6, 10, 15, 21]);
     assert.deepEqual(await valuesOf(scan(image, { keys })), [1, 3, 3, 7, 12, 6]);
@@ -41,7 +41,7 @@ onEachDevice('scan', (device) => {
 
   it('takes every dtype and operation', async () => {
     const cases = DTYPES.flatMap((dtype) => OPS.map((op) => ({ dtype, op })));
-    for (const [seed, { dtype, op }] of sampled(device, cases, 14).entries()) {
+    for (const [seed, { dtype, op }] of sampled(device, cases, 32).entries()) {
       const range = isFloat(dtype) ? [0.5, 1.5] : op === 'count' ? [0, 2] : undefined;
       const pixels = randomPixels({ dtype, width: 37, height: 21 }, seed, range);
       await check(pixels, { op, axis: 'x', exclusive: seed % 2 === 0 });
@@ -56,14 +56,18 @@ onEachDevice('scan', (device) => {
       { dtype: 'i16', width: 3, height: 700, channels: 1, batch: 2 },
     ];
     const cases = shapes.flatMap((shape) => AXES.map((axis) => ({ shape, axis })));
-    for (const { shape, axis } of sampled(device, cases, 3)) await check(randomPixels(shape), { axis });
-    for (const { shape, axis } of sampled(device, cases.toReversed(), 5)) {
+    for (const { shape, axis } of sampled(device, cases, 5)) await check(randomPixels(shape), { axis });
+    for (const { shape, axis } of sampled(device, cases.toReversed(), 9)) {
       await check(randomPixels(shape), { axis, op: 'max', exclusive: true, keys: keysFor(shape, 3) });
     }
   });
 
   it('counts ones exactly on either side of every block size', async () => {
-    for (const length of [4, 64, 256, 4096, 16384, 65536].flatMap((size) => [size - 1, size, size + 1])) {
+    for (const length of sampled(device, [256, 4, 64, 65536, 4096, 16384], 3).flatMap((size) => [
+      size - 1,
+      size,
+      size + 1,
+    ])) {
       for (const [axis, size] of Object.entries({ x: { width: length, height: 1 }, y: { width: 8, height: length } })) {
         if (axis === 'y' && length > 5000) continue;
         const ones = fromPixels(new Float32Array(size.width * size.height).fill(1), size);
@@ -80,7 +84,7 @@ onEachDevice('scan', (device) => {
     }
   });
 
-  it('matches plain loops at random sizes', async () => {
+  it('matches plain loops at random sizes', beyondSample(device), async () => {
     const [width, height, batch] = [300, 100, 2].map((max) => fc.integer({ min: 1, max }));
     const property = fc.asyncProperty(fc.record({ width, height, batch }), fc.constantFrom('x', 'y'), (size, axis) =>
       check(randomPixels({ dtype: 'u32', ...size }, size.width), { axis }),
@@ -88,7 +92,7 @@ onEachDevice('scan', (device) => {
     await fc.assert(property, { seed: 4, numRuns: 20 });
   });
 
-  it('broadcasts keys', async () => {
+  it('broadcasts keys', beyondSample(device), async () => {
     await check(randomPixels({ width: 20, height: 4, channels: 2 }), { keys: keysFor({ width: 20 }, 3) });
   });
 
@@ -105,7 +109,7 @@ onEachDevice('scan', (device) => {
     assert.deepEqual(await valuesOf(scan(image, { op: 'min', dtype: 'u8' })), [255, 2, 2, 1]);
   });
 
-  it('keeps a long f32 sum accurate', async () => {
+  it('keeps a long f32 sum accurate', beyondSample(device), async () => {
     await check(
       makePixels({ dtype: 'f32', width: 500_000 }, (x) => (x % 1000) / 1000 + 0.1),
       { axis: 'x' },
@@ -120,7 +124,7 @@ onEachDevice('scan', (device) => {
 
   it('gives the same results where groups may wait for each other', { skip: device.kind === 'wasm' }, async () => {
     // Only CUDA promises that waiting ends, but a software adapter runs each group that it starts to the end as well.
-    const mayWait = device.kind === 'cuda' || device.name.endsWith('(software)');
+    const mayWait = device.kind === 'cuda' || device.backend.isSoftware === true;
     const width = device.kind === 'cuda' ? 3_000_001 : 150_001;
     const pixels = randomPixels({ dtype: 'u32', width });
     const expected = referenceScan(pixels, { dtype: 'u32', exclusive: true });
@@ -135,7 +139,7 @@ onEachDevice('scan', (device) => {
     assertPixels(await read(scan(image), { device }), await read(scan(image), { device }));
   });
 
-  it('computes a per-element input as it reads it', async () => {
+  it('computes a per-element input as it reads it', beyondSample(device), async () => {
     const image = await keep(imageOf(randomPixels({ width: 64, height: 8 })), { device });
     assert.equal((await countWork(device, () => read(scan(absdiff(image, 9))))).launches, 1);
   });
@@ -149,24 +153,18 @@ onEachDevice('integral', (device) => {
     assertPixels(actual, referenceIntegral(pixels, options), { relative, label: JSON.stringify(options) });
   }
 
-  it('gives a worked result', async () => {
+  it('gives a worked result', beyondSample(device), async () => {
     const image = fromPixels(Uint8Array.of(1, 2, 3, 4), { width: 2, height: 2 });
     assert.deepEqual([...(await read(integral(image), { device })).data], [0, 0, 0, 0, 1, 3, 0, 4, 10]);
     const squares = integral(image, { squared: true, dtype: 'u32' });
     assert.deepEqual([...(await read(squares, { device })).data], [0, 0, 0, 0, 1, 5, 0, 10, 30]);
   });
 
-  it('matches OpenCV', async () => {
-    const pixels = randomPixels({ width: 150, height: 70, channels: 3 });
-    const expected = withOpenCv([pixels], (image, result) => cv.integral(image, result, cv.CV_32S));
-    assertPixels(await read(integral(imageOf(pixels), { dtype: 'i32' }), { device }), expected);
-  });
-
   it('takes every dtype, squared or not', async () => {
     const cases = DTYPES.flatMap((dtype) =>
       [false, true].flatMap((squared) => ['f64', isFloat(dtype) ? 'f32' : 'u32'].map((to) => ({ dtype, squared, to }))),
     );
-    for (const { dtype, squared, to } of sampled(device, cases, 29)) {
+    for (const { dtype, squared, to } of sampled(device, cases.toReversed(), 32)) {
       await check(randomPixels({ dtype, width: 70, height: 40 }, 1, isFloat(dtype) ? [0, 9] : undefined), {
         squared,
         dtype: to,

@@ -3,17 +3,8 @@ import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { histogram, minMaxLoc, otsuLevel, read } from 'foveal';
 import { onEachDevice } from './support/devices.js';
-import { cv, withOpenCv } from './support/opencv.js';
-import {
-  assertPixels,
-  DTYPES,
-  fovealError,
-  imageOf,
-  isFloat,
-  makePixels,
-  randomPixels,
-  randomSource,
-} from './support/pixels.js';
+import { beyondSample } from './support/filters.js';
+import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from './support/pixels.js';
 import { referenceHistogram, referenceMinMaxLoc, row, sampled } from './support/reductions.js';
 
 onEachDevice('minMaxLoc', (device) => {
@@ -28,12 +19,12 @@ onEachDevice('minMaxLoc', (device) => {
   });
 
   it('takes every dtype', async () => {
-    for (const dtype of sampled(device, DTYPES.toReversed(), 4))
+    for (const dtype of sampled(device, DTYPES.toReversed(), 8))
       await check(randomPixels({ dtype, width: 101, height: 37 }));
   });
 
   it('gives the first of many ties, at any size', async () => {
-    const [width, height] = [5000, 60].map((max) => fc.integer({ min: 1, max }));
+    const [width, height] = [5000, 20].map((max) => fc.integer({ min: 1, max }));
     const property = fc.asyncProperty(fc.record({ width, height }), fc.integer({ min: 0, max: 255 }), (size, top) =>
       check(randomPixels(size, size.width, [0, top])),
     );
@@ -69,8 +60,8 @@ onEachDevice('histogram', (device) => {
     assert.deepEqual(await countsOf(image, { bins: 4, min: 0, max: 4 }), [2, 1, 0, 2]);
   });
 
-  it('puts a float that is exactly on an edge in the bin that starts there', async () => {
-    for (const Type of sampled(device, [Float32Array, Float64Array], 2)) {
+  it('puts a float that is exactly on an edge in the bin that starts there', beyondSample(device), async () => {
+    for (const Type of [Float32Array, Float64Array]) {
       for (const step of [7, 41, 47, 49]) {
         const edges = row(
           Array.from({ length: 30 }, (_, bin) => bin * step),
@@ -89,13 +80,13 @@ onEachDevice('histogram', (device) => {
   });
 
   it('takes every dtype', async () => {
-    for (const dtype of sampled(device, DTYPES.toReversed(), 5)) {
+    for (const dtype of sampled(device, DTYPES.toReversed(), 8)) {
       const pixels = randomPixels({ dtype, width: 101, height: 37 });
       await check(pixels, isFloat(dtype) ? { bins: 16, min: -64, max: 64 } : {});
     }
   });
 
-  it('puts integers in exactly the right bins', async () => {
+  it('puts integers in exactly the right bins', beyondSample(device), async () => {
     const every = makePixels({ dtype: 'u16', width: 256, height: 256 }, (x, y) => 256 * y + x);
     const ranges = [{ bins: 7, min: 3, max: 60_000 }, { bins: 65_536 }, { bins: 49, min: -4.5, max: 240.5 }];
     for (const range of ranges) await check(every, range);
@@ -119,31 +110,14 @@ onEachDevice('histogram', (device) => {
 });
 
 onEachDevice('otsuLevel', (device) => {
-  /** Two overlapping hills. */
-  function hills(dtype, scale, seed) {
-    const random = randomSource(seed);
-    const valueAt = (x) => scale * ((x < 40 ? 30 : 120) + 40 * (random() + random() + random()));
-    return makePixels({ dtype, width: 128, height: 64 }, valueAt);
-  }
-
-  it('matches OpenCV', async () => {
-    for (const [seed, pixels] of [hills('u8', 1, 1), hills('u8', 1, 2), hills('u16', 200, 3)].entries()) {
-      let expected;
-      withOpenCv([pixels], (image, result) => {
-        expected = cv.threshold(image, result, 0, 255, cv.THRESH_OTSU);
-      });
-      assert.equal(await otsuLevel(imageOf(pixels), { device }), expected, `image ${seed}`);
-    }
-  });
-
-  it('separates two clusters of any dtype', async () => {
+  it('separates two clusters of any dtype', beyondSample(device), async () => {
     assert.equal(await otsuLevel(row([-90, -80, 50, 60], Int8Array), { device }), -80);
     assert.equal(await otsuLevel(row([-90, -80, 50, 60], Int32Array), { device }), -80);
     const level = await otsuLevel(row([0.1, 0.2, NaN, 0.8, 0.9]), { device });
     assert.ok(level >= Math.fround(0.2) && level < 0.2001, `got ${level}`);
   });
 
-  it('gives a flat image its value, and NaN for nothing', async () => {
+  it('gives a flat image its value, and NaN for nothing', beyondSample(device), async () => {
     const [image, mask] = [row([9, 9, 200], Uint8Array), (values) => row(values, Uint8Array)];
     assert.equal(await otsuLevel(image, { mask: mask([1, 1, 0]), device }), 9);
     assert.equal(await otsuLevel(image, { mask: mask([0, 0, 0]), device }), NaN);

@@ -12,8 +12,8 @@ export function row(values, Type = Float32Array) {
 }
 
 /** All of the cases, or one in `every` on a software adapter, which is slow to compile. */
-export function sampled({ name }, cases, every) {
-  return cases.filter((_, at) => at % every === 0 || !name.endsWith('(software)'));
+export function sampled({ backend }, cases, every) {
+  return cases.filter((_, at) => at % every === 0 || !backend.isSoftware);
 }
 
 /** Axes of length 1 broadcast. */
