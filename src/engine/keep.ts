@@ -25,7 +25,7 @@ export async function keep(
   const check = new Checks('keep');
   const evaluation = check.options(options, EVALUATION_OPTIONS);
   if (!Array.isArray(subject)) return (await keepImages(check, [check.image('image', subject)], evaluation))[0];
-  const images = subject.map((image, at) => check.image(`images[${at}]`, image));
+  const images = Array.from(subject, (image, at) => check.image(`images[${at}]`, image));
   const kept = await keepImages(check, images, evaluation);
   const dispose = (): void => {
     for (const image of kept) image.dispose();

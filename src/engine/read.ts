@@ -21,7 +21,7 @@ export function read<const Images extends readonly Image[]>(
 export async function read(subject: Image | readonly Image[], options?: ReadOptions): Promise<Pixels | Pixels[]> {
   const check = new Checks('read');
   if (Array.isArray(subject)) {
-    const images = subject.map((image, at) => check.image(`images[${at}]`, image));
+    const images = Array.from(subject, (image, at) => check.image(`images[${at}]`, image));
     return readImages(check, images, check.options<EvaluationOptions>(options, EVALUATION_OPTIONS));
   }
   const image = check.image('image', subject);
