@@ -64,6 +64,13 @@ onEachDevice('evaluation', (device) => {
     );
   });
 
+  it('does not let the shape of an image be changed', async () => {
+    const image = fromPixels(new Uint8Array(4), { width: 2, height: 2 });
+    const kept = await keep(image, { device });
+    kept.dispose();
+    for (const subject of [image, kept]) assert.throws(() => Object.assign(subject, { width: 1000 }), TypeError);
+  });
+
   it('fills `into`, and nothing around it', async () => {
     const around = new Uint8Array(PIXELS.data.length + 2).fill(7);
     const into = around.subarray(1, -1);

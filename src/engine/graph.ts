@@ -39,6 +39,8 @@ export class ImageNode<T extends DType = DType> extends Image<T> {
     super(shape);
     this.#recipe = recipe;
     this.#inputs = inputs.slice() as ImageNode[];
+    // Kernels trust the shape. A subclass freezes itself, once it has added its fields.
+    if (new.target === ImageNode) Object.freeze(this);
   }
 
   get recipe(): Recipe {

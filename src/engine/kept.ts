@@ -34,6 +34,7 @@ export class KeptNode<T extends DType = DType> extends ImageNode<T> implements K
     this.device = storage.device;
     this.#holder = holder;
     forgotten.register(this, holder, holder);
+    Object.freeze(this);
   }
 
   dispose(): void {
