@@ -163,7 +163,16 @@ describe('arguments', () => {
     }
   });
 
+  it('takes the size from pixels, or from an image', async () => {
+    const pixels = await read(fromPixels(Uint8Array.of(1, 2, 3, 4), { width: 1, height: 2, channels: 2 }), {
+      device: 'wasm',
+    });
+    assert.deepEqual(await read(fromPixels(pixels.data, pixels), { device: 'wasm' }), pixels);
+    assert.deepEqual({ ...fromPixels(new Float32Array(4), image) }, { ...image, dtype: 'f32' });
+  });
+
   for (const [call, code, message] of [
+    [() => fromPixels(new Uint8Array(4), { ...size, dtype: 'f32' }), 'INVALID_ARGUMENT', /unknown option 'dtype'/],
     [() => fromPixels([1, 2, 3, 4], size), 'INVALID_ARGUMENT', /^fromPixels: data must be a typed array/],
     [
       () => fromPixels(new Uint8Array(12), size),
