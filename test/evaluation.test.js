@@ -71,6 +71,20 @@ onEachDevice('evaluation', (device) => {
     for (const subject of [image, kept]) assert.throws(() => Object.assign(subject, { width: 1000 }), TypeError);
   });
 
+  it('refuses a borrowed array, or `into`, whose buffer has been transferred', async () => {
+    const [data, into] = [new Uint8Array(4), new Uint8Array(4)];
+    const size = { width: 2, height: 2 };
+    const reads = [
+      read(fromPixels(data, { ...size, borrow: true }), { device }),
+      read(fromPixels(data, size), { device, into }),
+    ];
+    structuredClone(null, { transfer: [data.buffer, into.buffer] });
+    await Promise.all([
+      assert.rejects(reads[0], fovealError('INVALID_ARGUMENT', /^read: a borrowed array .* detached/)),
+      assert.rejects(reads[1], fovealError('INVALID_ARGUMENT', /^read: into .* detached/)),
+    ]);
+  });
+
   it('fills `into`, and nothing around it', async () => {
     const around = new Uint8Array(PIXELS.data.length + 2).fill(7);
     const into = around.subarray(1, -1);

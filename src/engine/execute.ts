@@ -2,6 +2,7 @@
 
 import type { OpenDevice } from '../devices/device.js';
 import type { Allocation } from '../devices/pool.js';
+import { FovealError } from '../image/errors.js';
 import type { HostRecipe, ImageNode } from './graph.js';
 import type { PlanBuffer } from './layout.js';
 import type { Plan } from './plan.js';
@@ -36,7 +37,7 @@ export async function execute(
         if (launching) await launching;
       } else {
         const { from } = action;
-        await backend.upload(handles[0], typeof from === 'number' ? (nodes[from].recipe as HostRecipe).bytes : from);
+        await backend.upload(handles[0], typeof from === 'number' ? hostBytes(nodes[from]) : from);
       }
       for (const buffer of finished) {
         live.get(buffer)?.release();
@@ -47,4 +48,14 @@ export async function execute(
   } finally {
     for (const storage of live.values()) storage.release();
   }
+}
+
+/** No image is empty, so an empty array has lost its buffer. Uploading it would leave an earlier image's pixels. */
+function hostBytes({ recipe }: ImageNode): Uint8Array {
+  const { bytes } = recipe as HostRecipe;
+  if (bytes.length > 0) return bytes;
+  throw new FovealError(
+    'INVALID_ARGUMENT',
+    'a borrowed array must stay in place, but its buffer was detached or shrunk',
+  );
 }

@@ -1,6 +1,7 @@
 import { abortable } from '../devices/abort.js';
 import { Checks } from '../image/checks.js';
 import { type ArrayOf, bytesOfArray, type DType, dtypeOfArray, newArray } from '../image/dtype.js';
+import { FovealError } from '../image/errors.js';
 import { elementCount, type Image, type Pixels, shapeOf } from '../image/image.js';
 import { EVALUATION_OPTIONS, type EvaluationOptions, evaluate } from './evaluate.js';
 
@@ -47,6 +48,9 @@ export function readImages<const Images extends readonly Image[]>(
     const pixels: Pixels[] = [];
     for (const [at, image] of images.entries()) {
       const data = into[at] ?? newArray(image.dtype, elementCount(image));
+      if (data.length === 0) {
+        throw new FovealError('INVALID_ARGUMENT', 'into must stay in place, but its buffer was detached or shrunk');
+      }
       await backend.download(results[at].allocation.buffer, bytesOfArray(data));
       pixels.push({ data, ...shapeOf(image) });
     }
