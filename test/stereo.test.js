@@ -207,7 +207,7 @@ describe('stereoMatch arguments', () => {
   const image = imageOf(randomPixels(SMALL));
   const other = (changes) => imageOf(randomPixels({ ...SMALL, ...changes }));
   for (const [right, options, code, message] of [
-    [other({ width: 44 }), {}, 'SHAPE_MISMATCH', /right must be the size of left, 45×14 u8, but got a 44×14 u8 image/],
+    [other({ width: 44 }), {}, 'SHAPE_MISMATCH', /right must be the size of left, 45×14, but got a 44×14 u8 image/],
     [other({ dtype: 'f32' }), {}, 'INVALID_ARGUMENT', /right must be of dtype u8 or u16/],
     [image, { p2: 5000 }, 'INVALID_ARGUMENT', /p2 must be .* 193, but got 5000/],
     [image, { p1: 50, p2: 40 }, 'INVALID_ARGUMENT', /p1 must be at most p2/],

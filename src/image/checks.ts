@@ -103,7 +103,8 @@ export class Checks {
   /** Requires the same width, height and batch as another image. */
   sameSize(name: string, image: Shape, otherName: string, other: Shape): void {
     if (image.width !== other.width || image.height !== other.height || image.batch !== other.batch) {
-      throw this.invalid(name, `the size of ${otherName}, ${describeShape(other)}`, image, 'SHAPE_MISMATCH');
+      const size = `${other.width}×${other.height}${other.batch > 1 ? ` (batch of ${other.batch})` : ''}`;
+      throw this.invalid(name, `the size of ${otherName}, ${size}`, image, 'SHAPE_MISMATCH');
     }
   }
 
