@@ -20,14 +20,16 @@ interface Descent {
 }
 
 export function planOnCpu(plan: RoutinePlan, settings: MatchSettings): void {
-  const { threads, scratchBytes: budget } = plan.traits;
+  const { threads, scratchBytes: budget, maxBufferBytes } = plan.traits;
   const [left, right, penalties] = times(3, plan.input);
   const { width, rowPixels, height, batch, buffer: maps } = plan.output();
   const depth = roundUp(settings.disparities, CHUNK);
   const variant = { depth, axes: settings.paths / 2 };
   const rowBytes = width * depth;
   const rowsInBudget = Math.max(1, Math.floor(budget / (2 * rowBytes)));
-  const rows = Math.min(roundUp(Math.max(BAND.rows, BAND.minBytes / rowBytes), threads), rowsInBudget, height * batch);
+  const rowsInBuffer = Math.max(1, Math.floor(maxBufferBytes / rowBytes));
+  const bestRows = roundUp(Math.max(BAND.rows, BAND.minBytes / rowBytes), threads);
+  const rows = Math.min(bestRows, rowsInBudget, rowsInBuffer, height * batch);
   const strip = ceilDivide(width, clampNumber(Math.floor(width / (2 * rows)), 1, threads));
 
   const { bytes: winnerBytes, listLength } = winnerScratch(width, depth);
