@@ -192,6 +192,7 @@ onEachDevice('matchTemplate', (device) => {
       );
       const empty = makePixels(mask, () => 0);
       for (const match of [
+        { template: flat },
         { template: flat, mask },
         { template: cropPixels(image, 3, 3, 9, 9), mask: empty },
       ]) {

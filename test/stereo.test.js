@@ -118,6 +118,14 @@ onEachDevice('stereoMatch', (device) => {
     );
   });
 
+  const isSlow = device.kind === 'webgpu' && device.backend.isSoftware;
+  it("matches 1920×1080×128 under WebGPU's default limit for one buffer", { skip: isSlow }, async () => {
+    const pair = shiftedNoise(17, { width: 1920, height: 1080 });
+    await withTraits(device, { maxBufferBytes: 2 ** 27 }, async (limited) =>
+      assert.deepEqual(valuesIn(await match(limited, pair, { subpixel: false }), 24, 1912), new Set([17])),
+    );
+  });
+
   if (device.kind !== 'wasm') {
     it('gives the same whether or not all paths fit the GPU at once', async () => {
       const [{ pair, options, expected }] = CASES;
