@@ -25,7 +25,10 @@ describe('findTemplate', () => {
     await refuses(/minScore.*from 0 to 1/, screen, button, { minScore: 80 });
     await refuses(/limit/, screen, button, { limit: 1.5 });
     await refuses(/unknown option 'threshold'/, screen, button, { threshold: 0.9 });
-    await refuses(/findTemplate: the rectangle must be inside/, screen, button, { region: { x: 500, width: 100 } });
+    await refuses(/findTemplate: region must be inside/, screen, button, { region: { x: 500, width: 100 } });
+    await refuses(/region must be an object/, screen, button, { region: [0, 0, 9, 9] });
+    await refuses(/region\.x must be/, screen, button, { region: { x: -1 } });
+    await refuses(/unknown option 'left' in region/, screen, button, { region: { left: 1 } });
     for (const scales of [[], [1, 0], 1.5, { min: 2, max: 1 }, { min: 1 }, null])
       await refuses(/scales/, screen, button, { scales });
     await refuses(/opaque/, screen, full(0, { width: 4, height: 4, channels: 4, dtype: 'u8' }), { device: 'wasm' });

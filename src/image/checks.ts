@@ -30,15 +30,19 @@ export class Checks {
     return this.error(code, `${name} must be ${expected}, but got ${describeValue(actual)}`);
   }
 
-  options<T extends object>(options: T | undefined, known: readonly (keyof T & string)[]): Partial<T> {
+  /** `name` is for an object of options within the options. */
+  options<T extends object>(options: T | undefined, known: readonly (keyof T & string)[], name?: string): Partial<T> {
     if (options === undefined) return {};
     if (typeof options !== 'object' || options === null || Array.isArray(options) || options instanceof Image) {
-      throw this.invalid('options', 'an object', options);
+      throw this.invalid(name ?? 'options', 'an object', options);
     }
     for (const key in options) {
       if (!known.includes(key)) {
         const choices = known.length > 0 ? `the options are ${known.join(', ')}` : 'there are no options';
-        throw this.error('INVALID_ARGUMENT', `unknown option ${describeValue(key)}; ${choices}`);
+        throw this.error(
+          'INVALID_ARGUMENT',
+          `unknown option ${describeValue(key)}${name ? ` in ${name}` : ''}; ${choices}`,
+        );
       }
     }
     return options;

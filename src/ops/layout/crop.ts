@@ -28,19 +28,25 @@ export function crop<T extends DType>(image: Image<T>, rectangle: CropOptions): 
   return cropChecked(new Checks('crop'), image, rectangle);
 }
 
-/** `crop` on behalf of another function, whose name errors carry. */
-export function cropChecked<T extends DType>(check: Checks, image: Image<T>, rectangle: CropOptions): Image<T> {
+/** `crop` on behalf of another function, whose name errors carry, as they do its `name` for the rectangle. */
+export function cropChecked<T extends DType>(
+  check: Checks,
+  image: Image<T>,
+  rectangle: CropOptions,
+  name?: string,
+): Image<T> {
   check.image('image', image);
-  const options = check.options(rectangle, ['x', 'y', 'width', 'height']);
-  const x = check.integer('x', options.x ?? 0, { min: 0, max: image.width - 1 });
-  const y = check.integer('y', options.y ?? 0, { min: 0, max: image.height - 1 });
-  const width = check.length('width', options.width ?? image.width - x);
-  const height = check.length('height', options.height ?? image.height - y);
+  const options = check.options(rectangle, ['x', 'y', 'width', 'height'], name);
+  const prefix = name ? `${name}.` : '';
+  const x = check.integer(`${prefix}x`, options.x ?? 0, { min: 0, max: image.width - 1 });
+  const y = check.integer(`${prefix}y`, options.y ?? 0, { min: 0, max: image.height - 1 });
+  const width = check.length(`${prefix}width`, options.width ?? image.width - x);
+  const height = check.length(`${prefix}height`, options.height ?? image.height - y);
   if (x + width > image.width || y + height > image.height) {
     const expected = `inside the ${image.width}×${image.height} image`;
     throw check.error(
       'INVALID_ARGUMENT',
-      `the rectangle must be ${expected}, but got ${width}×${height} at (${x}, ${y})`,
+      `${name ?? 'the rectangle'} must be ${expected}, but got ${width}×${height} at (${x}, ${y})`,
     );
   }
   return pixelImage(cropped, { shape: { ...shapeOf(image), width, height }, inputs: [image], numbers: { x, y } });

@@ -51,7 +51,7 @@ function checkScales(check: Checks, scales: Scales): Scales {
   if (typeof scales !== 'object' || scales === null || 'length' in scales) {
     throw check.invalid('scales', 'a list of one or more numbers, or { min, max }', scales);
   }
-  const range = check.options(scales, ['min', 'max']);
+  const range = check.options(scales, ['min', 'max'], 'scales');
   const min = check.positive('scales.min', range.min);
   return { min, max: check.number('scales.max', range.max, { min }) };
 }
@@ -121,7 +121,7 @@ export async function findTemplate(
   const maxMismatch = mismatchOfScore(check.number('minScore', minScore, { min: 0, max: 1 }));
   const scales = checkScales(check, givenScales);
   if (limit !== Number.POSITIVE_INFINITY) check.integer('limit', limit, { min: 0 });
-  const searched = cropChecked(check, image, region);
+  const searched = cropChecked(check, image, region, 'region');
   const { x: left = 0, y: top = 0 } = region;
 
   // Where either side is grey, only brightness can be compared.
