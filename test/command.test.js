@@ -1,8 +1,10 @@
 // What every command shares: help, errors, exit codes and the choice of device.
 
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
 import { describe, it } from 'node:test';
 import { assertRefused, BIN, foveal } from './support/command.js';
 
@@ -27,6 +29,20 @@ describe('foveal', () => {
     assertRefused(await foveal(['devise']), /unknown command 'devise'.*devices/);
     assertRefused(await foveal(['devices', '--device', 'tpu']), /'tpu' is invalid.*cuda, webgpu, wasm/);
     assertRefused(await foveal(['devices'], { env: { FOVEAL_DEVICE: 'tpu' } }), /FOVEAL_DEVICE must be/);
+  });
+
+  it('ends quietly when nobody reads its results', async () => {
+    const child = spawn(process.execPath, [BIN, '--help']);
+    child.stdout.destroy();
+    const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+    assert.deepEqual([status, stderr], [0, '']);
+  });
+
+  it('fails when its results cannot be written', (t) => {
+    const stdout = openSync(BIN, 'r');
+    t.after(() => closeSync(stdout));
+    const run = spawnSync(process.execPath, [BIN, '--help'], { stdio: ['ignore', stdout, 'pipe'], encoding: 'utf8' });
+    assertRefused(run, /cannot write the results/);
   });
 
   it('prints an error as JSON, also when parsing fails', async () => {

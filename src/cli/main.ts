@@ -7,7 +7,7 @@ import { FovealError } from '../image/errors.js';
 import { devicesCommand } from './devices.js';
 import { findCommand } from './find.js';
 import { stereoCommand } from './stereo/command.js';
-import { reportError } from './terminal.js';
+import { handleStreamErrors, reportError } from './terminal.js';
 
 const { version, description } = createRequire(import.meta.url)('../../package.json');
 
@@ -26,6 +26,7 @@ function usageError({ code, message }: CommanderError): FovealError {
   return new FovealError('INVALID_ARGUMENT', cause);
 }
 
+handleStreamErrors();
 try {
   await program.parseAsync();
 } catch (error) {

@@ -37,3 +37,12 @@ export function reportError(error: unknown, style: OutputStyle, frame?: { left: 
   printResult(style, { ...frame, error: { code, message } }, []);
   process.exitCode = EXIT_ERROR;
 }
+
+/** A reader that stops early, as `head` does, is no error, and the output files are still wanted. */
+export function handleStreamErrors(): void {
+  process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+    if (code !== 'EPIPE') reportError(new FovealError('BAD_FILE', `cannot write the results: ${message}`), {});
+  });
+  // There is nowhere left to report this one.
+  process.stderr.on('error', () => {});
+}
