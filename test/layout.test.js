@@ -97,6 +97,12 @@ describe('layout arguments', () => {
   const image = full(0, { width: 6, height: 4 });
   const refuses = (call, message, code = 'INVALID_ARGUMENT') => assert.throws(call, fovealError(code, message));
 
+  it('crops to a match or a blob, but refuses a misspelt field', () => {
+    const { width, height } = crop(image, { x: 1, y: 1, width: 3, height: 2, score: 1, scale: 1 });
+    assert.deepEqual([width, height], [3, 2]);
+    refuses(() => crop(image, { x: 1, y: 1, width: 3, heigth: 2 }), /unknown option 'heigth'/);
+  });
+
   it('refuses a crop outside the image', () => {
     refuses(() => crop(image, { x: 3, width: 4 }), /crop: .* inside the 6×4 image, but got 4×4 at \(3, 0\)/);
     refuses(() => crop(image, { y: -1 }), /y must be a whole number from 0 to 3/);

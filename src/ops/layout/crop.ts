@@ -16,6 +16,13 @@ export interface CropOptions {
   readonly height?: number;
 }
 
+const FIELDS = ['x', 'y', 'width', 'height'] as const;
+
+/** Then its other fields, such as a match's score or a blob's area, cannot be misspellings. */
+function isWhole(rectangle: CropOptions | undefined): boolean {
+  return FIELDS.every((field) => rectangle?.[field] !== undefined);
+}
+
 const cropped: PixelFunction = {
   name: 'crop',
   reads: 'moved',
@@ -23,7 +30,7 @@ const cropped: PixelFunction = {
     image.at(at.move({ x: at.x.add(number('x', 'i32')), y: at.y.add(number('y', 'i32')) })),
 };
 
-/** A rectangle of an image. It must lie wholly inside. */
+/** A rectangle of an image. It must lie wholly inside. A match or a blob can serve as the rectangle. */
 export function crop<T extends DType>(image: Image<T>, rectangle: CropOptions): Image<T> {
   return cropChecked(new Checks('crop'), image, rectangle);
 }
@@ -36,7 +43,7 @@ export function cropChecked<T extends DType>(
   name?: string,
 ): Image<T> {
   check.image('image', image);
-  const options = check.options(rectangle, ['x', 'y', 'width', 'height'], name);
+  const options = isWhole(rectangle) ? rectangle : check.options(rectangle, FIELDS, name);
   const prefix = name ? `${name}.` : '';
   const x = check.integer(`${prefix}x`, options.x ?? 0, { min: 0, max: image.width - 1 });
   const y = check.integer(`${prefix}y`, options.y ?? 0, { min: 0, max: image.height - 1 });
