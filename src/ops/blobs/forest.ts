@@ -31,6 +31,8 @@ export interface ForestParts {
   readonly cellsPerRow: Operand;
   /** No other thread touches the same trees, so no atomics are needed. */
   readonly exclusive?: boolean;
+  /** In shared memory, where atomics are cheap enough to use for every contended access. */
+  readonly isShared?: boolean;
 }
 
 export class Forest {
@@ -53,7 +55,8 @@ export class Forest {
   }
 
   parent(node: Value): Value {
-    return this.parts.parents.load(this.slot(node));
+    const { parents, isShared } = this.parts;
+    return isShared ? parents.atomicOr(this.slot(node), 0) : parents.load(this.slot(node));
   }
 
   size(node: Value): Value {
@@ -91,7 +94,7 @@ export class Forest {
     loop(() => {
       const next = this.parent(ancestor.get());
       breakIf(next.eq(ancestor.get()));
-      this.parts.parents.store(this.slot(node), next);
+      this.shorten(node, next);
       ancestor.set(next);
     });
     return ancestor.get();
@@ -101,6 +104,13 @@ export class Forest {
     const { sizes, exclusive } = this.parts;
     if (exclusive) sizes.store(this.slot(root), this.size(root).add(pixels));
     else sizes.atomicAdd(this.slot(root), pixels);
+  }
+
+  /** Any ancestor is a sound parent, so it does not matter which of several threads' stores lasts. */
+  private shorten(node: Value, ancestor: Value): void {
+    const { parents, isShared } = this.parts;
+    if (isShared) parents.atomicMin(this.slot(node), ancestor);
+    else parents.store(this.slot(node), ancestor);
   }
 
   /** Climbs from both nodes at once, so that their loads overlap, and halves the paths on the way. */
@@ -120,7 +130,7 @@ export class Forest {
       };
       when(lateParent.eq(late), hang, () => {
         const grandparent = this.parent(lateParent);
-        when(grandparent.ne(lateParent), () => parents.store(this.slot(late), grandparent));
+        when(grandparent.ne(lateParent), () => this.shorten(late, grandparent));
         a.set(grandparent);
       });
       breakIf(a.get().eq(earlyParent));

@@ -70,6 +70,7 @@ export const labelTiles: Kernel<Joining> = {
       sizes: shared('tileSizes', 'u32', TILE_CELLS * rule.maxRuns),
       layerLength: TILE_CELLS,
       cellsPerRow: GPU_TILE.cells,
+      isShared: true,
     });
 
     const { column, row, cell } = placeOf(localIndex());

@@ -8,6 +8,7 @@ import { times } from '../../image/integers.js';
 import {
   argument,
   barrier,
+  branch,
   breakIf,
   Divisor,
   deinterleave,
@@ -19,7 +20,6 @@ import {
   type Memory,
   min,
   output,
-  select,
   shared,
   Team,
   type Value,
@@ -119,10 +119,13 @@ export const scanLookingBack: Kernel<LookBackPass> = {
     when(team.member.eq(0), () => mailbox.store(teamIndex.mul(period), piece.total[0]));
     barrier();
     when(teamIndex.eq(0), () => {
-      const [isTeam, place] = [team.member.lt(teams), min(team.member, teams - 1).mul(period)];
-      const { before, all } = scanner.withinTeam(team, [
-        select(isTeam, mailbox.load(place, period), arithmetic.identity),
-      ]);
+      const [isTeam, place] = [team.member.lt(teams), team.member.mul(period)];
+      const total = branch(
+        isTeam,
+        () => mailbox.load(place, period),
+        () => scanner.nothing(period)[0],
+      );
+      const { before, all } = scanner.withinTeam(team, [total]);
       const [carry] = scanner.join([lookBack(scanner, team, line, tile, all[0])], before);
       when(isTeam, () => mailbox.store(place, carry));
     });
