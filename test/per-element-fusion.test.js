@@ -56,7 +56,8 @@ onEachDevice('fusing per-element functions', (device) => {
     const [a, b] = inputs;
     const moved = threshold(absdiff(a, b), 25);
     const chain = where(moved, addWeighted(a, 0.5, sqrt(b), 4, { dtype: 'u8' }), subtract(a, 3));
-    assert.deepEqual(await workFor(chain), { launches: 1, compiles: 1, bytes: 256 });
+    const bytes = process.env.FOVEAL_EXACT_ALLOCATIONS ? 240 : 256;
+    assert.deepEqual(await workFor(chain), { launches: 1, compiles: 1, bytes });
     inputs.dispose();
   });
 

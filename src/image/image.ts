@@ -42,6 +42,10 @@ export abstract class Image<T extends DType = DType> implements Shape<T> {
   }
 }
 
+/** An image of one of some dtypes, or one whose dtype is known only at run time, as a loaded one's is. */
+export type ImageAmong<T extends DType, Allowed extends DType> = Image<T> &
+  (DType extends T ? unknown : Image<Allowed>);
+
 /** A plain copy of a shape, to spread with changes: `{ ...shapeOf(image), channels: 1 }`. */
 export function shapeOf<T extends DType>({ dtype, width, height, channels, batch }: Shape<T>): Shape<T> {
   return { dtype, width, height, channels, batch };

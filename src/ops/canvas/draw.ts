@@ -1,7 +1,8 @@
 import { EVALUATION_OPTIONS, type EvaluationOptions } from '../../engine/index.js';
 import { type Context2d, showPicture } from '../../engine/pictures.js';
 import { Checks } from '../../image/checks.js';
-import type { Image } from '../../image/image.js';
+import type { DType } from '../../image/dtype.js';
+import type { ImageAmong } from '../../image/image.js';
 import { toRgba } from '../color/rgb.js';
 
 /** An `HTMLCanvasElement` or an `OffscreenCanvas`, in terms that need no DOM types. */
@@ -15,7 +16,11 @@ export interface Canvas {
  * In browsers: gives the canvas the image's size and pixels. The image is u8 with one to four channels; `colorize` or
  * `convert` makes one of other data. On WebGPU the pixels never visit the host. The canvas keeps its 2D context, to draw over.
  */
-export async function draw(image: Image<'u8'>, canvas: Canvas, options?: EvaluationOptions): Promise<void> {
+export async function draw<T extends DType>(
+  image: ImageAmong<T, 'u8'>,
+  canvas: Canvas,
+  options?: EvaluationOptions,
+): Promise<void> {
   const check = new Checks('draw');
   check.image('image', image, { dtypes: ['u8'], channels: [1, 2, 3, 4], single: true });
   const evaluation = check.options(options, EVALUATION_OPTIONS);

@@ -22,6 +22,9 @@ export interface ColorizeOptions {
 
 const F32_MAX = 3.4028234663852886e38;
 
+/** Keeps any span finite, and under 2¹²⁶, above which WGSL's division may give 0. */
+const SHRINK = 1 / 16;
+
 /** Makes the infinities NaN, which reductions skip. It goes by bits, because a shader may assume that neither occurs. */
 const finiteOrNan: PixelFunction = {
   name: 'finite',
@@ -46,10 +49,10 @@ function workingType(dtype: DType): 'f32' | 'f64' {
   return dtype === 'f32' || bytesOf(dtype) < 4 ? 'f32' : 'f64';
 }
 
-/** An empty range, or one of NaN where nothing was finite, has only its two ends. Halving keeps the span finite. */
+/** An empty range, or one of NaN where nothing was finite, has only its two ends. */
 function levelOf(value: Value, low: Value, high: Value, topIsGiven: boolean): Value {
-  const span = high.mul(0.5).sub(low.mul(0.5));
-  const share = clamp(value, low, high).mul(0.5).sub(low.mul(0.5)).div(span);
+  const span = high.mul(SHRINK).sub(low.mul(SHRINK));
+  const share = clamp(value, low, high).mul(SHRINK).sub(low.mul(SHRINK)).div(span);
   const isEmpty = span.isNan().or(span.le(0));
   const isHigh = value.gt(select(span.isNan(), 0, topIsGiven ? high : low));
   const level = select(isEmpty, select(isHigh, constant(1, value.element), 0), share)

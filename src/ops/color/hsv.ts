@@ -1,5 +1,7 @@
 import { type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
+import type { DType } from '../../image/dtype.js';
+import type { ImageAmong } from '../../image/image.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { constant, max, min, select, type Value } from '../../kernel/index.js';
 import { type ColorOptions, checkColor } from './rgb.js';
@@ -68,9 +70,9 @@ const hsv: PixelFunction<readonly number[]> = {
  * Hue, saturation and value, in OpenCV's ranges. In u8, hue is half the angle, below 180, and the others reach 255.
  * In floats, hue is degrees below 360, saturation reaches 1, and value is the largest colour. Alpha is dropped.
  */
-export function toHsv<T extends 'u8' | 'f32' | 'f64'>(image: Image<T>, options?: ColorOptions): Image<T> {
+export function toHsv<T extends DType>(image: ImageAmong<T, 'u8' | 'f32' | 'f64'>, options?: ColorOptions): Image<T> {
   const check = new Checks('toHsv');
   const order = checkColor(check, image, options);
   check.image('image', image, { dtypes: ['u8', 'f32', 'f64'] });
-  return pixelImage(hsv, { shape: { ...shapeOf(image), channels: 3 }, inputs: [image], variant: order });
+  return pixelImage(hsv, { shape: { ...shapeOf<T>(image), channels: 3 }, inputs: [image], variant: order });
 }

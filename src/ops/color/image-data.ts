@@ -2,7 +2,9 @@
 
 import { EVALUATION_OPTIONS, type EvaluationOptions, hostImage, readImages } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
+import type { DType } from '../../image/dtype.js';
 import { bytesOfArray, dtypeOfArray } from '../../image/dtype.js';
+import type { ImageAmong } from '../../image/image.js';
 import { elementCount, type Image, shapeOf } from '../../image/image.js';
 import { toRgba } from './rgb.js';
 
@@ -39,7 +41,10 @@ export function fromImageData(imageData: {
  * Computes a u8 image of grey, grey and alpha, RGB or RGBA as an `ImageData` for `putImageData`. Where there is no such
  * class, as in Node, it gives a plain object with the same fields.
  */
-export async function toImageData(image: Image<'u8'>, options?: EvaluationOptions): Promise<CanvasPixels> {
+export async function toImageData<T extends DType>(
+  image: ImageAmong<T, 'u8'>,
+  options?: EvaluationOptions,
+): Promise<CanvasPixels> {
   const check = new Checks('toImageData');
   const { width, height } = check.image('image', image, { dtypes: ['u8'], channels: [1, 2, 3, 4], single: true });
   check.withinLimit({ ...shapeOf(image), channels: 4 });
