@@ -51,8 +51,8 @@ export function fromFrame(
   const matrix = check.choice('matrix', options.matrix ?? 'bt601', ['bt601', 'bt709']);
   const range = check.choice('range', options.range ?? 'limited', ['limited', 'full']);
   const to = check.choice('to', options.to ?? 'rgb', ['rgb', 'rgba', 'gray']);
-  const size = { width, height, channels: CHANNELS[to] };
-  check.withinLimit({ ...size, dtype: 'u8', batch: 1 });
+  const shape = { dtype: 'u8', width, height, channels: CHANNELS[to], batch: 1 } as const;
+  check.withinLimit(shape);
   const planes = findPlanes(check, frame, data, options.layout, check.boolean('borrow', options.borrow ?? false));
 
   if (format === 'bgr' || format === 'bgra') {
@@ -63,5 +63,5 @@ export function fromFrame(
     return luma.width === width ? luma : crop(luma, { width });
   }
   const images = planes.map((plane) => plane());
-  return decodeYuv(images, format === 'nv12mt' ? 'nv12' : format, { matrix, range }, size);
+  return decodeYuv(images, format === 'nv12mt' ? 'nv12' : format, { matrix, range }, shape);
 }

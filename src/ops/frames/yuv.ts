@@ -1,7 +1,7 @@
 // From planes of luma and subsampled chroma to RGB, in 20-bit fixed point.
 
 import { type PixelFunction, Position, pixelImage, type Source } from '../../engine/index.js';
-import type { Image } from '../../image/image.js';
+import type { Image, Shape } from '../../image/image.js';
 import { times } from '../../image/integers.js';
 import { branch, constant, deinterleave, lanePattern, repeatEach, shuffle, type Value } from '../../kernel/index.js';
 
@@ -97,8 +97,8 @@ export function decodeYuv(
   planes: readonly Image[],
   packing: Packing,
   space: ColorSpace,
-  size: { readonly width: number; readonly height: number; readonly channels: number },
+  shape: Shape<'u8'>,
 ): Image<'u8'> {
   const numbers = { factors: factorsOf(space), black: space.range === 'limited' ? 16 : 0 };
-  return pixelImage(decoded, { shape: { ...size, dtype: 'u8', batch: 1 }, inputs: planes, variant: packing, numbers });
+  return pixelImage(decoded, { shape, inputs: planes, variant: packing, numbers });
 }
