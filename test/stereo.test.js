@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { census, keep, read, stereoMatch } from 'foveal';
-import { countWork, onEachDevice, withTraits } from './support/devices.js';
+import { platform } from '../dist/devices/platform-node.js';
+import { countWork, onEachDevice, openTestDevice, withTraits } from './support/devices.js';
 import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels } from './support/pixels.js';
 import { grayOf, referenceMatch, scenePair } from './support/stereo-reference.js';
 
@@ -134,6 +135,16 @@ onEachDevice('stereoMatch', (device) => {
           assertPixels(await match(other, pair, options), expected),
         );
       }
+    });
+  }
+
+  if (device.kind === 'webgpu') {
+    it("gives the same on an application's GPUDevice, with default limits and no subgroups", async (t) => {
+      const [{ pair, options, expected }] = CASES;
+      const gpuDevice = await (await (await platform.gpu()).requestAdapter()).requestDevice();
+      const shared = await openTestDevice('webgpu', { gpuDevice });
+      t.after(() => shared.close().then(() => gpuDevice.destroy()));
+      assertPixels(await match(shared, pair, options), expected);
     });
   }
 

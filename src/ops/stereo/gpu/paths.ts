@@ -32,6 +32,8 @@ export interface PathVariant {
   readonly banded: boolean;
   /** Whether there are more paths than the GPU holds at once. Registers then count for more than early loads. */
   readonly crowded: boolean;
+  /** Whether teams outgrow the device's own, and exchange through barriers. Unrolled, those take minutes to compile. */
+  readonly hasBarriers: boolean;
 }
 
 export const PATH_GROUP_SIZE = 128;
@@ -110,17 +112,17 @@ function signOf(isBackward: Value): Value {
   return select(isBackward, constant(-1, 'i32'), 1);
 }
 
-function walkRow(group: Value, shape: TeamShape): void {
+function walkRow(group: Value, { alongRows: shape, hasBarriers }: PathVariant): void {
   const { width, rows, rowGroups } = integerArguments('width', 'rows', 'rowGroups');
   const team = new DisparityTeam(shape);
   const isBackward = group.ge(rowGroups);
   const zero = constant(0, 'i32');
   const start = { x: select(isBackward, width.sub(1), 0), y: pathIndex(group.rem(rowGroups), team, rows) };
   const path = { team, isBackward, axis: zero, ...start, stepX: signOf(isBackward), stepY: zero, length: width };
-  walk(path, constant(0, 'u16').splat(team.perMember), STEPS_AHEAD.alongRows);
+  walk(path, constant(0, 'u16').splat(team.perMember), hasBarriers ? 1 : STEPS_AHEAD.alongRows);
 }
 
-function walkAcrossRows(group: Value, { acrossRows: shape, banded, crowded }: PathVariant): void {
+function walkAcrossRows(group: Value, { acrossRows: shape, banded, crowded, hasBarriers }: PathVariant): void {
   const { width, rows, firstRow, totalRows, columnGroups, axes } = integerArguments(
     'width',
     'rows',
@@ -153,7 +155,7 @@ function walkAcrossRows(group: Value, { acrossRows: shape, banded, crowded }: Pa
     length: rows,
   };
 
-  const stepsAhead = crowded ? STEPS_AHEAD.crowded : STEPS_AHEAD.acrossRows;
+  const stepsAhead = hasBarriers ? 1 : crowded ? STEPS_AHEAD.crowded : STEPS_AHEAD.acrossRows;
   const start = variable(constant(0, 'u16').splat(team.perMember));
   if (!banded) return void walk(path, start.get(), stepsAhead);
 
@@ -186,7 +188,7 @@ export const aggregatePaths: Kernel<PathVariant> = {
     const horizontalGroups = argument('rowGroups').mul(2);
     when(
       group.lt(horizontalGroups),
-      () => walkRow(group, variant.alongRows),
+      () => walkRow(group, variant),
       () => walkAcrossRows(group.sub(horizontalGroups), variant),
     );
   },

@@ -33,6 +33,7 @@ export function planOnGpu(plan: RoutinePlan, settings: MatchSettings): void {
   const depth = roundUp(settings.disparities, perMember);
   const alongRows = teamShape(depth, PER_MEMBER.alongRows, traits);
   const acrossRows = teamShape(depth, PER_MEMBER.elsewhere, traits);
+  const hasBarriers = alongRows.size > traits.teamSize;
   const bands = bandsOf(totalRows, rowsInBand(traits, rowPixels * depth, settings.paths));
   const boundaries = times(bands.length + 1, () => plan.temporary(2 * (axes - 1) * width * depth));
   const rightKeys = plan.temporary(maps.bytes);
@@ -73,7 +74,7 @@ export function planOnGpu(plan: RoutinePlan, settings: MatchSettings): void {
     };
     for (const [at, firstGroup] of starts.entries()) {
       const groups = (starts[at + 1] ?? end) - firstGroup;
-      plan.launch(aggregatePaths, { alongRows, acrossRows, banded: bands.length > 1, crowded }, groups, {
+      plan.launch(aggregatePaths, { alongRows, acrossRows, banded: bands.length > 1, crowded, hasBarriers }, groups, {
         ...args,
         firstGroup,
       });
