@@ -135,7 +135,7 @@ function rowOf(processor: Row['processor'], filter: Filter, dtype: 'u8' | 'f32',
       spotCheck(result, (x, y, channel) => filter.expected(source, x, y, channel), dtype === 'u8' ? tolerance : 1e-6),
     bytes: width * height * channels * (bytes + (filter.resultBytes ?? bytes)),
     targets: cuda ? { cuda } : undefined,
-    opencvJs: opencvJs && ((cv, [source]) => opencvJs(cv, source, new cv.Mat())),
+    opencvJs: processor === 'gpu' ? undefined : opencvJs && ((cv, [source]) => opencvJs(cv, source, new cv.Mat())),
   };
 }
 
