@@ -8,7 +8,10 @@ const RUN_LENGTH = 20;
 
 const SAMPLES = { min: 3, max: 15 };
 
-/** Milliseconds after which a measurement settles for its fewest samples, or a warm-up ends. */
+/** Milliseconds in which the engine optimises the JavaScript and the Wasm of a call. */
+const WARM_UP = 150;
+
+/** Milliseconds after which a measurement settles for its fewest samples. */
 const PATIENCE = 300;
 
 /** The median time of a call. Slow calls come in shorter runs, where waiting for the device costs nothing. */
@@ -21,7 +24,7 @@ export async function medianMilliseconds(call: () => unknown, finish: () => unkn
   };
   let estimate = Infinity;
   const warmUpStart = performance.now();
-  for (let count = 0; count < 2 || (count < RUN_LENGTH && performance.now() - warmUpStart < PATIENCE); count++) {
+  for (let count = 0; count < 2 || performance.now() - warmUpStart < WARM_UP; count++) {
     estimate = await timeRun(1);
   }
   const length = Math.max(1, Math.min(RUN_LENGTH, Math.floor(PATIENCE / estimate / SAMPLES.min)));

@@ -26,14 +26,16 @@ export const RING = {
 export interface WorkerData {
   readonly memory: WebAssembly.Memory;
   readonly index: number;
+  readonly threads: number;
   readonly ring: typeof RING;
 }
 
 /** Runs as text on another thread, so it uses nothing from outside itself. */
-export function workerMain({ memory, index, ring }: WorkerData): void {
+export function workerMain({ memory, index, threads, ring }: WorkerData): void {
   const MAX_ENTRIES = 1024;
   // Sleeping and waking costs more than a short wait for the last groups of a launch, or for the next launch.
-  const SPINS = { busy: 50_000, idle: 5000 };
+  // Waking takes longer the more workers there are, and with few, a spinning one takes the calling thread's core.
+  const SPINS = { busy: 3000 * threads, idle: 5000 };
   const words = new Int32Array(memory.buffer);
   const entries = new Map<number, KernelEntry>();
   let knownPages = 0;

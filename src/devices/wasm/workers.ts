@@ -27,7 +27,9 @@ export class WorkerPool implements Runner {
     this.memory = memory;
     this.words = new Int32Array(memory.buffer, 0, RING_BYTES / 4);
     const onEnd = (reason: string): void => this.fail(new FovealError('DEVICE_LOST', `a wasm worker died: ${reason}`));
-    this.workers = times(threads, (index) => platform.startWorker(workerMain, { memory, index, ring: RING }, onEnd));
+    this.workers = times(threads, (index) =>
+      platform.startWorker(workerMain, { memory, index, threads, ring: RING }, onEnd),
+    );
   }
 
   launch({ id, code, codeLength }: WasmProgram, groups: number, launchWords: Uint32Array): void {
