@@ -3,7 +3,7 @@
 import { FovealError, messageOf } from '../image/errors.js';
 
 export const EXIT_NOTHING_FOUND = 1;
-export const EXIT_ERROR = 2;
+const EXIT_ERROR = 2;
 
 export interface OutputStyle {
   readonly json?: boolean;

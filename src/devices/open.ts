@@ -17,7 +17,7 @@ export interface DeviceListing {
   readonly reason?: string;
 }
 
-export const DEVICE_KINDS: readonly DeviceKind[] = ['cuda', 'webgpu', 'wasm'];
+const DEVICE_KINDS: readonly DeviceKind[] = ['cuda', 'webgpu', 'wasm'];
 
 export const DEVICE_CHOICES: readonly DeviceChoice[] = ['auto', ...DEVICE_KINDS];
 

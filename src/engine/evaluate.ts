@@ -65,7 +65,7 @@ export async function evaluate<T>(
   }
 }
 
-export function checkEvaluation(check: Checks, { device, signal }: EvaluationOptions): void {
+function checkEvaluation(check: Checks, { device, signal }: EvaluationOptions): void {
   if (device !== undefined && !(device instanceof OpenDevice) && !DEVICE_CHOICES.includes(device as DeviceChoice)) {
     throw check.invalid('device', `a Device or one of ${DEVICE_CHOICES.join(', ')}`, device);
   }

@@ -11,7 +11,7 @@ export const DISPARITY_FORMATS: readonly DisparityFormat[] = ['pfm', 'png'];
 const KITTI_SCALE = 256;
 
 /** KITTI's PNG holds disparities from 0 up to, but not including, this. */
-export const KITTI_LIMIT = 0x10000 / KITTI_SCALE;
+const KITTI_LIMIT = 0x10000 / KITTI_SCALE;
 
 /** Divides by `scale`, which is KITTI's for 16-bit files and otherwise 1. Grey stored as RGB, as in a palette, is accepted. */
 export function disparityFromStored(stored: Pixels, scale = stored.dtype === 'u16' ? KITTI_SCALE : 1): Pixels<'f32'> {

@@ -222,7 +222,7 @@ export function constant(value: number | readonly number[], element: Element): V
 }
 
 /** The operands as values of one type. */
-export function unify(operands: readonly Operand[], minimumLanes = 1): Value[] {
+function unify(operands: readonly Operand[], minimumLanes = 1): Value[] {
   const values = operands.filter((operand) => typeof operand !== 'number');
   if (values.length === 0) throw internalError('numbers alone have no type; make one a constant()');
   const { element } = values[0];

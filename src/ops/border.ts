@@ -24,7 +24,7 @@ export function isOutside(index: Value, length: Value): Value {
 }
 
 /** Whether any lane is outside. A regular index needs only its two ends tested. */
-export function anyOutside(index: Value, length: Value): Value {
+function anyOutside(index: Value, length: Value): Value {
   const range = laneRange(index);
   return range ? isOutside(range.low, length).or(isOutside(range.high, length)) : isOutside(index, length).any();
 }

@@ -22,7 +22,7 @@ export interface LoweredKernel extends LiveCode {
   readonly groupSize: number;
 }
 
-export function groupSizeOf<Variant>({ groupSize = 256 }: Kernel<Variant>, variant: Variant): number {
+function groupSizeOf<Variant>({ groupSize = 256 }: Kernel<Variant>, variant: Variant): number {
   return typeof groupSize === 'number' ? groupSize : groupSize(variant);
 }
 

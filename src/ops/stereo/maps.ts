@@ -8,7 +8,7 @@ import { SUBPIXELS, UNKNOWN } from './path-cost.js';
 
 export type DisparityMap = Image<'u16'>;
 
-export function mapLike(image: Image): Shape<'u16'> {
+function mapLike(image: Image): Shape<'u16'> {
   return { ...shapeOf(image), dtype: 'u16', channels: 1 };
 }
 

@@ -19,7 +19,7 @@ export function entryName({ name }: Signature): string {
 }
 
 /** At least one, because PTX has no empty parameter. */
-export function parameterBytes({ buffers, wordCount }: Signature): number {
+function parameterBytes({ buffers, wordCount }: Signature): number {
   return Math.max(8, 8 * buffers.length + 4 * wordCount);
 }
 
