@@ -148,19 +148,26 @@ export const integrateBand: ItemKernel<Required<IntegralPass>> = {
     // Four pixels are scanned at a time, which takes the fewest shuffles.
     const lanes = 4 * channels;
 
-    forRange(top, min(top.add(argument('bandRows')), argument('height')), (y) => {
-      const left = variable(scanner.nothing(lanes)[0]);
+    const sweep = (y: Value, rows: number): void => {
+      const lefts = times(rows, () => variable(scanner.nothing(lanes)[0]));
       forStep(0, argument('rowPixels'), pixels, (x) => {
-        const run = read(x, y).to(arithmetic.element);
-        for (let first = 0; first < run.lanes; first += lanes) {
-          const [inRow] = scanner.join([left.get()], scanner.withinRun([slice(run, first, lanes)]));
-          left.set(scanner.totalOf([inRow], lanes)[0]);
+        const runs = times(rows, (row) => read(x, y.add(row)).to(arithmetic.element));
+        for (let first = 0; first < pixels * channels; first += lanes) {
           const place = elementAt(pass, x, bandIndex).add(first);
-          const sums = tops.load(place, lanes).add(inRow);
+          let sums = tops.load(place, lanes);
+          for (const [row, left] of lefts.entries()) {
+            const [inRow] = scanner.join([left.get()], scanner.withinRun([slice(runs[row], first, lanes)]));
+            left.set(scanner.totalOf([inRow], lanes)[0]);
+            sums = sums.add(inRow);
+            output('target', target).store(elementAt(pass, x, firstRow.add(y).add(row)).add(first), sums.to(target));
+          }
           tops.store(place, sums);
-          output('target', target).store(elementAt(pass, x, firstRow.add(y)).add(first), sums.to(target));
         }
       });
-    });
+    };
+    // Rows go in pairs, which halves the traffic to `tops`.
+    const end = min(top.add(argument('bandRows')), argument('height'));
+    forStep(top, end.and(-2), 2, (y) => sweep(y, 2));
+    forRange(end.and(-2), end, (y) => sweep(y, 1));
   },
 };
