@@ -12,7 +12,7 @@ interface Entry {
 
 const ENTRY_POINTS = { foveal: 'index.d.ts', 'foveal/node': 'node.d.ts' };
 
-const DECLARATIONS = new URL('../', import.meta.url);
+const DECLARATIONS = new URL('../modules/', import.meta.url);
 
 /** By the folder that an export comes from, in the order of the page. */
 const SECTIONS: Record<string, string> = {

@@ -23,6 +23,7 @@ for (const part of [
   'package.json',
   'package-lock.json',
   'tsconfig.json',
+  'rolldown.config.js',
   'README.md',
   'LICENSE',
   '.gitignore',
