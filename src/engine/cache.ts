@@ -1,4 +1,5 @@
-// Each device's compiled kernels and ready plans, both bounded, the least recently used going first.
+// Each device's compiled kernels and ready plans, both bounded. The kernel least recently planned with goes first, and
+// the oldest plan: planning again is cheap, and reordering on every hit is not.
 
 import type { Backend, Program } from '../devices/backend.js';
 import type { OpenDevice } from '../devices/device.js';
@@ -39,12 +40,13 @@ export class PlanCache {
   }
 
   async planFor(order: ReadonlyMap<ImageNode, number>, roots: readonly ImageNode[], packed: boolean): Promise<Plan> {
-    let key = `${packed} ${roots.map((root) => order.get(root))}`;
+    let key = packed ? 'packed' : '';
+    for (const root of roots) key += ` ${order.get(root)}`;
     for (const node of order.keys()) {
       key += `\n${node.key}`;
       for (const input of node.inputs) key += ` ${order.get(input)}`;
     }
-    const known = touch(this.plans, key);
+    const known = this.plans.get(key);
     if (known) return known;
 
     const { traits } = this.backend;

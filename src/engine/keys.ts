@@ -10,7 +10,11 @@ export function keyOf(value: unknown): string {
   if (typeof value === 'string') return `${value.length}'${value}`;
   if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : String(value);
   if (value instanceof Keyed) return value.key;
-  if (Array.isArray(value) || ArrayBuffer.isView(value)) return `[${Array.from(value as unknown[], keyOf).join()}]`;
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) {
+    let list = '[';
+    for (const item of value as unknown[]) list += `${keyOf(item)},`;
+    return `${list}]`;
+  }
   let key = '{';
   for (const name in value) key += `${name}:${keyOf((value as Record<string, unknown>)[name])},`;
   return `${key}}`;

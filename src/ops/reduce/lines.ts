@@ -49,7 +49,9 @@ export function neighbouringAxes(shape: Shape, axes: readonly Axis[], { schedule
 }
 
 export function reducedShape<S extends Shape>(shape: S, axes: readonly Axis[]): S {
-  return { ...shape, ...Object.fromEntries(axes.map((axis) => [LENGTH_ALONG[axis], 1])) };
+  const reduced: S & Partial<Record<(typeof LENGTH_ALONG)[Axis], number>> = { ...shape };
+  for (const axis of axes) reduced[LENGTH_ALONG[axis]] = 1;
+  return reduced;
 }
 
 /** How many independent pieces of work keep a device evenly busy. */
