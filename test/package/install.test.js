@@ -23,7 +23,7 @@ for (const part of [
   'package.json',
   'package-lock.json',
   'tsconfig.json',
-  'rolldown.config.js',
+  'bundle.js',
   'README.md',
   'LICENSE',
   '.gitignore',

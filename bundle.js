@@ -1,6 +1,9 @@
 // Node takes most of a millisecond to load each module, so it gets a bundle. Browsers' bundlers and TypeScript get
 // dist/modules, where unused operations are easy to drop.
 
+import { chmod } from 'node:fs/promises';
+import { build } from 'rolldown';
+
 const PUBLIC = ['index', 'node', 'cli/main'];
 
 /** The tests import these beside `foveal`, and must get the same classes. The package does not export them. */
@@ -31,7 +34,7 @@ const TESTED = [
 const LOADED_LATER =
   /\/modules\/(index\.js|node\.js|cli\/|files\/|targets\/|kernel\/lower\/|devices\/\w+\/|formats\/[\w-]+\.js)/;
 
-export default {
+await build({
   input: Object.fromEntries([...PUBLIC, ...TESTED].map((name) => [name, `./dist/modules/${name}.js`])),
   platform: 'node',
   external: /^[a-z@](?!:)/,
@@ -41,4 +44,5 @@ export default {
     comments: false,
     codeSplitting: { groups: [{ name: 'core', test: (id) => !LOADED_LATER.test(id) }] },
   },
-};
+});
+await chmod('dist/cli/main.js', 0o755);
