@@ -3,7 +3,13 @@ import type { Platform } from './platform.js';
 export const platform: Platform = {
   setting: () => undefined,
   cores: () => navigator.hardwareConcurrency,
-  breathe: () => new Promise((resolve) => setTimeout(resolve)),
+  // Browsers delay a timer by up to 4 ms, and a message not at all.
+  breathe: () =>
+    new Promise((resolve) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => resolve(port1.close());
+      port2.postMessage(undefined);
+    }),
   canShareMemory: () => crossOriginIsolated,
 
   startWorker(main, data, onEnd) {

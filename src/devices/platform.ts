@@ -14,8 +14,8 @@ export interface Platform {
   /** Lets timers and I/O run. */
   breathe(): Promise<void>;
   canShareMemory(): boolean;
-  /** Runs `main(data)` on a new thread. `main` travels as text, so it may use nothing from outside itself. */
-  startWorker<Data>(main: (data: Data) => void, data: Data, onEnd: (reason: string) => void): WorkerHandle;
+  /** Runs `main(data)` on a new thread, where `main` is the text of a function. */
+  startWorker(main: string, data: object, onEnd: (reason: string) => void): WorkerHandle;
   /** These reject with a reason for users when the device is missing. */
   gpu(): Promise<GPU>;
   openCuda(options: DeviceOptions): Promise<Backend>;

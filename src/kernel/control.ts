@@ -6,7 +6,7 @@ import { describeType, type Instruction, type Slot, type Type, uniformConstant }
 import { constant, type Operand, Value } from './value.js';
 
 export class Variable {
-  private readonly slot: Slot;
+  readonly slot: Slot;
 
   /** Holds nothing until it is set; `variable` makes one with a value. */
   constructor(type: Type) {
@@ -83,13 +83,16 @@ export function forRange(start: Operand, end: Operand, body: (index: Value) => v
 
 export function forStep(start: Operand, end: Operand, step: Operand, body: (index: Value) => void): void {
   const multiple = Math.min(indexValue(start).instruction.multiple, indexValue(step).instruction.multiple);
-  const counter = variable(indexValue(start));
-  loop(() => {
+  const [counter, limit] = [variable(indexValue(start)), indexValue(end)];
+  const turn = builder().block(() => {
     const index = counter.get().assumeMultipleOf(multiple);
     breakIf(index.ge(end));
     body(index);
     counter.set(index.add(step));
   });
+  const isCounted = typeof step === 'number' && counter.slot.element === 'i32';
+  const counted = isCounted ? { slot: counter.slot, step, end: limit.instruction } : undefined;
+  builder().statement({ kind: 'loop', body: turn, counter: counted });
 }
 
 /** GPUs: waits for the whole group, whose writes to shared memory are then visible. Every thread must reach it. */

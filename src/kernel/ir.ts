@@ -126,12 +126,19 @@ export interface Store {
   readonly part?: { readonly offset: number; readonly firstByte: number; readonly bytes: number };
 }
 
+export interface Loop {
+  readonly kind: 'loop';
+  readonly body: Block;
+  /** Set where each turn adds a constant to a variable, and the first `break` tests it against a fixed end. */
+  readonly counter?: { readonly slot: Slot; readonly step: number; readonly end: Instruction };
+}
+
 export type Statement =
   | { readonly kind: 'define'; readonly value: Instruction }
   | { readonly kind: 'assign'; readonly slot: Slot; readonly value: Instruction }
   | Store
   | { readonly kind: 'if'; readonly condition: Instruction; readonly yes: Block; readonly no: Block }
-  | { readonly kind: 'loop'; readonly body: Block }
+  | Loop
   | { readonly kind: 'break'; readonly condition: Instruction }
   | { readonly kind: 'barrier' };
 

@@ -6,8 +6,9 @@ import type { Kernel } from '../../kernel/kernel.js';
 import { compileWasm } from '../../targets/wasm/index.js';
 import type { Backend, DeviceOptions, Fence, Traits } from '../backend.js';
 import { Heap, type Range } from './heap.js';
+import { RING_BYTES } from './ring.js';
 import { InlineRunner, type Runner, type WasmProgram } from './runner.js';
-import { RING_BYTES, WorkerPool } from './workers.js';
+import { WorkerPool } from './workers.js';
 
 /** Beyond this, more workers cost more to start and wake than they give. */
 const MAX_DEFAULT_THREADS = 32;
@@ -97,10 +98,7 @@ class WasmBackend implements Backend<Range, WasmProgram> {
   }
 
   launch(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): Promise<void> | void {
-    const words = new Uint32Array(buffers.length + numbers.length);
-    words.set(buffers.map(({ address }) => address));
-    words.set(numbers, buffers.length);
-    return this.runner.launch(program, groups, words);
+    return this.runner.launch(program, groups, buffers, numbers);
   }
 
   flush(): void {}

@@ -16,10 +16,15 @@ export type KernelEntry = (launch: number, group: number, worker: number) => voi
 
 export interface Runner {
   readonly failure: FovealError | undefined;
-  /** `words` are the buffers' addresses, then the numbers. */
-  launch(program: WasmProgram, groups: number, words: Uint32Array): Promise<void> | void;
+  launch(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): Promise<void> | void;
   fence(): Fence;
   close(): Promise<void>;
+}
+
+/** What a kernel finds at its launch's address: the buffers' addresses, then the numbers. */
+export function writeLaunch(words: Int32Array, start: number, buffers: readonly Range[], numbers: Uint32Array): void {
+  for (let at = 0; at < buffers.length; at++) words[start + at] = buffers[at].address;
+  words.set(numbers, start + buffers.length);
 }
 
 /** Milliseconds of work between chances for the page to respond. */
@@ -35,9 +40,9 @@ export class InlineRunner implements Runner {
     this.memory = memory;
   }
 
-  async launch(program: WasmProgram, groups: number, words: Uint32Array): Promise<void> {
+  async launch(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): Promise<void> {
     const run = this.entries.get(program) ?? (await this.instantiate(program));
-    new Uint32Array(this.memory.buffer).set(words);
+    writeLaunch(new Int32Array(this.memory.buffer), 0, buffers, numbers);
     for (let group = 0; group < groups; group++) {
       run(0, group, 0);
       if (performance.now() < this.sliceEnd) continue;

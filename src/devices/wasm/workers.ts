@@ -1,17 +1,32 @@
-// The pool's side of the launch ring. The calling thread never computes, and never blocks.
+// The calling thread's side of the ring. Waking a thread can take longer than a small launch, so while little is
+// queued, the calling thread works in the last worker's place instead of waiting. It never blocks.
 
 import { platform } from '#platform';
-import { FovealError } from '../../image/errors.js';
+import { FovealError, messageOf } from '../../image/errors.js';
 import { times } from '../../image/integers.js';
 import type { Fence } from '../backend.js';
 import type { WorkerHandle } from '../platform.js';
-import type { Runner, WasmProgram } from './runner.js';
-import { RING, workerMain } from './worker.js';
+import { Forecast, type Launch } from './forecast.js';
+import type { Range } from './heap.js';
+import { joinRing, RING, RING_BYTES, type RingMember } from './ring.js';
+import { type Runner, type WasmProgram, writeLaunch } from './runner.js';
+import { WORKER_SOURCE } from './worker.js';
 
-export const RING_BYTES = 4 * (RING.firstSlot + RING.slots * RING.slotWords);
+/** Milliseconds of queued work: from which the workers are woken, and from which they are left to do it all. */
+const BACKLOG = { shared: 0.02, delegated: 10 };
+
+/** Milliseconds that the calling thread works between turns of the event loop. */
+const SLICE = 4;
+
+/** Milliseconds that it spins for the workers' last groups. */
+const PATIENCE = 0.5;
 
 function slotOf(launch: number): number {
   return RING.firstSlot + (launch & (RING.slots - 1)) * RING.slotWords;
+}
+
+function isBefore(launch: number, other: number): boolean {
+  return ((launch - other) | 0) < 0;
 }
 
 export class WorkerPool implements Runner {
@@ -19,33 +34,47 @@ export class WorkerPool implements Runner {
   readonly workers: WorkerHandle[];
   private readonly memory: WebAssembly.Memory;
   private readonly words: Int32Array;
+  private readonly member: RingMember;
+  private readonly forecast: Forecast;
+  /** The launches from `reviewed` on, whose times the forecast has yet to learn. */
+  private readonly unreviewed: Launch[] = [];
+  private reviewed = 0;
   private submitted = 0;
+  private summons = 0;
   private groups = 0;
+  /** Milliseconds forecast since the ring was last empty. */
+  private backlog = 0;
+  /** Milliseconds since the event loop last had a turn from here. */
+  private worked = 0;
   private waiters = 0;
 
   constructor(memory: WebAssembly.Memory, threads: number) {
     this.memory = memory;
     this.words = new Int32Array(memory.buffer, 0, RING_BYTES / 4);
+    this.member = joinRing({ memory, index: threads - 1, ring: RING });
+    this.forecast = new Forecast(threads);
     const onEnd = (reason: string): void => this.fail(new FovealError('DEVICE_LOST', `a wasm worker died: ${reason}`));
     this.workers = times(threads, (index) =>
-      platform.startWorker(workerMain, { memory, index, threads, ring: RING }, onEnd),
+      platform.startWorker(WORKER_SOURCE, { memory, index, ring: RING, isReserve: index === threads - 1 }, onEnd),
     );
   }
 
-  launch({ id, code, codeLength }: WasmProgram, groups: number, launchWords: Uint32Array): void {
+  launch(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): void {
     const { words } = this;
-    const slot = slotOf(this.submitted);
-    this.groups = (this.groups + groups) | 0;
-    const header = { program: id, code: code.address, codeLength, groups, end: this.groups, finished: 0, awaited: 0 };
-    for (const [field, value] of Object.entries(header)) words[slot + RING.slot[field as keyof typeof header]] = value;
-    words.set(launchWords, slot + RING.slot.words);
-    words[RING.pages] = this.memory.buffer.byteLength / 0x10000;
+    this.review();
+    const launch = { program, groups, bytes: buffers.reduce((total, { bytes }) => total + bytes, 0) };
+    const earlier = this.unreviewed.length > 0 ? this.backlog : 0;
+    this.backlog = earlier + this.forecast.milliseconds(launch);
+    this.unreviewed.push(launch);
 
     const previous = this.submitted;
+    this.fillSlot(program, groups, buffers, numbers);
     this.submitted = (previous + 1) | 0;
     Atomics.store(words, RING.submitted, this.submitted);
-    // While a launch is running, the worker that finishes it wakes the others.
-    if (Atomics.load(words, RING.completed) !== previous) return;
+    if (this.backlog > BACKLOG.delegated) this.summon(this.submitted);
+    // While a launch is running, the thread that finishes it wakes the others.
+    const isRunning = earlier >= BACKLOG.shared && Atomics.load(words, RING.completed) !== previous;
+    if (isRunning || this.backlog < BACKLOG.shared) return;
     Atomics.add(words, RING.alarm, 1);
     Atomics.notify(words, RING.alarm, groups);
   }
@@ -60,21 +89,80 @@ export class WorkerPool implements Runner {
     await Promise.all(this.workers.map((worker) => worker.stop()));
   }
 
+  private review(): void {
+    const completed = Atomics.load(this.words, RING.completed);
+    for (; this.reviewed !== completed; this.reviewed = (this.reviewed + 1) | 0) {
+      const microseconds = this.words[slotOf(this.reviewed) + RING.slot.microseconds];
+      this.forecast.learn(this.unreviewed.shift() as Launch, microseconds / 1000);
+    }
+    // A summons left far behind would seem to lie ahead, once the count wraps.
+    if (isBefore(this.summons, completed - 2 ** 30)) this.summon(completed);
+  }
+
+  private fillSlot(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): void {
+    const { words } = this;
+    const slot = slotOf(this.submitted);
+    this.groups = (this.groups + groups) | 0;
+    words[slot + RING.slot.program] = program.id;
+    words[slot + RING.slot.code] = program.code.address;
+    words[slot + RING.slot.codeLength] = program.codeLength;
+    words[slot + RING.slot.groups] = groups;
+    words[slot + RING.slot.end] = this.groups;
+    words[slot + RING.slot.finished] = 0;
+    words[slot + RING.slot.awaited] = 0;
+    writeLaunch(words, slot + RING.slot.words, buffers, numbers);
+    words[RING.pages] = this.memory.buffer.byteLength / 0x10000;
+  }
+
+  /** Has the last worker take part in every launch before `end`. */
+  private summon(end: number): void {
+    this.summons = end;
+    Atomics.store(this.words, RING.summons, end);
+    Atomics.notify(this.words, RING.summons);
+  }
+
   private async reach(target: number): Promise<void> {
+    for (;;) {
+      if (this.failure) throw this.failure;
+      const alarm = Atomics.load(this.words, RING.alarm);
+      const launch = Atomics.load(this.words, RING.completed);
+      if (!isBefore(launch, target)) return;
+      if (isBefore(launch, this.summons)) {
+        await this.sleepUntil(isBefore(target, this.summons) ? target : this.summons);
+      } else if (this.worked > SLICE) {
+        this.worked = 0;
+        await platform.breathe();
+      } else if (!this.help(launch, alarm)) {
+        await this.sleepUntil((launch + 1) | 0);
+      }
+    }
+  }
+
+  /** Runs a group, or waits a little for the launch to end. False means that it is still in the workers' hands. */
+  private help(launch: number, alarm: number): boolean {
+    const start = performance.now();
+    try {
+      return this.member.runGroup(launch) || this.member.watch(alarm, PATIENCE);
+    } catch (error) {
+      this.fail(new FovealError('DEVICE_LOST', `a wasm kernel failed: ${messageOf(error)}`));
+      return true;
+    } finally {
+      this.worked += performance.now() - start;
+    }
+  }
+
+  /** For launches that the workers are sure to finish. */
+  private async sleepUntil(end: number): Promise<void> {
     const { words } = this;
     // Node would exit during the wait if no worker held it.
     if (this.waiters++ === 0) this.workers[0].hold(true);
-    try {
-      Atomics.store(words, slotOf(target - 1) + RING.slot.awaited, 1);
-      for (;;) {
-        if (this.failure) throw this.failure;
-        const completed = Atomics.load(words, RING.completed);
-        if (((completed - target) | 0) >= 0) return;
-        await Atomics.waitAsync(words, RING.completed, completed).value;
-      }
-    } finally {
-      if (--this.waiters === 0 && !this.failure) this.workers[0].hold(false);
+    Atomics.store(words, slotOf(end - 1) + RING.slot.awaited, 1);
+    for (;;) {
+      const completed = Atomics.load(words, RING.completed);
+      if (this.failure || !isBefore(completed, end)) break;
+      await Atomics.waitAsync(words, RING.completed, completed).value;
     }
+    if (--this.waiters === 0 && !this.failure) this.workers[0].hold(false);
   }
 
   private fail(failure: FovealError): void {

@@ -34,7 +34,7 @@ export function removeDeadCode(body: Block): LiveCode {
       case 'barrier':
         return statement;
       case 'loop':
-        return { kind: 'loop', body: sweep(statement.body) };
+        return { ...statement, body: sweep(statement.body) };
       case 'if': {
         const [yes, no] = [sweep(statement.yes), sweep(statement.no)];
         return yes.length + no.length > 0 && use(statement.condition) && { ...statement, yes, no };

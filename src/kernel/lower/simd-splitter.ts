@@ -22,6 +22,7 @@ import { computeLane, extractLane, registerElement } from './scalar-lanes.js';
 import { addressOf, gatherRegisters, loadRegisters, storeRegisters } from './simd-memory.js';
 import { byteOf, gatherBytes, rearrange, registerCount, registerType, resize, retype } from './simd-registers.js';
 import type { Splitter } from './split.js';
+import { copiesOnCpu } from './unroll.js';
 
 interface Parts {
   readonly type: Type;
@@ -36,6 +37,7 @@ export const simdSplitter: Splitter<Parts> = {
   toRegisters: (parts) =>
     parts.type.element === 'bool' && parts.type.lanes > 1 ? mask(parts, 32) : [...parts.registers],
   fromRegisters: (registers, type) => ({ type, registers }),
+  copiesOf: copiesOnCpu,
 };
 
 /** The width of a vector's lanes. That of a bool depends on what was compared. */

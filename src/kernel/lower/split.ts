@@ -3,11 +3,12 @@
 import { internalError } from '../../image/errors.js';
 import { Builder, builder, type Rewrite, trace } from '../builder.js';
 import { barrier, breakIf, loop, Variable, when } from '../control.js';
-import { type Block, type Instruction, isFloating, type Region, type Slot, type Type } from '../ir.js';
+import { type Block, type Instruction, isFloating, type Loop, type Region, type Slot, type Type } from '../ir.js';
 import type { Kernel } from '../kernel.js';
 import type { Value } from '../value.js';
 import { type LiveCode, removeDeadCode } from './dead-code.js';
 import { type Rule, rewriteWith } from './fallbacks.js';
+import { bodyWithoutTest } from './unroll.js';
 
 export interface Splitter<Parts> {
   define(instruction: Instruction, args: Parts[]): Parts;
@@ -15,6 +16,8 @@ export interface Splitter<Parts> {
   /** The fixed form in which a variable holds a value. A scalar is one register. */
   toRegisters(parts: Parts): Value[];
   fromRegisters(registers: Value[], type: Type): Parts;
+  /** How many turns of a counted loop to take at once. */
+  copiesOf?(loop: Loop): number;
 }
 
 export interface LoweredKernel extends LiveCode {
@@ -46,6 +49,7 @@ export function lowerKernel<Variant, Parts>(
 function rebuild<Parts>(body: Block, splitter: Splitter<Parts>): void {
   const defined = new Map<Instruction, Parts>();
   const variables = new Map<Slot, Variable[]>();
+  const substitutes = new Map<Slot, Value[]>();
   // A floating value may need instructions to split, so it is split anew in whichever block uses it.
   const partsOf = (value: Instruction): Parts =>
     isFloating(value) ? splitter.define(value, []) : (defined.get(value) as Parts);
@@ -53,7 +57,7 @@ function rebuild<Parts>(body: Block, splitter: Splitter<Parts>): void {
 
   const define = (value: Instruction): Parts => {
     if (!value.slot) return splitter.define(value, value.args.map(partsOf));
-    const registers = variables.get(value.slot)?.map((variable) => variable.get());
+    const registers = substitutes.get(value.slot) ?? variables.get(value.slot)?.map((variable) => variable.get());
     if (!registers) throw internalError('a variable is read before it is set');
     return splitter.fromRegisters(registers, value);
   };
@@ -63,6 +67,22 @@ function rebuild<Parts>(body: Block, splitter: Splitter<Parts>): void {
     const targets = variables.get(slot) ?? registers.map((register) => new Variable(register));
     variables.set(slot, targets);
     for (const [index, target] of targets.entries()) target.set(registers[index]);
+  };
+
+  /** Takes all but the last few turns of a loop. The copies share one index, so their steps become address offsets. */
+  const unroll = (original: Loop, copies: number): void => {
+    if (!original.counter || copies === 1) return;
+    const { slot, step, end } = original.counter;
+    const [counter] = variables.get(slot) as Variable[];
+    loop(() => {
+      const first = counter.get();
+      breakIf(scalar(end).sub(first).le((copies - 1) * step));
+      for (let copy = 0; copy < copies; copy++) {
+        substitutes.set(slot, [first.add(copy * step)]);
+        visit(bodyWithoutTest(original))();
+      }
+      substitutes.delete(slot);
+    });
   };
 
   const visit = (block: Block) => (): void => {
@@ -81,6 +101,7 @@ function rebuild<Parts>(body: Block, splitter: Splitter<Parts>): void {
           when(scalar(statement.condition), visit(statement.yes), visit(statement.no));
           break;
         case 'loop':
+          unroll(statement, splitter.copiesOf?.(statement) ?? 1);
           loop(visit(statement.body));
           break;
         case 'break':
