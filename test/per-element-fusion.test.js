@@ -22,7 +22,7 @@ import {
   threshold,
   where,
 } from 'foveal';
-import { topologicalOrder } from '../dist/engine/graph.js';
+import { graphOf } from '../dist/engine/graph.js';
 import { draftPlan } from '../dist/engine/planner.js';
 import { simdSplitter } from '../dist/kernel/lower/simd-splitter.js';
 import { lowerKernel } from '../dist/kernel/lower/split.js';
@@ -138,7 +138,7 @@ onEachDevice('fusing per-element functions', (device) => {
 
 describe('the code of narrow arithmetic', () => {
   const launchOf = (image, schedule) => {
-    const nodes = [...topologicalOrder([image]).keys()];
+    const { nodes } = graphOf([image]);
     const traits = { schedule, threads: 1, maxBindings: 8, emulatesF64: false };
     const launches = draftPlan(nodes, [image], traits, false).steps.filter(({ kind }) => kind === 'launch');
     assert.equal(launches.length, 1);

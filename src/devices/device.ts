@@ -5,6 +5,7 @@ import { FovealError } from '../image/errors.js';
 import { abortable } from './abort.js';
 import { type Backend, type DeviceKind, type Fence, MAX_LAUNCHES_IN_FLIGHT } from './backend.js';
 import { Pool } from './pool.js';
+import { Turns } from './turns.js';
 
 /** Where images are computed and kept. */
 export interface Device {
@@ -30,7 +31,7 @@ export class OpenDevice implements Device {
   readonly name: string;
   readonly #backend: Backend;
   readonly #pool: Pool;
-  #lastTurn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #closing: Promise<void> | undefined;
   #closedWith: FovealError | undefined;
   #stretch = 0;
@@ -66,31 +67,32 @@ export class OpenDevice implements Device {
 
   close(): Promise<void> {
     this.#closedWith = this.refusal ?? new FovealError('DISPOSED', `the ${this.kind} device is closed`);
-    this.#closing ??= this.#lastTurn.then(async () => {
-      try {
-        if (!this.#backend.failure) await this.#backend.fence()();
-      } finally {
-        this.#pool.close();
-        await this.#backend.close();
-      }
-    });
+    this.#closing ??= this.#shutDown();
     return this.#closing;
   }
 
-  /** Runs the task once those before it have settled. Only the task whose turn it is may use the backend. */
-  async takeTurn<T>(task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    if (this.refusal) throw this.refusal;
-    const previous = this.#lastTurn;
-    let pass!: (after: Promise<unknown>) => void;
-    this.#lastTurn = new Promise((resolve) => {
-      pass = resolve;
+  /** Only the task whose turn it is may use the backend. Unless this throws or rejects, `endTurn` must follow. */
+  beginTurn(signal?: AbortSignal): Promise<void> | undefined {
+    const { refusal } = this;
+    if (refusal) throw refusal;
+    return this.#turns.begin(signal)?.then(() => {
+      if (!this.#backend.failure) return;
+      this.endTurn();
+      throw this.#backend.failure;
     });
+  }
+
+  endTurn(): void {
+    this.#turns.end();
+  }
+
+  /** Runs the task once those before it have settled. */
+  async takeTurn<T>(task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    await this.beginTurn(signal);
     try {
-      await abortable(previous, signal);
-      if (this.#backend.failure) throw this.#backend.failure;
       return await task();
     } finally {
-      pass(previous);
+      this.endTurn();
     }
   }
 
@@ -102,5 +104,15 @@ export class OpenDevice implements Device {
       this.#previousStretch = current;
       this.#stretch = 0;
     });
+  }
+
+  async #shutDown(): Promise<void> {
+    await this.#turns.begin();
+    try {
+      if (!this.#backend.failure) await this.#backend.fence()();
+    } finally {
+      this.#pool.close();
+      await this.#backend.close();
+    }
   }
 }

@@ -35,15 +35,16 @@ export class Pool {
     this.exact = exact;
   }
 
+  /** An idle buffer, if there is one of the size. */
+  reuse(wanted: number): Allocation | undefined {
+    const allocation = this.exact ? undefined : this.idle.get(this.sizeFor(wanted))?.pop();
+    if (!allocation) return undefined;
+    this.pooled -= allocation.bytes;
+    return this.lend(allocation);
+  }
+
   async acquire(wanted: number): Promise<Allocation> {
-    const step = Math.max(256, nextPowerOfTwo(wanted) / SIZE_STEPS);
-    const bytes = this.exact ? wanted : Math.min(roundUp(wanted, step), this.backend.traits.maxBufferBytes);
-    let allocation = this.exact ? undefined : this.idle.get(bytes)?.pop();
-    if (allocation) this.pooled -= bytes;
-    else allocation = await this.allocate(bytes);
-    this.used += bytes;
-    this.peak = Math.max(this.peak, this.used);
-    return allocation;
+    return this.reuse(wanted) ?? this.lend(await this.allocate(this.exact ? wanted : this.sizeFor(wanted)));
   }
 
   release(allocation: Allocation): void {
@@ -56,10 +57,13 @@ export class Pool {
     else this.idle.set(allocation.bytes, [allocation]);
   }
 
-  /** Call before each evaluation. */
-  async age(): Promise<void> {
-    if (++this.evaluations % PATIENCE > 0) return;
-    await this.freeIdle((allocation) => allocation.releasedAt < this.evaluations - PATIENCE);
+  /** Call before each evaluation. Says whether `freeStale` is due. */
+  countEvaluation(): boolean {
+    return ++this.evaluations % PATIENCE === 0;
+  }
+
+  freeStale(): Promise<void> {
+    return this.freeIdle((allocation) => allocation.releasedAt < this.evaluations - PATIENCE);
   }
 
   /** Frees buffers in use too. The device must be idle. */
@@ -69,6 +73,17 @@ export class Pool {
     this.idle.clear();
     this.used = 0;
     this.pooled = 0;
+  }
+
+  private sizeFor(wanted: number): number {
+    const step = Math.max(256, nextPowerOfTwo(wanted) / SIZE_STEPS);
+    return Math.min(roundUp(wanted, step), this.backend.traits.maxBufferBytes);
+  }
+
+  private lend(allocation: Allocation): Allocation {
+    this.used += allocation.bytes;
+    this.peak = Math.max(this.peak, this.used);
+    return allocation;
   }
 
   private async allocate(bytes: number): Promise<Allocation> {

@@ -7,20 +7,20 @@ import { forStep, when } from '../kernel/control.js';
 import { Divisor, divisorArgument } from '../kernel/divisor.js';
 import { argument } from '../kernel/kernel.js';
 import { output } from '../kernel/memory.js';
-import { min } from '../kernel/value.js';
+import { constant, min, type Value } from '../kernel/value.js';
 import type { LaunchArguments } from './definitions.js';
 import type { Expression } from './expression.js';
 import { transposes } from './fusion.js';
 import type { ItemKernel } from './items.js';
 import { runShapeOf } from './kernels.js';
 import type { StoredImage } from './layout.js';
-import type { Coordinates } from './position.js';
+import type { Block } from './position.js';
 import { openExpression, type Reader } from './reader.js';
 import type { StepRecorder } from './steps.js';
 
 /** The pixels that a CPU worker takes at a time, as rows of blocks. */
-const TILE_WIDTH = 512;
-const TILE_HEIGHT = 64;
+const TILE_WIDTH = 256;
+const TILE_HEIGHT = 128;
 
 interface Blocks {
   readonly expression: Expression;
@@ -29,18 +29,19 @@ interface Blocks {
   readonly stripBlocks: number;
 }
 
-function storeBlock(image: Reader, corner: Coordinates, size: number): void {
+function storeBlock(image: Reader, block: Block, size: number): void {
+  const { corner, isInside } = block;
   const rowPixels = argument('rowPixels').assumeMultipleOf(size);
   const rows = times(size, (row) => {
     // Rows past the last repeat it, so that their loads stay inside the buffers.
-    const y = min(corner.y.add(row), image.height.sub(1));
-    return image.at(image.rowRun({ ...corner, y }, size, { corner, row }));
+    const y = isInside ? corner.y.add(row) : min(corner.y.add(row), image.height.sub(1));
+    return image.at(image.rowRun({ ...corner, y }, size, { ...block, row }));
   });
   const first = corner.batch.mul(image.height).add(corner.y).mul(rowPixels).add(corner.x);
   const store = (row: number): void =>
     output('target', image.dtype).store(first.add(rowPixels.mul(row)).mul(image.channels), rows[row]);
   when(
-    corner.y.add(size).le(image.height),
+    isInside ? constant(1, 'bool') : corner.y.add(size).le(image.height),
     () => times(size, store),
     () => times(size - 1, (row) => when(corner.y.add(row).lt(image.height), () => store(row))),
   );
@@ -53,20 +54,28 @@ const storeStrips: ItemKernel<Blocks> = {
     const { quotient: strip, remainder: column } = new Divisor('across').divide(index.shr(Math.log2(stripBlocks)));
     const blockRow = strip.mul(stripBlocks).add(index.and(stripBlocks - 1));
     const { quotient: batch, remainder: down } = new Divisor('down').divide(blockRow);
-    when(batch.lt(image.batch), () => storeBlock(image, { x: column.mul(size), y: down.mul(size), batch }, size));
+    const corner = { x: column.mul(size), y: down.mul(size), batch };
+    when(batch.lt(image.batch), () => storeBlock(image, { corner, isInside: false }, size));
   },
 };
 
-const storeTiles: ItemKernel<Blocks> = {
+const storeTiles: ItemKernel<Blocks & { readonly isRoomy: boolean }> = {
   name: 'tiles',
-  item(index, { expression, size }) {
+  item(index, { expression, size, isRoomy }) {
     const image = openExpression(expression);
     const { quotient: tileRow, remainder: column } = new Divisor('across').divide(index);
     const { quotient: batch, remainder: down } = new Divisor('down').divide(tileRow);
     const [left, top] = [column.mul(TILE_WIDTH), down.mul(TILE_HEIGHT)];
     const right = left.add(min(image.width.sub(left), TILE_WIDTH));
     const bottom = top.add(min(image.height.sub(top), TILE_HEIGHT));
-    forStep(top, bottom, size, (y) => forStep(left, right, size, (x) => storeBlock(image, { x, y, batch }, size)));
+    // A block that would overhang moves back, and stores some pixels a second time.
+    const inside = (start: Value, length: Value): Value => (isRoomy ? min(start, length.sub(size)) : start);
+    forStep(top, bottom, size, (y) =>
+      forStep(left, right, size, (x) => {
+        const corner = { x: inside(x, image.width), y: inside(y, image.height), batch };
+        storeBlock(image, { corner, isInside: isRoomy }, size);
+      }),
+    );
   },
 };
 
@@ -77,8 +86,9 @@ export function suitsBlocks(expression: Expression, traits: Traits): boolean {
 
 function blocksOf(expression: Expression, traits: Traits): Blocks {
   const { length } = runShapeOf(expression, traits);
-  if (traits.schedule === 'cpu') return { expression, size: length, stripBlocks: 1 };
   const { channels, dtype } = expression.result;
+  // Four pixels of three bytes fit one register. Sixteen would straddle three, and need far more shuffles.
+  if (traits.schedule === 'cpu') return { expression, size: channels === 3 ? 4 : length, stripBlocks: 1 };
   if (channels !== 3) return { expression, size: length, stripBlocks: 8 };
   // A row of three-channel pixels takes three stores, each leaving gaps between threads. Small blocks keep the gaps short.
   return { expression, size: Math.max(1, 4 / bytesOf(dtype)), stripBlocks: 4 };
@@ -99,5 +109,6 @@ export function storeInBlocks(
   const grid = { across: divisorArgument(across), down: divisorArgument(down), rowPixels: target.rowPixels };
   const launch = { ...args, ...grid, target: target.buffer };
   const cost = (4 * expression.cost * Math.min(width, target.width) * Math.min(height, target.height)) / size;
-  steps.forEach(onGpu ? storeStrips : storeTiles, blocks, count, launch, cost);
+  if (onGpu) steps.forEach(storeStrips, blocks, count, launch, cost);
+  else steps.forEach(storeTiles, { ...blocks, isRoomy: Math.min(target.width, target.height) >= size }, count, launch, cost);
 }

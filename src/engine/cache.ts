@@ -3,7 +3,7 @@
 
 import type { Backend, Program } from '../devices/backend.js';
 import type { OpenDevice } from '../devices/device.js';
-import type { ImageNode } from './graph.js';
+import type { Graph } from './graph.js';
 import { identityOf, keyOf } from './keys.js';
 import { linkPlan, type Plan, requireFit } from './plan.js';
 import { draftPlan } from './planner.js';
@@ -18,9 +18,7 @@ const MAX_KEY_LENGTH = 2 ** 22;
 const caches = new WeakMap<OpenDevice, PlanCache>();
 
 export function cacheOf(device: OpenDevice): PlanCache {
-  const cache = caches.get(device) ?? new PlanCache(device.backend);
-  caches.set(device, cache);
-  return cache;
+  return caches.get(device) ?? (caches.set(device, new PlanCache(device.backend)).get(device) as PlanCache);
 }
 
 function touch<T>(entries: Map<string, T>, key: string): T | undefined {
@@ -39,18 +37,15 @@ export class PlanCache {
     this.backend = backend;
   }
 
-  async planFor(order: ReadonlyMap<ImageNode, number>, roots: readonly ImageNode[], packed: boolean): Promise<Plan> {
-    let key = packed ? 'packed' : '';
-    for (const root of roots) key += ` ${order.get(root)}`;
-    for (const node of order.keys()) {
-      key += `\n${node.key}`;
-      for (const input of node.inputs) key += ` ${order.get(input)}`;
-    }
-    const known = this.plans.get(key);
-    if (known) return known;
+  /** A promise only if the plan is new. */
+  planFor(graph: Graph, packed: boolean): Plan | Promise<Plan> {
+    const key = packed ? `${graph.key} packed` : graph.key;
+    return this.plans.get(key) ?? this.makePlan(graph, packed, key);
+  }
 
+  private async makePlan({ nodes, roots }: Graph, packed: boolean, key: string): Promise<Plan> {
     const { traits } = this.backend;
-    const draft = draftPlan([...order.keys()], roots, traits, packed);
+    const draft = draftPlan(nodes, roots, traits, packed);
     requireFit(draft, traits);
     const launches = draft.steps.filter((step) => step.kind === 'launch');
     const programs = await this.programsFor(launches);

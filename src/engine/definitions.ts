@@ -25,6 +25,8 @@ export interface Extent {
 export interface Source extends Extent {
   /** A one-channel image answers for any channel. Outside the image, values are unspecified. */
   at(position: Position): Value;
+  /** `at` for pixels known to lie inside the image, which spares a stored one its bounds checks. */
+  within(position: Position): Value;
   /** Every channel at the position's pixels, as a value for each channel. */
   pixel(position: Position): Value[];
   /** `at` for each of `count` pixels from x on. A stored image gives each pixel's neighbours in one load. */

@@ -8,8 +8,8 @@ import type { Checks } from '../image/checks.js';
 import { FovealError } from '../image/errors.js';
 import type { Image } from '../image/image.js';
 import { cacheOf } from './cache.js';
-import { execute } from './execute.js';
-import { type ImageNode, topologicalOrder } from './graph.js';
+import { execute, type HeldInputs, releaseAll } from './execute.js';
+import { graphOf, type ImageNode } from './graph.js';
 import { storedImage } from './layout.js';
 import { requireBufferFit } from './plan.js';
 import { Storage } from './storage.js';
@@ -25,47 +25,51 @@ export interface EvaluationOptions {
 export const EVALUATION_OPTIONS = ['device', 'signal'] as const;
 
 /** Uses the results while it is still the evaluation's turn. They are released afterwards. */
-type Deliver<T> = (results: readonly Storage[], device: OpenDevice) => Promise<T>;
+type Deliver<T> = (results: readonly Storage[], device: OpenDevice) => T | Promise<T>;
 
 /** Nothing is awaited before the kept inputs are held, so disposing them right after the call is safe. */
 export async function evaluate<T>(
   check: Checks,
   images: readonly Image[],
-  { device: choice, signal }: EvaluationOptions,
+  options: EvaluationOptions,
   packed: boolean,
   deliver: Deliver<T>,
 ): Promise<T> {
-  checkEvaluation(check, { device: choice, signal });
-  const roots = images as readonly ImageNode[];
-  const order = topologicalOrder(roots);
-  const nodes = [...order.keys()];
-  const kept = holdKept(check, nodes);
-  const chosen = choice ?? kept.values().next().value?.device ?? defaultChoice(check);
+  const { device: choice, signal } = options;
+  checkEvaluation(check, choice, signal);
+  const graph = graphOf(images as readonly ImageNode[]);
+  const held = holdKept(check, graph.nodes);
+  const chosen = choice ?? held.find(Boolean)?.device ?? defaultChoice(check);
+  let results: readonly Storage[] = [];
+  let inTurn: OpenDevice | undefined;
   try {
     const device = typeof chosen === 'string' ? await abortable(sharedDevice(chosen), signal) : (chosen as OpenDevice);
-    for (const [node, storage] of kept) {
-      if (storage.device === device) continue;
-      kept.set(node, await copyAcross(node, storage, device, signal));
+    for (let at = 0; at < held.length; at++) {
+      const storage = held[at];
+      if (!storage || storage.device === device) continue;
+      held[at] = await copyAcross(graph.nodes[at], storage, device, signal);
       storage.release();
     }
-    return await device.takeTurn(async () => {
-      const plan = await cacheOf(device).planFor(order, roots, packed);
-      const results = await execute(device, plan, nodes, kept, signal);
-      try {
-        return await deliver(results, device);
-      } finally {
-        for (const result of results) result.release();
-      }
-    }, signal);
+    const turn = device.beginTurn(signal);
+    // An abort right after the call must find nothing started.
+    if (turn || signal) await turn;
+    inTurn = device;
+    signal?.throwIfAborted();
+    const plan = cacheOf(device).planFor(graph, packed);
+    results = await execute(device, plan instanceof Promise ? await plan : plan, graph.nodes, held, signal);
+    const delivered = deliver(results, device);
+    return delivered instanceof Promise ? await delivered : delivered;
   } catch (error) {
     const isOurs = error instanceof FovealError && error !== signal?.reason;
     throw isOurs ? new FovealError(error.code, `${check.caller}: ${error.message}`, { cause: error }) : error;
   } finally {
-    for (const storage of kept.values()) storage.release();
+    releaseAll(results);
+    releaseAll(held);
+    inTurn?.endTurn();
   }
 }
 
-function checkEvaluation(check: Checks, { device, signal }: EvaluationOptions): void {
+function checkEvaluation(check: Checks, device: unknown, signal: AbortSignal | undefined): void {
   if (device !== undefined && !(device instanceof OpenDevice) && !DEVICE_CHOICES.includes(device as DeviceChoice)) {
     throw check.invalid('device', `a Device or one of ${DEVICE_CHOICES.join(', ')}`, device);
   }
@@ -78,16 +82,17 @@ function defaultChoice(check: Checks): DeviceChoice {
   return check.choice('FOVEAL_DEVICE', platform.setting('FOVEAL_DEVICE') ?? 'auto', DEVICE_CHOICES);
 }
 
-function holdKept(check: Checks, nodes: readonly ImageNode[]): Map<ImageNode, Storage> {
-  const kept = new Map<ImageNode, Storage>();
-  for (const node of nodes) {
-    if (node.recipe.kind !== 'kept') continue;
-    const { storage } = node.recipe.holder;
-    if (!storage) throw check.error('DISPOSED', 'an input is a kept image that has been disposed');
-    kept.set(node, storage);
+function holdKept(check: Checks, nodes: readonly ImageNode[]): HeldInputs {
+  const held: HeldInputs = [];
+  for (let at = 0; at < nodes.length; at++) {
+    const { recipe } = nodes[at];
+    if (recipe.kind === 'kept' && !recipe.holder.storage) {
+      releaseAll(held);
+      throw check.error('DISPOSED', 'an input is a kept image that has been disposed');
+    }
+    held.push(recipe.kind === 'kept' ? recipe.holder.storage?.retain() : undefined);
   }
-  for (const storage of kept.values()) storage.retain();
-  return kept;
+  return held;
 }
 
 /** Every device lays an image out alike, so its bytes travel as they are. */

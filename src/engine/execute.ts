@@ -1,35 +1,36 @@
 // Queues a plan's steps on a device, taking memory from the pool as late as possible and returning it as early.
+// This runs for every evaluation, mostly before the engine has optimised it, so it avoids iterators and idle awaits.
 
 import type { OpenDevice } from '../devices/device.js';
-import type { Allocation } from '../devices/pool.js';
 import { FovealError } from '../image/errors.js';
 import type { HostRecipe, ImageNode } from './graph.js';
-import type { PlanBuffer } from './layout.js';
 import type { Plan } from './plan.js';
 import { Storage } from './storage.js';
 
-/** Gives a hold on each result. `kept` has the storage of each kept node. */
+/** The storage of each node that is a kept image, by the node's index. */
+export type HeldInputs = (Storage | undefined)[];
+
+/** Gives a hold on each result. */
 export async function execute(
   device: OpenDevice,
-  plan: Plan,
+  { given, steps, results }: Plan,
   nodes: readonly ImageNode[],
-  kept: ReadonlyMap<ImageNode, Storage>,
+  held: HeldInputs,
   signal: AbortSignal | undefined,
 ): Promise<Storage[]> {
   const { backend, pool } = device;
-  const live = new Map<PlanBuffer, Storage>();
-  for (const [buffer, index] of plan.given) live.set(buffer, (kept.get(nodes[index]) as Storage).retain());
+  const live = given.map((node) => held[node]?.retain());
   try {
-    await pool.age();
-    for (const { action, buffers, finished } of plan.steps) {
+    if (pool.countEvaluation()) await pool.freeStale();
+    for (let index = 0; index < steps.length; index++) {
+      const { action, buffers, finished } = steps[index];
       signal?.throwIfAborted();
-      const handles: Allocation['buffer'][] = [];
-      for (const buffer of buffers) {
-        const storage = live.get(buffer) ?? new Storage(device, await pool.acquire(buffer.bytes));
-        live.set(buffer, storage);
-        handles.push(storage.allocation.buffer);
+      const handles: unknown[] = [];
+      for (let at = 0; at < buffers.length; at++) {
+        const { place, bytes } = buffers[at];
+        live[place] ??= new Storage(device, pool.reuse(bytes) ?? (await pool.acquire(bytes)));
+        handles.push(live[place].allocation.buffer);
       }
-      // Most launches wait for nothing, and an idle await is a good part of their cost.
       const pause = device.pace(signal);
       if (pause) await pause;
       if (action.kind === 'launch') {
@@ -39,15 +40,19 @@ export async function execute(
         const { from } = action;
         await backend.upload(handles[0], typeof from === 'number' ? hostBytes(nodes[from]) : from);
       }
-      for (const buffer of finished) {
-        live.get(buffer)?.release();
-        live.delete(buffer);
+      for (let at = 0; at < finished.length; at++) {
+        live[finished[at]]?.release();
+        live[finished[at]] = undefined;
       }
     }
-    return plan.results.map((buffer) => (live.get(buffer) as Storage).retain());
+    return results.map((place) => (live[place] as Storage).retain());
   } finally {
-    for (const storage of live.values()) storage.release();
+    releaseAll(live);
   }
+}
+
+export function releaseAll(holds: readonly (Storage | undefined)[]): void {
+  for (let at = 0; at < holds.length; at++) holds[at]?.release();
 }
 
 /** No image is empty, so an empty array has lost its buffer. Uploading it would leave an earlier image's pixels. */

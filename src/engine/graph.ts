@@ -3,7 +3,7 @@
 import { Checks } from '../image/checks.js';
 import type { DType } from '../image/dtype.js';
 import { internalError } from '../image/errors.js';
-import { Image, type Shape } from '../image/image.js';
+import { byteCount, Image, MAX_IMAGE_BYTES, type Shape } from '../image/image.js';
 import type { Numbers, PixelFunction, Routine } from './definitions.js';
 import { identityOf, keyOf } from './keys.js';
 import type { Holder } from './storage.js';
@@ -80,6 +80,10 @@ interface NodeParts<T extends DType> {
   readonly inputs?: readonly Image[];
 }
 
+function requireFit(definition: { readonly name: string }, shape: Shape): void {
+  if (byteCount(shape) > MAX_IMAGE_BYTES) new Checks(definition.name).withinLimit(shape);
+}
+
 /**
  * The image that a pixel function describes. A new `variant` compiles a kernel, and new `numbers` do not.
  * Both must be plain data that nobody changes afterwards, as must a routine's `settings`.
@@ -94,7 +98,7 @@ export function pixelImage<T extends DType, Variant>(
   }: NodeParts<T> & Optional<'variant', Variant> & { readonly numbers?: Numbers },
 ): Image<T> {
   if (inputs.length > MAX_PIXEL_INPUTS) throw internalError(`${pixelFunction.name} has too many inputs`);
-  new Checks(pixelFunction.name).withinLimit(shape);
+  requireFit(pixelFunction, shape);
   const recipe = { kind: 'pixels', pixelFunction: pixelFunction as PixelFunction<unknown>, variant, numbers } as const;
   return new ImageNode(shape, recipe, inputs);
 }
@@ -103,24 +107,41 @@ export function routineImage<T extends DType, Settings>(
   routine: Routine<Settings>,
   { shape, inputs, settings }: NodeParts<T> & Optional<'settings', Settings>,
 ): Image<T> {
-  new Checks(routine.name).withinLimit(shape);
+  requireFit(routine, shape);
   return new ImageNode(shape, { kind: 'routine', routine, settings }, inputs);
 }
 
-/** Every node that the roots need, each after its inputs, with its index. Iterative, because chains can be long. */
-export function topologicalOrder(roots: readonly ImageNode[]): Map<ImageNode, number> {
-  const order = new Map<ImageNode, number>();
+export interface Graph {
+  readonly roots: readonly ImageNode[];
+  /** Every node that the roots need, each after its inputs. */
+  readonly nodes: readonly ImageNode[];
+  /** Equal for graphs that differ only in their pixels. */
+  readonly key: string;
+}
+
+/** Walks without recursion, because chains can be long. */
+export function graphOf(roots: readonly ImageNode[]): Graph {
+  const nodes: ImageNode[] = [];
+  const indices = new Map<ImageNode, number>();
   const pending = roots.toReversed();
+  let key = '';
   while (pending.length > 0) {
-    const node = pending[pending.length - 1];
     const before = pending.length;
-    if (!order.has(node)) {
-      for (let at = node.inputs.length - 1; at >= 0; at--)
-        if (!order.has(node.inputs[at])) pending.push(node.inputs[at]);
+    const node = pending[before - 1];
+    if (!indices.has(node)) {
+      const { inputs } = node;
+      let edges = '';
+      for (let at = inputs.length - 1; at >= 0; at--) {
+        const index = indices.get(inputs[at]);
+        if (index === undefined) pending.push(inputs[at]);
+        else edges += ` ${index}`;
+      }
       if (pending.length > before) continue;
-      order.set(node, order.size);
+      indices.set(node, nodes.push(node) - 1);
+      key += `${node.key}${edges}\n`;
     }
     pending.pop();
   }
-  return order;
+  for (let at = 0; at < roots.length; at++) key += ` ${indices.get(roots[at])}`;
+  return { roots, nodes, key };
 }

@@ -19,7 +19,7 @@ export type { ItemKernel } from './items.js';
 export { keepImages } from './keep.js';
 export type { KeptImage } from './kept.js';
 export { MAX_UNROLLED_CHANNELS, runShapeOf } from './kernels.js';
-export { Keyed } from './keys.js';
+export { Keyed, keyOf } from './keys.js';
 export { PIXEL_ALIGNMENT, type PlanBuffer, rowPixelsOf, type StoredImage } from './layout.js';
 export { type Channel, type Coordinates, consecutive, Position } from './position.js';
 export { readImages } from './read.js';

@@ -24,7 +24,13 @@ export async function keep(
 ): Promise<KeptImage | KeptImages> {
   const check = new Checks('keep');
   const evaluation = check.options(options, EVALUATION_OPTIONS);
-  if (!Array.isArray(subject)) return (await keepImages(check, [check.image('image', subject)], evaluation))[0];
+  if (!Array.isArray(subject)) {
+    const image = check.image('image', subject);
+    return await evaluate(check, [image], evaluation, false, (results, { backend }) => {
+      backend.flush();
+      return new KeptNode(image, results[0].retain());
+    });
+  }
   const images = Array.from(subject, (image, at) => check.image(`images[${at}]`, image));
   const kept = await keepImages(check, images, evaluation);
   const dispose = (): void => {
@@ -38,7 +44,7 @@ export async function keep(
 
 /** `keep` on behalf of another function, which has checked its images and whose name errors carry. */
 export function keepImages(check: Checks, images: readonly Image[], options: EvaluationOptions): Promise<KeptImage[]> {
-  return evaluate(check, images, options, false, async (results, { backend }) => {
+  return evaluate(check, images, options, false, (results, { backend }) => {
     backend.flush();
     return images.map((image, at) => new KeptNode(image, results[at].retain()));
   });

@@ -12,15 +12,19 @@ type Action =
   | UploadStep
   | { readonly kind: 'launch'; readonly program: Program; readonly groups: number; readonly numbers: Uint32Array };
 
-export interface Step {
+/** Buffers are known by their places, which count from 0. */
+interface Step {
   readonly action: Action;
-  readonly buffers: readonly PlanBuffer[];
+  readonly buffers: readonly { readonly place: number; readonly bytes: number }[];
   /** The buffers that no later step needs. */
-  readonly finished: PlanBuffer[];
+  readonly finished: number[];
 }
 
-export interface Plan extends Omit<Draft, 'steps'> {
+export interface Plan {
+  /** The first buffers are kept images. These are their nodes' indices. */
+  readonly given: readonly number[];
   readonly steps: readonly Step[];
+  readonly results: readonly number[];
 }
 
 export function requireBufferFit({ bytes }: PlanBuffer, { maxBufferBytes }: Traits): void {
@@ -35,21 +39,29 @@ export function requireFit({ steps }: Draft, traits: Traits): void {
   for (const value of values) if (value instanceof PlanBuffer) requireBufferFit(value, traits);
 }
 
-export function linkPlan({ steps: drafted, given, results }: Draft, programOf: (step: LaunchStep) => Program): Plan {
-  const steps = drafted.map((step) =>
-    step.kind === 'upload' ? { action: step, buffers: [step.buffer], finished: [] } : linkLaunch(step, programOf(step)),
-  );
-  const neededLater = new Set([...given.keys(), ...results]);
-  for (const { buffers, finished } of (steps as Step[]).toReversed()) {
-    for (const buffer of buffers) {
-      if (!neededLater.has(buffer)) finished.push(buffer);
-      neededLater.add(buffer);
+export function linkPlan(draft: Draft, programOf: (step: LaunchStep) => Program): Plan {
+  const places = new Map<PlanBuffer, number>();
+  const placeOf = (buffer: PlanBuffer): number => {
+    if (!places.has(buffer)) places.set(buffer, places.size);
+    return places.get(buffer) as number;
+  };
+  const [given, results] = [[...draft.given.keys()].map(placeOf), draft.results.map(placeOf)];
+  const steps = draft.steps.map((step): Step => {
+    const { action, buffers } =
+      step.kind === 'upload' ? { action: step, buffers: [step.buffer] } : linkLaunch(step, programOf(step));
+    return { action, buffers: buffers.map((buffer) => ({ place: placeOf(buffer), bytes: buffer.bytes })), finished: [] };
+  });
+  const neededLater = new Set([...given, ...results]);
+  for (const { buffers, finished } of steps.toReversed()) {
+    for (const { place } of buffers) {
+      if (!neededLater.has(place)) finished.push(place);
+      neededLater.add(place);
     }
   }
-  return { steps, given, results };
+  return { given: [...draft.given.values()], steps, results };
 }
 
-function linkLaunch({ args, groups }: LaunchStep, program: Program): Step {
+function linkLaunch({ args, groups }: LaunchStep, program: Program): { action: Action; buffers: PlanBuffer[] } {
   const { signature } = program;
   const buffers = signature.buffers.map(({ name }) => {
     const buffer = args[name];
@@ -68,7 +80,7 @@ function linkLaunch({ args, groups }: LaunchStep, program: Program): Step {
   // WebGPU's header takes the room of two more buffers.
   if (8 * (buffers.length + 2) + numbers.byteLength > MAX_LAUNCH_BYTES)
     throw internalError(`${signature.name} has too many arguments`);
-  return { action: { kind: 'launch', program, groups, numbers }, buffers, finished: [] };
+  return { action: { kind: 'launch', program, groups, numbers }, buffers };
 }
 
 /** `taps#2` is a member of a list, and `source#byteLength` the size of a buffer. */

@@ -13,13 +13,19 @@ export interface Coordinates {
 /** A channel known when the kernel is built, or an i32 like a coordinate. */
 export type Channel = number | Value;
 
+export interface Block {
+  readonly corner: Coordinates;
+  /** None of it lies in padding, or below the image. */
+  readonly isInside: boolean;
+}
+
 /** Where the pixels lie in any stored image of this size, which spares loads the coordinates and the bounds checks. */
 export interface Place {
   readonly pixel: Value;
   /** Set while the lanes are consecutive elements of an image with this many channels. */
   readonly run?: { readonly first: Value; readonly channels: number };
   /** Set where the pixels are this row of a square block, whose other rows the same thread asks for too. */
-  readonly block?: { readonly corner: Coordinates; readonly row: number };
+  readonly block?: Block & { readonly row: number };
 }
 
 /**

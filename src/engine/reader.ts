@@ -32,7 +32,7 @@ export function openExpression(expression: Expression): Reader {
     const extent = { dtype: term.dtype, channels: term.channels, width, height, batch };
     const read = term.computed ? computeWith(term.computed, extent, sources, name) : loadFrom(term, extent, name);
     const source = sourceOf(extent, remembered(read));
-    sources.push(term.computed ? source : { ...source, neighbours: loadNeighbours(term, source, name) });
+    sources.push(term.computed ? source : { ...source, ...storedReads(term, source, name) });
   }
 
   const { prefix, result } = expression;
@@ -85,7 +85,7 @@ function sourceOf(extent: Extent, read: Read): Source {
     deinterleave(at(position.withChannels(allChannels(extent))), extent.channels);
   const neighbours: Source['neighbours'] = (position, count) =>
     times(count, (step) => at(position.move({ x: position.x.add(step) })));
-  return { ...extent, at, pixel, neighbours };
+  return { ...extent, at, within: at, pixel, neighbours };
 }
 
 /** Without this, a chain of diamonds would take exponential time to emit. */
@@ -106,6 +106,18 @@ function pixelIndex(at: Position, { padded }: Term, { height }: Extent, name: (f
 
 function wantsWholePixels(at: Position, channels: number): boolean {
   return at.channels.length === channels && at.channels.every((channel, index) => channel === index);
+}
+
+function storedReads(
+  term: Term,
+  source: Source,
+  name: (field: string) => string,
+): Pick<Source, 'neighbours' | 'within'> {
+  const within: Read = (at) => {
+    const place = { pixel: pixelIndex(at, term, source, name).splat(at.pixels) };
+    return source.at(new Position(at, at.pixels, at.channels, place));
+  };
+  return { within, neighbours: loadNeighbours(term, source, name) };
 }
 
 function loadNeighbours(term: Term, source: Source, name: (field: string) => string): Source['neighbours'] {
@@ -156,7 +168,7 @@ function computeWith(
   const inputs = edges.map((edge): Source => {
     const source = sources[edge.term];
     const seen = sourceOf(source, (at) => source.at(across(edge, at)));
-    return edge.broadcast ? seen : { ...seen, neighbours: source.neighbours };
+    return edge.broadcast ? seen : { ...seen, neighbours: source.neighbours, within: source.within };
   });
   const number = (key: string, dtype: DType): Value => argument(name(`number.${key}`), dtype);
   const numberList = (key: string, dtype: DType): Value[] =>

@@ -93,8 +93,10 @@ export class Checks {
     return this.choice(name, value, DTYPES);
   }
 
-  image(name: string, value: unknown, { dtypes, channels, single }: ImageRules = {}): Image {
+  image(name: string, value: unknown, rules?: ImageRules): Image {
     if (!(value instanceof Image)) throw this.invalid(name, 'an image', value);
+    if (!rules) return value;
+    const { dtypes, channels, single } = rules;
     if (dtypes && !dtypes.includes(value.dtype)) throw this.invalid(name, `of dtype ${listOf(dtypes)}`, value);
     if (channels && !channels.includes(value.channels)) {
       const noun = channels.at(-1) === 1 ? 'channel' : 'channels';

@@ -7,7 +7,7 @@ export function roundUp(value: number, multiple: number): number {
 }
 
 export function nextPowerOfTwo(value: number): number {
-  let power = 1;
+  let power = value > 1 && value < 2 ** 30 ? 1 << (31 - Math.clz32(value)) : 1;
   while (power < value) power *= 2;
   return power;
 }

@@ -190,6 +190,10 @@ export class Value implements Type {
   assumeMultipleOf(multiple: number): Value {
     return this.instruction.multiple % multiple === 0 ? this : operation('assume', this, [this], [multiple]);
   }
+  /** A promise that no lane is NaN, which makes `minSkipNan` and `maxSkipNan` cheaper for their last operand. */
+  assumeNumber(): Value {
+    return isFloat(this.element) ? operation('assume', this, [this]) : this;
+  }
   splat(lanes: number): Value {
     if (lanes === this.lanes) return this;
     if (this.lanes > 1) throw internalError(`${describeType(this)} does not have ${lanes} lanes`);

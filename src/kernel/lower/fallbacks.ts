@@ -168,12 +168,25 @@ function saturateInteger(value: Value, element: Element): Value {
 const ROUNDING_BIAS = 1.5 * 2 ** 23;
 const ROUNDING_BIAS_BITS = 0x4b400000;
 
+function raisedTo(value: Value, element: Element): Value {
+  const { min: low } = integerRange(element);
+  return low === 0 ? maxSkipNan(value, 0) : max(select(value.isNan(), 0, value), low);
+}
+
+function nearestInteger(value: Value): Value {
+  return value.add(ROUNDING_BIAS).bitcast('i32').sub(ROUNDING_BIAS_BITS);
+}
+
+/** An f32 as an i32 that saturates to the same narrow integer: past 2²² it is wrong, but still too large. */
+export function roundedFrom(value: Value, narrow: Element): Value {
+  return nearestInteger(raisedTo(value, narrow));
+}
+
 function saturateFloat(value: Value, element: Element): Value {
   const { min: low, max: high } = integerRange(element);
-  const raised = low === 0 ? maxSkipNan(value, 0) : max(select(value.isNan(), 0, value), low);
+  const raised = raisedTo(value, element);
   if (value.element === 'f64') return min(raised, high).round().to(element);
-  if (isNarrow(element))
-    return min(raised, high).add(ROUNDING_BIAS).bitcast('i32').sub(ROUNDING_BIAS_BITS).fitTo(element);
+  if (isNarrow(element)) return nearestInteger(min(raised, high)).fitTo(element);
   const largestBelow = (high + 1) * (1 - 2 ** -24);
   return select(raised.gt(largestBelow), high, clamp(raised, low, largestBelow).round().to(element));
 }

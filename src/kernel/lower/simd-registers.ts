@@ -80,6 +80,13 @@ export function resize(registers: readonly Value[], lanes: number, to: Element, 
   const from = registers[0].element;
   const [fromBits, toBits] = [bitsOf(from), bitsOf(to)];
   if (fromBits === toBits) return registers.map((register) => retype(register, registerType(to)));
+  if (from === 'u8' && toBits === 32) {
+    // One swizzle for each register, where extending takes two steps.
+    return times(registerCount(lanes, 32), (at) => {
+      const mask = times(16, (byte) => (byte % 4 === 0 ? 4 * (at % 4) + byte / 4 : 0x80));
+      return retype(operation('swizzle', BYTES, [registers[at >> 2], constant(mask, 'u8')]), registerType(to));
+    });
+  }
   if (fromBits < toBits) {
     const wider = registerType(integerOf(2 * fromBits, isSigned(from)));
     const count = registerCount(lanes, 2 * fromBits);

@@ -23,14 +23,16 @@ export interface ResultOptions<D extends DType = DType> {
 
 const LENGTHS = ['width', 'height', 'channels', 'batch'] as const;
 
-type Length = (typeof LENGTHS)[number];
+type Size = Omit<Shape, 'dtype'>;
+
+const ONE_ELEMENT: Size = { width: 1, height: 1, channels: 1, batch: 1 };
 
 export class ElementCall extends Checks {
   /** Of the image operands so far. Masks do not count. */
   readonly dtypes: DType[] = [];
-  private readonly size = { width: 1, height: 1, channels: 1, batch: 1 };
-  /** The operand that first made each axis longer than 1. */
-  private readonly setters: Partial<Record<Length, readonly [name: string, operand: Operand]>> = {};
+  private size = ONE_ELEMENT;
+  /** The operands that have made an axis longer than 1, for messages. */
+  private readonly setters: { readonly name: string; readonly operand: Operand; readonly size: Size }[] = [];
 
   operand(name: string, value: unknown): Operand {
     if (value instanceof Image) return this.source(name, value);
@@ -38,7 +40,7 @@ export class ElementCall extends Checks {
   }
 
   /** Two operands, of which at least one must be an image. */
-  pair(a: unknown, b: unknown, [first, second] = ['a', 'b']): [Operand, Operand] {
+  pair(a: unknown, b: unknown, first = 'a', second = 'b'): [Operand, Operand] {
     const operands: [Operand, Operand] = [this.operand(first, a), this.operand(second, b)];
     if (this.dtypes.length > 0) return operands;
     const got = `${describeValue(a)} and ${describeValue(b)}`;
@@ -54,7 +56,7 @@ export class ElementCall extends Checks {
 
   mask(name: string, value: unknown): Image {
     const image = this.image(name, value);
-    for (const axis of LENGTHS) this.broadcast(name, image, axis, image[axis]);
+    this.broadcast(name, image, image);
     return image;
   }
 
@@ -62,7 +64,7 @@ export class ElementCall extends Checks {
     if (typeof value === 'number') return value;
     const list: unknown[] = Array.isArray(value) ? Array.from(value) : [];
     if (list.length === 0 || !list.every((item) => typeof item === 'number')) throw this.invalid(name, expected, value);
-    this.broadcast(name, list, 'channels', list.length);
+    this.broadcast(name, list, { ...ONE_ELEMENT, channels: list.length });
     return list.length === 1 ? list[0] : list;
   }
 
@@ -103,7 +105,7 @@ export class ElementCall extends Checks {
 
   /** A formula that converts its feeds itself. */
   apply<D extends DType, Mode>(formula: Formula<Mode>, dtype: D, feeds: Feeds, mode?: Mode): Image<D> {
-    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, { mode: mode as Mode });
+    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, mode as Mode);
   }
 
   /** A formula that gets every operand in one dtype. Those that are undefined are left out. */
@@ -116,17 +118,27 @@ export class ElementCall extends Checks {
   ): Image<D> {
     const feeds: Record<string, Feed> = {};
     for (const name in operands) if (operands[name] !== undefined) feeds[name] = feed(operands[name], working);
-    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, { mode: mode as Mode, working });
+    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, mode as Mode, working);
   }
 
-  private broadcast(name: string, operand: Operand, axis: Length, length: number): void {
-    if (length === 1 || length === this.size[axis]) return;
-    const setter = this.setters[axis];
-    if (setter) {
-      const expected = `of ${axis} 1 or ${this.size[axis]}, as ${setter[0]} is ${describeValue(setter[1])}`;
-      throw this.invalid(name, expected, operand, 'SHAPE_MISMATCH');
+  private broadcast(name: string, operand: Operand, size: Size): void {
+    const known = this.size;
+    const { width, height, channels, batch } = size;
+    if (width === known.width && height === known.height && channels === known.channels && batch === known.batch) return;
+    this.size = known === ONE_ELEMENT ? size : this.widened(name, operand, size);
+    this.setters.push({ name, operand, size });
+  }
+
+  private widened(name: string, operand: Operand, size: Size): Size {
+    const both = { ...ONE_ELEMENT };
+    for (const axis of LENGTHS) {
+      const setter = this.setters.find((earlier) => earlier.size[axis] > 1);
+      if (setter && size[axis] > 1 && size[axis] !== this.size[axis]) {
+        const expected = `of ${axis} 1 or ${this.size[axis]}, as ${setter.name} is ${describeValue(setter.operand)}`;
+        throw this.invalid(name, expected, operand, 'SHAPE_MISMATCH');
+      }
+      both[axis] = Math.max(size[axis], this.size[axis]);
     }
-    this.setters[axis] = [name, operand];
-    this.size[axis] = length;
+    return both;
   }
 }

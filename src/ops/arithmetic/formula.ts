@@ -3,6 +3,8 @@
 import {
   consecutive,
   hostImage,
+  Keyed,
+  keyOf,
   PIXEL_ALIGNMENT,
   type PixelContext,
   type PixelFunction,
@@ -43,10 +45,25 @@ export interface Formula<Mode = undefined> {
 /** Where a kernel finds a feed: in an input, which may hold a long list, or in arguments of a dtype. */
 type Slot = { image: number } | { longList: number } | { number: DType } | { list: DType };
 
-export interface FedVariant<Mode> {
-  readonly slots: Readonly<Record<string, Slot>>;
+/** Its key is built with its slots, which is quicker than walking them. */
+export class FedVariant<Mode> extends Keyed {
+  readonly slots: Record<string, Slot> = {};
   readonly mode: Mode;
-  readonly working?: DType;
+  readonly working: DType | undefined;
+  key: string;
+
+  constructor(mode: Mode, working: DType | undefined) {
+    super();
+    this.mode = mode;
+    this.working = working;
+    this.key = `${keyOf(mode)}${working}`;
+  }
+
+  /** Equal kinds in equal order make equal slots. */
+  add(name: string, kind: string, slot: Slot): void {
+    this.slots[name] = slot;
+    this.key += `,${name}:${kind}`;
+  }
 }
 
 /** Longer lists travel as a 1×1 image, so that a kernel's size does not grow with the number of channels. */
@@ -86,22 +103,25 @@ export function fedImage<T extends DType, Mode>(
   pixelFunction: PixelFunction<FedVariant<Mode>>,
   shape: Shape<T>,
   feeds: Feeds,
-  { mode, working }: Omit<FedVariant<Mode>, 'slots'>,
+  mode: Mode,
+  working?: DType,
 ): Image<T> {
   const inputs: Image[] = [];
   const numbers: Record<string, PerChannel> = {};
-  const slots: Record<string, Slot> = {};
+  const variant = new FedVariant(mode, working);
   for (const name in feeds) {
     const source = feeds[name];
-    if (source instanceof Image) slots[name] = { image: inputs.push(source) - 1 };
+    if (source instanceof Image) variant.add(name, '', { image: inputs.push(source) - 1 });
     else if (typeof source.numbers !== 'number' && source.numbers.length > MAX_LISTED_CHANNELS) {
-      slots[name] = { longList: inputs.push(imageOfList(source.numbers, source.dtype)) - 1 };
+      variant.add(name, 'long', { longList: inputs.push(imageOfList(source.numbers, source.dtype)) - 1 });
     } else {
-      slots[name] = typeof source.numbers === 'number' ? { number: source.dtype } : { list: source.dtype };
+      const { dtype } = source;
+      if (typeof source.numbers === 'number') variant.add(name, dtype, { number: dtype });
+      else variant.add(name, `${dtype}s`, { list: dtype });
       numbers[name] = source.numbers;
     }
   }
-  return pixelImage(pixelFunction, { shape, inputs, numbers, variant: { slots, mode, working } });
+  return pixelImage(pixelFunction, { shape, inputs, numbers, variant });
 }
 
 /** Each feed's value at a position. A plain number has one lane. */

@@ -95,7 +95,7 @@ export function inRange<D extends DType = 'u8'>(
     ...boundFeeds('high', image, '<=', call.operand('high', high)),
   };
   const dtype = call.resultDType(call.options(options, ['dtype']).dtype, 'u8');
-  return fedImage(withinBounds, call.shape(dtype, 1), feeds, { mode: call.channels });
+  return fedImage(withinBounds, call.shape(dtype, 1), feeds, call.channels);
 }
 
 type Digit = 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9;

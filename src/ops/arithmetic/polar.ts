@@ -51,7 +51,7 @@ function checkCall<D extends DType, Switch extends string>(
 ): [isOn: boolean, apply: <Mode>(formula: Formula<Mode>, mode?: Mode) => Image<D>] {
   const call = new ElementCall(caller);
   const [first, second] = Object.keys(given);
-  const [a, b] = call.pair(given[first], given[second], [first, second]);
+  const [a, b] = call.pair(given[first], given[second], first, second);
   const checked = call.options(options, ['dtype', switchName]);
   const dtype = call.floatResultDType<D>(checked.dtype);
   return [

@@ -19,9 +19,19 @@ function zipPieces(a: Value, b: Value, count: number): Value {
 
 /** The columns of a square of pixels, end to end. Each round zips neighbouring rows, which halves their number. */
 function columnsOf(rows: readonly Value[]): Value {
+  if (bitsOf(rows[0].element) === 8 && rows[0].lanes === 3 * rows.length) return columnsOfTriples(rows);
   let merged = rows;
   while (merged.length > 1) merged = chunksOf(merged, 2).map(([a, b]) => zipPieces(a, b, rows.length));
   return merged[0].bitcast(rows[0].element);
+}
+
+/** With a fourth byte, pixels are words, which zip in one instruction. */
+function columnsOfTriples(rows: readonly Value[]): Value {
+  const pixels = rows.length;
+  const spread = times(4 * pixels, (lane) => 3 * (lane >> 2) + Math.min(lane & 3, 2));
+  const columns = columnsOf(rows.map((row) => shuffle([row], spread).bitcast('u32')));
+  const packed = times(3 * pixels ** 2, (lane) => 4 * Math.floor(lane / 3) + (lane % 3));
+  return shuffle([columns.bitcast(rows[0].element)], packed);
 }
 
 const transposed: PixelFunction = {
@@ -34,9 +44,9 @@ const transposed: PixelFunction = {
     }
     // Every row of the block emits the same loads and shuffles, which the kernel therefore holds once.
     const { x, y, batch } = block.corner;
-    const size = at.pixels;
+    const [size, read] = [at.pixels, block.isInside ? image.within : image.at];
     const rows = times(size, (row) =>
-      image.at(new Position({ x: consecutive(y, size), y: x.add(row), batch }, size, at.channels)),
+      read(new Position({ x: consecutive(y, size), y: x.add(row), batch }, size, at.channels)),
     );
     return slice(columnsOf(rows), block.row * at.lanes, at.lanes);
   },

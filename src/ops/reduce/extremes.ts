@@ -2,7 +2,7 @@
 // searches those two blocks at the end, so the inner loop is no more than a minimum and a maximum.
 
 import { type Expression, type ItemKernel, openExpression } from '../../engine/index.js';
-import { type DType, isFloat } from '../../image/dtype.js';
+import type { DType } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
 import {
   argument,
@@ -32,7 +32,7 @@ import {
   when,
 } from '../../kernel/index.js';
 import { combineInGroup, GROUP_SIZE } from './group.js';
-import { combineAll, identityOf, wordOf } from './operators.js';
+import { identityOf, wordOf } from './operators.js';
 
 interface Search {
   readonly image: Expression;
@@ -89,7 +89,7 @@ class Best {
   }
 }
 
-/** Gives a run as candidates for the lowest and for the highest. Only its first `room` lanes are in the image. */
+/** Gives a run as candidates for the lowest and for the highest, NaN included. Only `room` lanes are in the image. */
 function candidatesOf({ image, mask, pixels }: Search): (first: Value, room?: Value) => [Value, Value] {
   const [values, masks] = [openExpression(image), mask && openExpression(mask)];
   const [top, bottom] = [identityOf('min', values.dtype), identityOf('max', values.dtype)];
@@ -98,8 +98,7 @@ function candidatesOf({ image, mask, pixels }: Search): (first: Value, room?: Va
     const tests = [masks?.at(masks.pixelRun(first, pixels)).ne(0), room && laneIndices(pixels).lt(room)];
     const orElse = (value: Value, other: number): Value =>
       tests.reduce((kept: Value, test) => (test ? select(test, kept, other) : kept), value);
-    if (!isFloat(run.element)) return [orElse(run, top), orElse(run, bottom)];
-    return [orElse(minSkipNan(run, top), top), orElse(maxSkipNan(run, bottom), bottom)];
+    return [orElse(run, top), orElse(run, bottom)];
   };
 }
 
@@ -124,14 +123,17 @@ export const searchOnGpu: Kernel<Search> = {
   name: 'extremes',
   groupSize: GROUP_SIZE,
   body(search) {
-    const [candidates, best] = [candidatesOf(search), new Best(search.image.result.dtype)];
+    const { dtype } = search.image.result;
+    const [candidates, best] = [candidatesOf(search), new Best(dtype)];
     const [runs, threads] = [argument('runs'), argument('threads')];
     forStep(globalIndex(), runs, threads.mul(search.readAhead), (run) => {
       const blocks = times(search.readAhead, (step) => {
         const first = min(run.add(threads.mul(step)), runs.sub(1)).mul(search.pixels);
         return [first, ...candidates(first, argument('length').sub(new Divisor('byStride').divide(first).remainder))];
       });
-      for (const [first, lows, highs] of blocks) best.offerBlock(first, lows, highs);
+      for (const [first, lows, highs] of blocks) {
+        best.offerBlock(first, minSkipNan(lows, identityOf('min', dtype)), maxSkipNan(highs, identityOf('max', dtype)));
+      }
     });
     const found = bestInGroup(best.found);
     when(localIndex().eq(0), () => storePartial(groupIndex(), found));
@@ -152,34 +154,20 @@ export const searchOnCpu: ItemKernel<Search> = {
       const first = line.mul(argument('stride').assumeMultipleOf(pixels)).add(start);
       const length = min(argument('length').sub(start), CPU_BLOCK_PIXELS);
       const whole = length.and(-pixels * readAhead);
+      // Each run of a turn has bounds of its own, so that none waits for another.
       const [lows, highs] = (['min', 'max'] as const).map((end) =>
-        variable(constant(identityOf(end, dtype), dtype).splat(pixels)),
+        times(readAhead, () => variable(constant(identityOf(end, dtype), dtype).splat(pixels))),
       );
-      const take = (runs: [Value, Value][]): void => {
-        lows.set(
-          min(
-            combineAll(
-              runs.map(([low]) => low),
-              min,
-            ),
-            lows.get(),
-          ),
-        );
-        highs.set(
-          max(
-            combineAll(
-              runs.map(([, high]) => high),
-              max,
-            ),
-            highs.get(),
-          ),
-        );
+      const take = (step: number, [low, high]: [Value, Value]): void => {
+        lows[step].update((bound) => minSkipNan(low, bound.assumeNumber()));
+        highs[step].update((bound) => maxSkipNan(high, bound.assumeNumber()));
       };
       forStep(0, whole, pixels * readAhead, (done) =>
-        take(times(readAhead, (step) => candidates(first.add(done).add(step * pixels)))),
+        times(readAhead, (step) => take(step, candidates(first.add(done).add(step * pixels)))),
       );
-      forStep(whole, length, pixels, (done) => take([candidates(first.add(done), length.sub(done))]));
-      best.offerBlock(first, lows.get(), highs.get());
+      forStep(whole, length, pixels, (done) => take(0, candidates(first.add(done), length.sub(done))));
+      const [allLows, allHighs] = [lows, highs].map((bounds) => concat(bounds.map((bound) => bound.get())));
+      best.offerBlock(first, allLows, allHighs);
     });
     storePartial(item, best.found);
   },

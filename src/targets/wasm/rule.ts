@@ -5,7 +5,7 @@ import { builder } from '../../kernel/builder.js';
 import { breakIf, loop, variable } from '../../kernel/control.js';
 import { bitsOf, integerOf, isNarrow, isSigned, type Request } from '../../kernel/ir.js';
 import { concat, laneOf } from '../../kernel/lanes.js';
-import { type Rule, scalarize } from '../../kernel/lower/fallbacks.js';
+import { type Rule, roundedFrom, scalarize } from '../../kernel/lower/fallbacks.js';
 import { constant, dot, max, min, select, Value } from '../../kernel/value.js';
 
 export const wasmRule: Rule = (request, args) => {
@@ -21,7 +21,8 @@ export const wasmRule: Rule = (request, args) => {
       // As printed, `min` and `max` give their second operand if either is NaN.
       const extreme = request.op === 'minSkipNan' ? min(a, b) : max(a, b);
       const { op, immediates } = b.instruction;
-      return op === 'constant' && !immediates.some(Number.isNaN) ? extreme : select(b.isNan(), a, extreme);
+      const isNumber = op === 'assume' || (op === 'constant' && !immediates.some(Number.isNaN));
+      return isNumber ? extreme : select(b.isNan(), a, extreme);
     }
     case 'atomicMin':
     case 'atomicMax':
@@ -80,6 +81,7 @@ const vectorRule: Rule = (request, args) => {
       if (bits === 8) return 'native';
       return bits === 64 ? scalarize(request, args) : wideBitCount(a);
     case 'saturate':
+      if (a.element === 'f32' && isNarrow(element)) return roundedFrom(a, element).saturateTo(element);
       // Narrowing saturates, but reads its lanes as signed.
       return (a.element === 'i16' || a.element === 'i32') && bits < bitsOf(a.element) ? 'native' : 'fallback';
     case 'convert': {

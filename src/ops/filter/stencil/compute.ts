@@ -27,7 +27,7 @@ export function computeCells(tile: Tile, index: number, { columns, rows }: Cells
       let below = 0;
       for (const run of plane.compute(windowsAt.map((windowAt) => windowAt(offset)))) {
         const store = (): void => memory.store(rowStart.add(pitch.mul(below)).add(offset), plane.finish(run));
-        if (isResult && below > 0) when(rowsLeft.gt(below), store);
+        if (isResult && below > 0 && !tile.endsFlush) when(rowsLeft.gt(below), store);
         else store();
         below++;
       }

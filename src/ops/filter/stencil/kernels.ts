@@ -31,8 +31,14 @@ export interface Structure<Pass> {
   readonly machine: Machine;
 }
 
+interface Tiling {
+  readonly size: TileSize;
+  /** The last tile starts early enough to end with a whole cell, so that no store needs a test. */
+  readonly endsFlush: boolean;
+}
+
 interface StencilKernels<Pass> {
-  readonly tiled: Kernel<Structure<Pass> & { readonly size: TileSize }>;
+  readonly tiled: Kernel<Structure<Pass> & Tiling>;
   readonly staged: Kernel<Structure<Pass> & { readonly index: number }>;
 }
 
@@ -44,7 +50,7 @@ const kernels = new WeakMap<object, unknown>();
 export function kernelsOf<Pass>(stencil: Stencil<Pass>): StencilKernels<Pass> {
   const common = { name: stencil.name, groupSize: GROUP_SIZE };
   const both = (kernels.get(stencil) as StencilKernels<Pass> | undefined) ?? {
-    tiled: { ...common, body: (variant) => fillTile(variant, planesOf(stencil, variant), variant.size) },
+    tiled: { ...common, body: (variant) => fillTile(variant, planesOf(stencil, variant)) },
     staged: { ...common, body: (variant) => fillBlock(variant, planesOf(stencil, variant), variant.index) },
   };
   kernels.set(stencil, both);
@@ -78,7 +84,8 @@ function fillPlane(tile: Tile, index: number, cells: Cells): void {
   else computeCells(tile, index, cells);
 }
 
-function fillTile(structure: Structure<unknown>, planes: readonly PlacedPlane[], size: TileSize): void {
+function fillTile(structure: Structure<unknown> & Tiling, planes: readonly PlacedPlane[]): void {
+  const { size, endsFlush } = structure;
   const isGpu = structure.machine.schedule === 'gpu';
   const [zero, width, height] = [0, size.width, size.height].map((number) => constant(number, 'i32'));
   const surfaceOf = (index: number): Surface => {
@@ -87,7 +94,9 @@ function fillTile(structure: Structure<unknown>, planes: readonly PlacedPlane[],
     if (isGpu) return { memory: shared(name, dtype, length), start: zero, pitch };
     return { memory: output(name, dtype), start: workerIndex().mul(length), pitch };
   };
-  const tile = { ...structure, ...locateTile(groupIndex(), width, height), planes, surfaceOf };
+  const { x, y, batch } = locateTile(groupIndex(), width, height);
+  const overhang = endsFlush ? min(height, argument('targetHeight').sub(y)).neg().and(TILE_STEP.height - 1) : 0;
+  const tile = { ...structure, x, y: y.sub(overhang), batch, planes, surfaceOf };
   for (const [index, placed] of planes.entries()) {
     if (isGpu && index > 0) barrier();
     const [full, needed] = [sizeOf(placed, size), cellCounts(tile, index, width, height)];

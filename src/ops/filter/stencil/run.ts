@@ -83,7 +83,8 @@ class StencilRun<Pass> {
     const { schedule, threads } = this.plan.traits;
     const { tiles, args } = this.tiling(target, size);
     const scratch = schedule === 'cpu' ? this.scratchFor(threads, size) : {};
-    this.plan.launch(kernelsOf(this.job.stencil).tiled, { ...this.structure, size }, tiles, { ...args, ...scratch });
+    const variant = { ...this.structure, size, endsFlush: schedule === 'cpu' && target.height > size.height };
+    this.plan.launch(kernelsOf(this.job.stencil).tiled, variant, tiles, { ...args, ...scratch });
   }
 
   private launchStaged(target: StoredImage, size: TileSize): void {

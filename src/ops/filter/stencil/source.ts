@@ -2,9 +2,9 @@
 
 import { consecutive } from '../../../engine/index.js';
 import { ceilDivide, times } from '../../../image/integers.js';
-import { argument, clamp, constant, input, select, type Value } from '../../../kernel/index.js';
+import { argument, clamp, constant, forRange, input, select, type Value, when } from '../../../kernel/index.js';
 import { indexWithin, isOutside } from '../../border.js';
-import { sweep } from './sweep.js';
+import { type Range, sweep } from './sweep.js';
 import type { Cells, Tile } from './tile.js';
 
 /** Lanes that a GPU thread gathers at an edge. More would only make its code longer, and its warp later. */
@@ -13,6 +13,9 @@ const GATHERED_LANES = 4;
 interface SourceRow {
   /** Where it starts in the image. */
   readonly from: Value;
+  /** Whether it is all fill. */
+  readonly isFilled: Value;
+  orFill(run: Value): Value;
   store(offset: Value, run: Value): void;
 }
 
@@ -25,14 +28,19 @@ export function loadCells(tile: Tile, { columns, rows }: Cells): void {
   const columnAt = (x: Value): Value => x.sub(firstX).shr(Math.log2(lanes));
   const first = clamp(columnAt(constant(0, 'i32')), columns.first, columns.end);
   const end = clamp(columnAt(argument('sourceWidth').mul(channels)), first, columns.end);
-  sweep(machine, rows, { first, end, most: columns.most }, (cellRow) => {
-    const lines = times(plane.rows, (row) => sourceRow(tile, cellRow.mul(plane.rows).add(row)));
-    return (column) => {
-      const offset = column.mul(lanes);
-      const runs = lines.map(({ from }) => input('source', dtype).load(from.add(firstX).add(offset), lanes));
-      for (const [row, run] of runs.entries()) lines[row].store(offset, run);
-    };
-  });
+  const inImage = { first, end, most: columns.most };
+  if (machine.schedule === 'cpu') {
+    forRange(rows.first, rows.end, (row) => copyRow(tile, row, firstX, inImage));
+  } else {
+    sweep(machine, rows, inImage, (cellRow) => {
+      const lines = times(plane.rows, (row) => sourceRow(tile, cellRow.mul(plane.rows).add(row)));
+      return (column) => {
+        const offset = column.mul(lanes);
+        const runs = lines.map(({ from }) => input('source', dtype).load(from.add(firstX).add(offset), lanes));
+        for (const [row, run] of runs.entries()) lines[row].store(offset, lines[row].orFill(run));
+      };
+    });
+  }
 
   const edgeLanes = machine.schedule === 'gpu' && rule !== 'fill' ? Math.min(lanes, GATHERED_LANES) : lanes;
   const inParts = (column: Value): Value => column.mul(lanes / edgeLanes);
@@ -43,8 +51,8 @@ export function loadCells(tile: Tile, { columns, rows }: Cells): void {
     const offset = select(edge.lt(inParts(first)), edge, edge.add(inside)).mul(edgeLanes);
     const runIn = (rule === 'fill' ? filledRun : gatheredRun)(tile, firstX.add(offset), edgeLanes);
     return (row) => {
-      const { from, store } = sourceRow(tile, row);
-      store(offset, runIn(from));
+      const { from, orFill, store } = sourceRow(tile, row);
+      store(offset, orFill(runIn(from)));
     };
   });
 }
@@ -54,13 +62,27 @@ function sourceRow(tile: Tile, row: Value): SourceRow {
   const { memory, start, pitch } = tile.surfaceOf(0);
   const [y, height] = [tile.y.add(row).sub(top), argument('sourceHeight')];
   const imageRow = tile.batch.mul(height).add(indexWithin(y, height, tile.rule));
+  const isFilled = tile.rule === 'fill' ? isOutside(y, height) : constant(0, 'bool');
   return {
     from: imageRow.mul(argument('sourcePitch').assumeMultipleOf(16)),
-    store(offset, run) {
-      const bordered = tile.rule === 'fill' ? select(isOutside(y, height), argument('fill', tile.dtype), run) : run;
-      memory.store(start.add(row.mul(pitch)).add(offset), plane.finish(bordered));
-    },
+    isFilled,
+    orFill: (run) => select(isFilled, argument('fill', tile.dtype), run),
+    store: (offset, run) => memory.store(start.add(row.mul(pitch)).add(offset), plane.finish(run)),
   };
+}
+
+/** The CPU decides once for a row whether it is fill, which leaves a plain copy. */
+function copyRow(tile: Tile, row: Value, firstX: Value, columns: Range): void {
+  const { lanes } = tile.planes[0].plane;
+  const { from, isFilled, store } = sourceRow(tile, row);
+  const start = from.add(firstX);
+  const storeEach = (runAt: (offset: Value) => Value) => (): void =>
+    forRange(columns.first, columns.end, (column) => store(column.mul(lanes), runAt(column.mul(lanes))));
+  when(
+    isFilled,
+    storeEach(() => argument('fill', tile.dtype).splat(lanes)),
+    storeEach((offset) => input('source', tile.dtype).load(start.add(offset), lanes)),
+  );
 }
 
 /** Reads the elements from `first` on, in the row that starts at `from`, as does `gatheredRun`. */

@@ -24,6 +24,8 @@ export interface Tile {
   readonly channels: number;
   readonly rule: BorderRule;
   readonly planes: readonly PlacedPlane[];
+  /** No cell of the result reaches below the image. */
+  readonly endsFlush?: boolean;
   surfaceOf(index: number): Surface;
 }
 
