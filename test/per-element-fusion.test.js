@@ -7,6 +7,7 @@ import {
   add,
   addWeighted,
   bitwiseXor,
+  cartToPolar,
   clamp,
   compare,
   convert,
@@ -17,6 +18,7 @@ import {
   multiply,
   pow,
   read,
+  splitChannels,
   sqrt,
   subtract,
   threshold,
@@ -59,6 +61,39 @@ onEachDevice('fusing per-element functions', (device) => {
     const bytes = process.env.FOVEAL_EXACT_ALLOCATIONS ? 240 : 256;
     assert.deepEqual(await workFor(chain), { launches: 1, compiles: 1, bytes });
     inputs.dispose();
+  });
+
+  it('stores images that read the same pixels in one launch, as each would be alone', async () => {
+    const inputs = await keep([noise(1, { dtype: 'f32' }), noise(2, { dtype: 'f32' }), noise(3, { channels: 3 })], {
+      device,
+    });
+    const [x, y, colors] = inputs;
+    const sum = add(x, y);
+    const cases = [
+      [Object.values(cartToPolar(x, y)), 1],
+      [splitChannels(colors), 1],
+      [[sum, subtract(sum, x)], 2],
+      [[sqrt(x), sqrt(y)], 2],
+      [[sum, add(x, y, { dtype: 'u8' })], 2],
+    ];
+    for (const [images, launches] of cases) {
+      assert.equal((await workFor(images)).launches, launches);
+      const together = await read(images, { device });
+      for (const [at, image] of images.entries()) assertPixels(together[at], await read(image, { device }));
+    }
+    inputs.dispose();
+  });
+
+  it('stores more siblings than one launch can bind', async () => {
+    const pixels = randomPixels(SIZE);
+    const image = imageOf(pixels);
+    const results = await read(
+      Array.from({ length: 40 }, (_, step) => add(image, step)),
+      { device },
+    );
+    for (const [step, result] of results.entries()) {
+      assertPixels(result, { ...pixels, data: pixels.data.map((value) => Math.min(value + step, 255)) });
+    }
   });
 
   for (const dtype of ['u8', 'i16']) {
@@ -157,9 +192,10 @@ describe('the code of narrow arithmetic', () => {
       const { kernel, variant } = launchOf(summed(dtype), 'cpu');
       const { instructions } = lowerKernel(kernel, variant, wasmRule, simdSplitter);
       const sums = instructions.filter(({ op }) => op === 'addSat');
+      // One for each of the four unrolled turns, and one for the turns left over.
       assert.deepEqual(
         sums.map((sum) => [sum.element, sum.lanes]),
-        [[dtype, lanes]],
+        Array(5).fill([dtype, lanes]),
       );
     }
   });

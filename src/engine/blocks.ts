@@ -110,5 +110,12 @@ export function storeInBlocks(
   const launch = { ...args, ...grid, target: target.buffer };
   const cost = (4 * expression.cost * Math.min(width, target.width) * Math.min(height, target.height)) / size;
   if (onGpu) steps.forEach(storeStrips, blocks, count, launch, cost);
-  else steps.forEach(storeTiles, { ...blocks, isRoomy: Math.min(target.width, target.height) >= size }, count, launch, cost);
+  else
+    steps.forEach(
+      storeTiles,
+      { ...blocks, isRoomy: Math.min(target.width, target.height) >= size },
+      count,
+      launch,
+      cost,
+    );
 }

@@ -27,24 +27,32 @@ export interface Term {
   };
 }
 
+export function usesCoordinates({ computed }: Term): boolean {
+  if (!computed) return false;
+  return computed.inputs.length === 0 || computed.inputs.some(({ broadcast }) => broadcast?.length !== 0);
+}
+
 export class Expression extends Keyed {
   readonly key: string;
   /** Starts the name of every argument, so that one kernel can hold several expressions. */
   readonly prefix: string;
   /** Each after its inputs; the last is the result. */
   readonly terms: readonly Term[];
+  /** The result's index, after those of any siblings of the same shape. */
+  readonly results: readonly number[];
   readonly cost: number;
 
-  constructor(prefix: string, terms: readonly Term[]) {
+  constructor(prefix: string, terms: readonly Term[], results: readonly number[]) {
     super();
     this.prefix = prefix;
     this.terms = terms;
+    this.results = results;
     this.cost = terms.reduce((cost, { computed }) => cost + (computed ? costOf(computed) : 1), 0);
     const plain = terms.map(({ computed, ...term }) => [
       term,
       computed && { ...computed, pixelFunction: identityOf(computed.pixelFunction) },
     ]);
-    this.key = prefix + keyOf(plain);
+    this.key = prefix + keyOf([plain, results]);
   }
 
   get result(): Term {
@@ -65,9 +73,9 @@ export interface FusedInput {
   readonly storedPixels: number;
 }
 
-/** Follows inputs from the root until `bufferOf` has one. Fusion's cap on cost bounds the recursion. */
+/** Follows inputs from roots of one shape until `bufferOf` has one. Fusion's cap on cost bounds the recursion. */
 export function fuse(
-  root: ImageNode,
+  roots: readonly ImageNode[],
   prefix: string,
   bufferOf: (node: ImageNode) => PlanBuffer | undefined,
 ): FusedInput {
@@ -102,12 +110,17 @@ export function fuse(
     return index;
   };
 
-  visit(root);
+  const [results, [root]] = [roots.map(visit), roots];
   const rowPixels = rowPixelsOf(root);
   args[`${prefix}byRow`] = divisorArgument(rowPixels);
   args[`${prefix}byHeight`] = divisorArgument(root.height);
   args[`${prefix}byChannels`] = divisorArgument(root.channels);
-  return { expression: new Expression(prefix, terms), arguments: args, rowPixels, storedPixels: storedPixels(root) };
+  return {
+    expression: new Expression(prefix, terms, results),
+    arguments: args,
+    rowPixels,
+    storedPixels: storedPixels(root),
+  };
 }
 
 function broadcastAxes(input: ImageNode, result: ImageNode): Edge['broadcast'] {

@@ -39,7 +39,7 @@ export interface RunShape {
 }
 
 /** How much of an expression one thread should take at a time. */
-export function runShapeOf({ terms, result }: Expression, { schedule, emulatesF64 }: Traits): RunShape {
+export function runShapeOf({ terms, result, results }: Expression, { schedule, emulatesF64 }: Traits): RunShape {
   const ofElements = result.channels > MAX_UNROLLED_CHANNELS;
   /** The fewest pixels that make a whole number of blocks. */
   const filling = (blockBytes: number, { dtype, channels }: Term): number => {
@@ -47,7 +47,7 @@ export function runShapeOf({ terms, result }: Expression, { schedule, emulatesF6
     return Math.max(1, blockBytes / (bytes & -bytes));
   };
   if (schedule === 'cpu') {
-    const pixelBytes = bytesOf(result.dtype) * (ofElements ? 1 : result.channels);
+    const pixelBytes = results.length * bytesOf(result.dtype) * (ofElements ? 1 : result.channels);
     const overlapping = isLongChain(terms) ? nextPowerOfTwo(ceilDivide(OVERLAPPED_BYTES, pixelBytes)) : 1;
     const length = Math.max(4, Math.min(overlapping, PIXEL_ALIGNMENT), ...terms.map((term) => filling(16, term)));
     return { ofElements, length };
@@ -93,7 +93,9 @@ export const storeExpression: ItemKernel<RunShape & { expression: Expression }> 
     const image = openExpression(expression);
     const first = index.mul(length);
     const at = ofElements ? image.elementRun(first, length) : image.pixelRun(first, length);
-    output('target', image.dtype).store(index.mul(at.lanes), image.at(at));
+    const values = image.results.map((result) => result.at(at));
+    for (const [result, value] of values.entries())
+      output(`target${result}`, image.dtype).store(index.mul(at.lanes), value);
   },
 };
 

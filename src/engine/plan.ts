@@ -49,7 +49,11 @@ export function linkPlan(draft: Draft, programOf: (step: LaunchStep) => Program)
   const steps = draft.steps.map((step): Step => {
     const { action, buffers } =
       step.kind === 'upload' ? { action: step, buffers: [step.buffer] } : linkLaunch(step, programOf(step));
-    return { action, buffers: buffers.map((buffer) => ({ place: placeOf(buffer), bytes: buffer.bytes })), finished: [] };
+    return {
+      action,
+      buffers: buffers.map((buffer) => ({ place: placeOf(buffer), bytes: buffer.bytes })),
+      finished: [],
+    };
   });
   const neededLater = new Set([...given, ...results]);
   for (const { buffers, finished } of steps.toReversed()) {

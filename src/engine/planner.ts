@@ -6,13 +6,14 @@ import { byteCount, type Shape, shapeOf } from '../image/image.js';
 import { roundUp } from '../image/integers.js';
 import { storeInBlocks, suitsBlocks } from './blocks.js';
 import type { Routine, RoutinePlan } from './definitions.js';
-import { type FusedInput, fuse } from './expression.js';
+import { type Expression, type FusedInput, fuse } from './expression.js';
 import { chooseStored } from './fusion.js';
 import type { HostRecipe, ImageNode } from './graph.js';
 import { storedRunOf, storeExpression, storeSingleElements, suitsSingleElements } from './kernels.js';
 import { PIXEL_ALIGNMENT, PlanBuffer, type StoredImage, storedImage } from './layout.js';
 import { patchGrid, storePatches, suitsPatches } from './patches.js';
 import { storeInRows, suitsRows } from './rows.js';
+import { joinsSiblings } from './siblings.js';
 import { rowsOf, StepRecorder } from './steps.js';
 
 export interface Draft {
@@ -52,16 +53,29 @@ class Planner extends StepRecorder {
   constructor(nodes: readonly ImageNode[], roots: readonly ImageNode[], traits: Traits) {
     super(traits);
     const stored = chooseStored(nodes, roots, traits);
+    let siblings: ImageNode[] = [];
+    const expressionOf = (results: readonly ImageNode[]): Expression =>
+      fuse(results, 'image', (input) => this.images.get(input)?.buffer).expression;
     for (const [index, node] of nodes.entries()) {
       if (!stored.has(node)) continue;
       const { recipe } = node;
+      const joins =
+        recipe.kind === 'pixels' && siblings.length > 0 && joinsSiblings(siblings, node, expressionOf, traits);
+      if (!joins) {
+        this.planPixels(siblings);
+        siblings = [];
+      }
+      if (recipe.kind === 'pixels') {
+        siblings.push(node);
+        continue;
+      }
       const image = storedImage(node);
       if (recipe.kind === 'host') this.awaitingUpload.set(node, index);
       else if (recipe.kind === 'kept') this.given.set(image.buffer, index);
-      else if (recipe.kind === 'pixels') this.planPixels(node, image);
       else this.planRoutine(node, image, recipe.routine, recipe.settings);
       this.images.set(node, image);
     }
+    this.planPixels(siblings);
   }
 
   imageOf(node: ImageNode): StoredImage {
@@ -88,12 +102,23 @@ class Planner extends StepRecorder {
     if (!isLaidOut) this.repack(image, { buffer, pitchBytes }, rowsOf(image));
   }
 
-  private fused(node: ImageNode, prefix: string): FusedInput {
-    return fuse(node, prefix, (input) => (this.images.has(input) ? this.imageOf(input).buffer : undefined));
+  private fused(results: readonly ImageNode[], prefix: string): FusedInput {
+    return fuse(results, prefix, (input) => (this.images.has(input) ? this.imageOf(input).buffer : undefined));
   }
 
-  private planPixels(node: ImageNode, target: StoredImage): void {
-    const { expression, arguments: args, storedPixels } = this.fused(node, 'image');
+  private planPixels(results: readonly ImageNode[]): void {
+    if (results.length === 0) return;
+    const targets = results.map((node) => storedImage(node));
+    this.storePixels(this.fused(results, 'image'), targets);
+    for (const [at, node] of results.entries()) this.images.set(node, targets[at]);
+  }
+
+  /** Only the flat schedule takes siblings. */
+  private storePixels(
+    { expression, arguments: args, storedPixels }: FusedInput,
+    targets: readonly StoredImage[],
+  ): void {
+    const [target] = targets;
     if (suitsBlocks(expression, this.traits)) {
       storeInBlocks(this, expression, args, target);
       return;
@@ -108,19 +133,14 @@ class Planner extends StepRecorder {
       return;
     }
     if (suitsSingleElements(expression, this.traits)) {
-      const count = target.buffer.bytes / Math.max(4, bytesOf(node.dtype));
+      const count = target.buffer.bytes / Math.max(4, bytesOf(target.dtype));
       this.forEach(storeSingleElements, expression, count, { ...args, target: target.buffer });
       return;
     }
     const run = storedRunOf(expression, this.traits);
-    const count = (storedPixels * (run.ofElements ? node.channels : 1)) / run.length;
-    this.forEach(
-      storeExpression,
-      { expression, ...run },
-      count,
-      { ...args, target: target.buffer },
-      4 * expression.cost,
-    );
+    const count = (storedPixels * (run.ofElements ? target.channels : 1)) / run.length;
+    const buffers = Object.fromEntries(targets.map(({ buffer }, at) => [`target${at}`, buffer]));
+    this.forEach(storeExpression, { expression, ...run }, count, { ...args, ...buffers }, 4 * expression.cost);
   }
 
   private planRoutine(node: ImageNode, result: StoredImage, routine: Routine<unknown>, settings: unknown): void {
@@ -143,7 +163,7 @@ class Planner extends StepRecorder {
         if (!isPadded(written)) written = paddedImage(result);
         return written;
       },
-      fused: (index) => this.fused(node.inputs[index], `input${index}.`),
+      fused: (index) => this.fused([node.inputs[index]], `input${index}.`),
       temporary: (bytes) => new PlanBuffer(bytes),
       temporaryImage: paddedImage,
       constant: (data) => {

@@ -16,6 +16,8 @@ import { type Coordinates, consecutive, type Place, Position } from './position.
 
 /** An expression's result. Runs are numbered as the image would be stored, and must end within `storedPixels`. */
 export interface Reader extends Source {
+  /** The result's siblings, which take the same positions, and then the result. */
+  readonly results: readonly Source[];
   /** Every channel of `count` consecutive pixels. It is fastest where `count` divides 16 and `first` is a multiple of it. */
   pixelRun(first: Value, count: number): Position;
   /** `count` consecutive elements, for any number of channels. */
@@ -67,7 +69,7 @@ export function openExpression(expression: Expression): Reader {
     return new Position({ ...start, x: consecutive(start.x, count) }, count, allChannels(result), place);
   };
 
-  return { ...image, pixelRun, elementRun, rowRun };
+  return { ...image, results: expression.results.map((term) => sources[term]), pixelRun, elementRun, rowRun };
 }
 
 type Read = (at: Position) => Value;

@@ -9,7 +9,7 @@ import { argument } from '../kernel/kernel.js';
 import { output } from '../kernel/memory.js';
 import { min } from '../kernel/value.js';
 import type { LaunchArguments } from './definitions.js';
-import type { Expression, Term } from './expression.js';
+import { type Expression, usesCoordinates } from './expression.js';
 import type { ItemKernel } from './items.js';
 import { runShapeOf } from './kernels.js';
 import { PIXEL_ALIGNMENT, type StoredImage } from './layout.js';
@@ -35,11 +35,6 @@ const storeStretch: ItemKernel<{ expression: Expression; length: number }> = {
     });
   },
 };
-
-function usesCoordinates({ computed }: Term): boolean {
-  if (!computed) return false;
-  return computed.inputs.length === 0 || computed.inputs.some(({ broadcast }) => broadcast?.length !== 0);
-}
 
 export function suitsRows(expression: Expression, traits: Traits): boolean {
   const hasRuns = expression.result.padded && !runShapeOf(expression, traits).ofElements;

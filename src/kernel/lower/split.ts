@@ -76,7 +76,11 @@ function rebuild<Parts>(body: Block, splitter: Splitter<Parts>): void {
     const [counter] = variables.get(slot) as Variable[];
     loop(() => {
       const first = counter.get();
-      breakIf(scalar(end).sub(first).le((copies - 1) * step));
+      breakIf(
+        scalar(end)
+          .sub(first)
+          .le((copies - 1) * step),
+      );
       for (let copy = 0; copy < copies; copy++) {
         substitutes.set(slot, [first.add(copy * step)]);
         visit(bodyWithoutTest(original))();

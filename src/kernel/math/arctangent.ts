@@ -1,5 +1,5 @@
 import { constant, max, min, select, type Value } from '../value.js';
-import { type AngleUnit, HALF_TURN, unitNear } from './floats.js';
+import { type AngleUnit, bitsIn, HALF_TURN, unitNear } from './floats.js';
 import { type Series, sumSeries } from './series.js';
 
 /** (atan t − t) / t³, in powers of t². */
@@ -34,5 +34,8 @@ export function atan2(y: Value, x: Value, unit: AngleUnit): Value {
   const [across, up] = [x.abs(), y.abs()];
   const inOctant = octantAngle(min(across, up), max(across, up), halfTurn);
   const inHalf = mirrored(mirrored(inOctant, up.gt(across), halfTurn / 2), x.lt(0), halfTurn);
-  return select(x.isNan().or(y.isNan()), Number.NaN, mirrored(inHalf, y.lt(0), 2 * halfTurn));
+  const nanOrZero = select(across.add(up).isNan(), constant(Number.NaN, x.element), 0);
+  return bitsIn(mirrored(inHalf, y.lt(0), 2 * halfTurn))
+    .or(bitsIn(nanOrZero))
+    .bitcast(x.element);
 }

@@ -124,7 +124,8 @@ export class ElementCall extends Checks {
   private broadcast(name: string, operand: Operand, size: Size): void {
     const known = this.size;
     const { width, height, channels, batch } = size;
-    if (width === known.width && height === known.height && channels === known.channels && batch === known.batch) return;
+    if (width === known.width && height === known.height && channels === known.channels && batch === known.batch)
+      return;
     this.size = known === ONE_ELEMENT ? size : this.widened(name, operand, size);
     this.setters.push({ name, operand, size });
   }

@@ -95,7 +95,11 @@ function fillTile(structure: Structure<unknown> & Tiling, planes: readonly Place
     return { memory: output(name, dtype), start: workerIndex().mul(length), pitch };
   };
   const { x, y, batch } = locateTile(groupIndex(), width, height);
-  const overhang = endsFlush ? min(height, argument('targetHeight').sub(y)).neg().and(TILE_STEP.height - 1) : 0;
+  const overhang = endsFlush
+    ? min(height, argument('targetHeight').sub(y))
+        .neg()
+        .and(TILE_STEP.height - 1)
+    : 0;
   const tile = { ...structure, x, y: y.sub(overhang), batch, planes, surfaceOf };
   for (const [index, placed] of planes.entries()) {
     if (isGpu && index > 0) barrier();
