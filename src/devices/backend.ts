@@ -78,7 +78,7 @@ export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
   upload(buffer: Buffer, bytes: Uint8Array): Promise<void>;
   download(buffer: Buffer, into: Uint8Array): Promise<void>;
   launch(program: Compiled, groups: number, buffers: readonly Buffer[], numbers: Uint32Array): Promise<void> | void;
-  /** Starts whatever has been queued. */
+  /** Starts whatever has been queued, by the next turn of the event loop. */
   flush(): void;
   fence(): Fence;
   pictures?(): Promise<Pictures<Buffer>>;

@@ -3,6 +3,7 @@
 import { internalError } from '../image/errors.js';
 import {
   type Block,
+  type Element,
   type Instruction,
   isAtomic,
   isFloating,
@@ -19,17 +20,27 @@ export type Rewrite = (request: Request) => Instruction | undefined;
 
 interface Scope {
   readonly block: Block;
-  readonly known: Map<string, Instruction>;
   open: boolean;
 }
 
+interface Recorded extends Instruction {
+  readonly scope: Scope;
+  /** The one before it with the same hash. */
+  readonly namesake: Recorded | undefined;
+}
+
+const NO_NUMBERS: readonly number[] = [];
+
+/** A process's first results wait for this class while it is still interpreted, so it avoids strings and iterators. */
 export class Builder {
   readonly groupSize: number;
   private readonly rewrite: Rewrite | undefined;
   private readonly regions = new Map<string, Region>();
-  private readonly floating = new Map<string, Instruction>();
-  private readonly homes = new Map<Instruction, Scope>();
-  private readonly scopes: Scope[] = [];
+  private readonly byHash = new Map<number, Recorded>();
+  private readonly scalars = new Map<Element, Map<number, Instruction>>();
+  /** The scope of floating values. */
+  private readonly everywhere: Scope = { block: [], open: true };
+  private scope = this.everywhere;
   private nextId = 0;
 
   constructor(groupSize: number, rewrite?: Rewrite) {
@@ -37,26 +48,33 @@ export class Builder {
     this.rewrite = rewrite;
   }
 
+  /** The one-lane constants of a type made so far, by the number that was asked for. */
+  scalarsOf(element: Element): Map<number, Instruction> {
+    return this.scalars.get(element) ?? (this.scalars.set(element, new Map()).get(element) as Map<number, Instruction>);
+  }
+
   emit(request: Request): Instruction {
-    this.requireVisible(request.args);
+    const { args } = request;
+    for (let at = 0; at < args.length; at++) this.requireVisible(args[at]);
     return simplify(request, this) ?? this.rewrite?.(request) ?? this.record(request);
   }
 
   statement(statement: Statement): void {
-    if ('value' in statement) this.requireVisible([statement.value]);
-    if ('index' in statement) this.requireVisible([statement.index]);
-    if ('condition' in statement) this.requireVisible([statement.condition]);
-    this.scopes[this.scopes.length - 1].block.push(statement);
+    if ('value' in statement) this.requireVisible(statement.value);
+    if ('index' in statement) this.requireVisible(statement.index);
+    if ('condition' in statement) this.requireVisible(statement.condition);
+    this.scope.block.push(statement);
   }
 
   /** Records what `body` emits as a block of its own. */
   block(body: () => void): Block {
-    const scope: Scope = { block: [], known: new Map(), open: true };
-    this.scopes.push(scope);
+    const outer = this.scope;
+    const inner: Scope = { block: [], open: true };
+    this.scope = inner;
     body();
-    this.scopes.pop();
-    scope.open = false;
-    return scope.block;
+    this.scope = outer;
+    inner.open = false;
+    return inner.block;
   }
 
   slot({ element, lanes }: Type): Slot {
@@ -74,40 +92,28 @@ export class Builder {
   }
 
   isVisible(instruction: Instruction): boolean {
-    return this.homes.get(instruction)?.open ?? true;
+    return (instruction as Recorded).scope.open;
   }
 
-  private requireVisible(values: readonly Instruction[]): void {
-    for (const value of values) {
-      if (!this.isVisible(value)) throw internalError(`a ${value.op} is used outside its block; use a variable`);
-    }
+  private requireVisible(value: Instruction): void {
+    if (!this.isVisible(value)) throw internalError(`a ${value.op} is used outside its block; use a variable`);
   }
 
   private record(request: Request): Instruction {
-    const key = isPure(request) ? keyOf(request) : undefined;
-    const known = key && this.find(key);
-    if (known) return known;
+    const { op, element, lanes, args, immediates = NO_NUMBERS, name, region, slot } = request;
+    const hash = isPure(request) ? hashOf(args, immediates, name) : undefined;
+    const namesake = hash === undefined ? undefined : this.byHash.get(hash);
+    for (let known = namesake; known; known = known.namesake) {
+      if (known.op === op && known.scope.open && isSame(known, request)) return known;
+    }
 
-    const { op, element, lanes, args, immediates = [], name, region, slot } = request;
+    const scope = isFloating(request) ? this.everywhere : this.scope;
+    const id = this.nextId++;
     const multiple = knownMultiple(request);
-    const instruction = { id: this.nextId++, op, element, lanes, args, immediates, name, region, slot, multiple };
-    if (key && isFloating(request)) {
-      this.floating.set(key, instruction);
-      return instruction;
-    }
-    const scope = this.scopes[this.scopes.length - 1];
-    scope.block.push({ kind: 'define', value: instruction });
-    this.homes.set(instruction, scope);
-    if (key) scope.known.set(key, instruction);
-    return instruction;
-  }
-
-  private find(key: string): Instruction | undefined {
-    for (const { known } of this.scopes) {
-      const instruction = known.get(key);
-      if (instruction) return instruction;
-    }
-    return this.floating.get(key);
+    const value = { id, op, element, lanes, args, immediates, name, region, slot, multiple, scope, namesake };
+    if (hash !== undefined) this.byHash.set(hash, value);
+    if (scope !== this.everywhere) scope.block.push({ kind: 'define', value });
+    return value;
   }
 }
 
@@ -116,11 +122,28 @@ function isPure({ op, region }: Request): boolean {
   return op !== 'get' && !isAtomic(op);
 }
 
-function keyOf({ op, element, lanes, args, immediates = [], name, region }: Request): string {
-  let key = `${op} ${element} ${lanes} ${name ?? region?.name ?? ''}`;
-  for (const arg of args) key += ` v${arg.id}`;
-  for (const number of immediates) key += Object.is(number, -0) ? ' -0' : ` ${number}`;
-  return key;
+function hashOf(args: readonly Instruction[], immediates: readonly number[], name = ''): number {
+  let hash = name.length;
+  for (let at = 0; at < args.length; at++) hash = Math.imul(hash, 8191) + args[at].id + 1;
+  for (let at = 0; at < immediates.length; at++) hash = Math.imul(hash, 31) + immediates[at];
+  return hash & 0x3fffffff;
+}
+
+function isSameList(a: readonly unknown[], b: readonly unknown[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at++) if (!Object.is(a[at], b[at])) return false;
+  return true;
+}
+
+function isSame(known: Instruction, request: Request): boolean {
+  return (
+    known.element === request.element &&
+    known.lanes === request.lanes &&
+    known.name === request.name &&
+    known.region?.name === request.region?.name &&
+    isSameList(known.args, request.args) &&
+    isSameList(known.immediates, request.immediates ?? NO_NUMBERS)
+  );
 }
 
 let active: Builder | undefined;

@@ -187,8 +187,10 @@ export function isCompare(op: Op): op is CompareOp {
   return op === 'eq' || op === 'ne' || op === 'lt' || op === 'le';
 }
 
+const ATOMIC_OPS = new Set<Op>(['atomicAdd', 'atomicMin', 'atomicMax', 'atomicOr', 'atomicCompareExchange']);
+
 export function isAtomic(op: Op): op is AtomicOp {
-  return op.startsWith('atomic');
+  return ATOMIC_OPS.has(op);
 }
 
 export function isFloating({ op, args }: Request): boolean {
@@ -208,18 +210,19 @@ export function constantLane({ immediates }: Instruction, lane: number): number 
   return immediates[immediates.length === 1 ? 0 : lane] ?? 0;
 }
 
+const scratch = new DataView(new ArrayBuffer(8));
+
 /** A constant's bytes, little-endian. True is all ones, in lanes of `boolBits`. */
 export function constantBytes(constant: Instruction, boolBits = 8): Uint8Array {
   const { element, lanes } = constant;
   const size = (element === 'bool' ? boolBits : BITS[element]) / 8;
   const bytes = new Uint8Array(lanes * size);
-  const scratch = new DataView(new ArrayBuffer(8));
   for (let lane = 0; lane < lanes; lane++) {
     const value = constantLane(constant, lane);
     if (element === 'f32') scratch.setFloat32(0, value, true);
     else if (element === 'f64') scratch.setFloat64(0, value, true);
     else scratch.setBigInt64(0, BigInt(element === 'bool' ? -value : value), true);
-    bytes.set(new Uint8Array(scratch.buffer, 0, size), lane * size);
+    for (let byte = 0; byte < size; byte++) bytes[lane * size + byte] = scratch.getUint8(byte);
   }
   return bytes;
 }

@@ -6,7 +6,6 @@ import {
   constantLane,
   type Element,
   type Instruction,
-  isInteger,
   isSigned,
   type Op,
   type Request,
@@ -39,6 +38,8 @@ const FOLDS: Partial<Record<Op, (a: number, b: number, element: Element) => numb
 
 const COMMUTATIVE: readonly Op[] = ['add', 'mul', 'and', 'or', 'xor', 'min', 'max'];
 
+const UNCHANGED_BY_ZERO: readonly Op[] = ['add', 'sub', 'addInRange', 'or', 'xor', 'shl', 'shr'];
+
 const LARGEST_MULTIPLE = 0x10000;
 
 /** The number as an integer (or bool) of up to 32 bits would hold it. */
@@ -48,16 +49,16 @@ export function wrapInteger(value: number, element: Element): number {
 }
 
 function isFoldable(element: Element): boolean {
-  return element === 'bool' || (isInteger(element) && element !== 'i64');
+  return element !== 'f32' && element !== 'f64' && element !== 'i64';
 }
 
 export function simplify(request: Request, emitter: Emitter): Instruction | undefined {
   const { op, element, lanes, args, immediates = [] } = request;
-  const [a, b, c] = args;
+  const { 0: a, 1: b, 2: c } = args;
   switch (op) {
     case 'constant':
       if (immediates.length === 1 || immediates.some((lane) => !Object.is(lane, immediates[0]))) return undefined;
-      return emitter.emit({ ...request, immediates: [immediates[0]] });
+      return emitter.emit({ op, element, lanes, args, immediates: [immediates[0]] });
     case 'splat':
       if (a.op !== 'constant' || a.element !== element) return undefined;
       return emitter.emit({ op: 'constant', element, lanes, args: [], immediates: a.immediates });
@@ -66,7 +67,7 @@ export function simplify(request: Request, emitter: Emitter): Instruction | unde
       return b === c ? b : undefined;
     case 'bitcast':
       if (a.element === element && a.lanes === lanes) return a;
-      return a.op === 'bitcast' ? emitter.emit({ ...request, args: a.args }) : undefined;
+      return a.op === 'bitcast' ? emitter.emit({ op, element, lanes, args: a.args }) : undefined;
     case 'extract':
       return a.op === 'combine' ? a.args[immediates[0]] : undefined;
     case 'convert':
@@ -77,7 +78,8 @@ export function simplify(request: Request, emitter: Emitter): Instruction | unde
       break;
   }
   if (args.length === 0 || !isFoldable(element) || !isFoldable(a.element)) return undefined;
-  return fold(request, emitter) ?? (args.length === 2 ? simplifyPair(request, emitter) : undefined);
+  const folded = a.op === 'constant' ? fold(request, emitter) : undefined;
+  return folded ?? (args.length === 2 ? simplifyPair(request, emitter) : undefined);
 }
 
 function isWord({ element, lanes }: Request): boolean {
@@ -89,11 +91,12 @@ function isOffset(value: Instruction): boolean {
 }
 
 /** Between i32 and u32. */
-function changeSign(request: Request, emitter: Emitter): Instruction | undefined {
-  const [value] = request.args;
-  const convert = (term: Instruction): Instruction => emitter.emit({ ...request, args: [term] });
+function changeSign({ element, lanes, args }: Request, emitter: Emitter): Instruction | undefined {
+  const value = args[0];
   if (value.op === 'convert' && isWord(value.args[0])) return value.args[0];
-  return isOffset(value) ? emitter.emit({ ...request, op: 'add', args: value.args.map(convert) }) : undefined;
+  if (!isOffset(value)) return undefined;
+  const terms = value.args.map((term) => emitter.emit({ op: 'convert', element, lanes, args: [term] }));
+  return emitter.emit({ op: 'add', element, lanes, args: terms });
 }
 
 function fold({ op, element, lanes, args }: Request, emitter: Emitter): Instruction | undefined {
@@ -108,17 +111,16 @@ function fold({ op, element, lanes, args }: Request, emitter: Emitter): Instruct
 
 function simplifyPair(request: Request, emitter: Emitter): Instruction | undefined {
   const { op, element, lanes, args } = request;
-  const [a, b] = args;
+  const { 0: a, 1: b } = args;
   const pair = (pairOp: Op, left: Instruction, right: Instruction): Instruction =>
     emitter.emit({ op: pairOp, element, lanes, args: [left, right] });
   if (a.op === 'constant' && b.op !== 'constant' && COMMUTATIVE.includes(op)) return pair(op, b, a);
 
   const number = uniformConstant(b);
-  const allOnes = wrapInteger(-1, element);
   if (number === 0 && (op === 'mul' || op === 'and')) return b;
-  if (number === 0 && ['add', 'sub', 'addInRange', 'or', 'xor', 'shl', 'shr'].includes(op)) return a;
+  if (number === 0 && UNCHANGED_BY_ZERO.includes(op)) return a;
   if (number === 1 && (op === 'mul' || op === 'div')) return a;
-  if (number === allOnes && op === 'and') return a;
+  if (op === 'and' && number === wrapInteger(-1, element)) return a;
   if (!isWord(request)) return undefined;
 
   // Constants move to the outside of sums, where they become address offsets and leave alignment visible.
@@ -137,8 +139,8 @@ function simplifyPair(request: Request, emitter: Emitter): Instruction | undefin
 }
 
 export function knownMultiple({ op, element, args, immediates = [] }: Request): number {
-  if (!isInteger(element) || bitsOf(element) !== 32) return 1;
-  const [a, b, c] = args;
+  if (element !== 'i32' && element !== 'u32') return 1;
+  const { 0: a, 1: b, 2: c } = args;
   switch (op) {
     case 'constant':
       return lowestBit(immediates.reduce((all, lane) => all | lane, LARGEST_MULTIPLE));

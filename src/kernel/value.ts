@@ -11,8 +11,6 @@ import {
   describeType,
   type Element,
   type Instruction,
-  integerOf,
-  integerRange,
   isInteger,
   type Op,
   type Type,
@@ -208,16 +206,28 @@ export class Value implements Type {
 /** Emits one instruction, with no checks. */
 export function operation(op: Op, type: Type, args: readonly Value[], immediates?: readonly number[]): Value {
   const { element, lanes } = type;
-  return new Value(builder().emit({ op, element, lanes, args: args.map((arg) => arg.instruction), immediates }));
+  return new Value(builder().emit({ op, element, lanes, args: args.map(instructionOf), immediates }));
+}
+
+function instructionOf(value: Value): Instruction {
+  return value.instruction;
 }
 
 /** One number, or one for each lane. An integer may be written signed or unsigned: `0xffffffff` is an i32 too. */
 export function constant(value: number | readonly number[], element: Element): Value {
-  const numbers = typeof value === 'number' ? [value] : value;
+  // A map takes −0 for 0.
+  if (typeof value !== 'number' || Object.is(value, -0))
+    return newConstant(typeof value === 'number' ? [value] : value, element);
+  const scalars = builder().scalarsOf(element);
+  if (!scalars.has(value)) scalars.set(value, newConstant([value], element).instruction);
+  return new Value(scalars.get(value) as Instruction);
+}
+
+function newConstant(numbers: readonly number[], element: Element): Value {
+  const count = 2 ** bitsOf(element);
   const immediates = numbers.map((number) => {
     if (isFloat(element)) return element === 'f32' ? Math.fround(number) : number;
-    const bits = bitsOf(element);
-    if (!Number.isInteger(number) || number < integerRange(integerOf(bits, true)).min || number >= 2 ** bits) {
+    if (!Number.isInteger(number) || number < -count / 2 || number >= count) {
       throw internalError(`${number} is no ${element}`);
     }
     return element === 'i64' ? number : wrapInteger(number, element);
@@ -227,13 +237,16 @@ export function constant(value: number | readonly number[], element: Element): V
 
 /** The operands as values of one type. */
 function unify(operands: readonly Operand[], minimumLanes = 1): Value[] {
-  const values = operands.filter((operand) => typeof operand !== 'number');
-  if (values.length === 0) throw internalError('numbers alone have no type; make one a constant()');
-  const { element } = values[0];
-  if (values.some((value) => value.element !== element)) {
-    throw internalError(`operands of mixed types: ${values.map(describeType).join(', ')}`);
+  let element: Element | undefined;
+  let lanes = minimumLanes;
+  for (let at = 0; at < operands.length; at++) {
+    const operand = operands[at];
+    if (typeof operand === 'number') continue;
+    element ??= operand.element;
+    if (operand.element !== element) throw internalError(`operands of mixed types: ${element}, ${operand.element}`);
+    if (operand.lanes > lanes) lanes = operand.lanes;
   }
-  const lanes = Math.max(minimumLanes, ...values.map((value) => value.lanes));
+  if (!element) throw internalError('numbers alone have no type; make one a constant()');
   return operands.map((operand) => (typeof operand === 'number' ? constant(operand, element) : operand).splat(lanes));
 }
 

@@ -1,5 +1,6 @@
 // WebGPU, through a browser or Dawn. Launches are collected, and encoded together into one submission.
 
+import { platform } from '#platform';
 import { FovealError } from '../../image/errors.js';
 import { ceilDivide, nextPowerOfTwo, roundUp } from '../../image/integers.js';
 import type { Kernel } from '../../kernel/kernel.js';
@@ -22,6 +23,9 @@ const MAP_READ = 1;
 
 /** Transfers go in pieces, to bound the staging memory behind them. */
 const PIECE_BYTES = 2 ** 24;
+
+/** A submission costs more than a small kernel, so launches this soon after one wait for company. In milliseconds. */
+const SUBMISSION_GAP = 0.2;
 
 interface Dispatch {
   readonly program: Pipeline;
@@ -64,6 +68,8 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
   private readonly uniforms: GPUBuffer;
   private uniformsEnd = 0;
   private dispatches: Dispatch[] = [];
+  private lastSubmission = -Infinity;
+  private isFlushDue = false;
   private readback: GPUBuffer | undefined;
   private bufferCount = 0;
   private pictureMover: Promise<Pictures<WebGpuBuffer>> | undefined;
@@ -109,7 +115,7 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
 
   async upload({ handle }: WebGpuBuffer, bytes: Uint8Array): Promise<void> {
     const { queue } = this.device;
-    this.flush();
+    this.submitLaunches();
     for (let offset = 0; offset < bytes.length; offset += PIECE_BYTES) {
       if (offset > 0) await this.fence()();
       const piece = bytes.subarray(offset, offset + PIECE_BYTES);
@@ -147,11 +153,17 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
   }
 
   flush(): void {
-    if (this.dispatches.length > 0) this.submit();
+    if (performance.now() - this.lastSubmission > SUBMISSION_GAP) this.submitLaunches();
+    if (this.dispatches.length === 0 || this.isFlushDue) return;
+    this.isFlushDue = true;
+    platform.breathe().then(() => {
+      this.isFlushDue = false;
+      if (!this.failure) this.submitLaunches();
+    });
   }
 
   fence(): Fence {
-    this.flush();
+    this.submitLaunches();
     const done = this.device.queue.onSubmittedWorkDone();
     // Not every fence is waited for, and one that is reports the failure itself.
     done.catch(() => {});
@@ -189,6 +201,11 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
       encodeMore?.(encoder);
       device.queue.submit([encoder.finish()]);
     });
+    this.lastSubmission = performance.now();
+  }
+
+  private submitLaunches(): void {
+    if (this.dispatches.length > 0) this.submit();
   }
 
   private async createBuffer(size: number, usage: number): Promise<GPUBuffer | undefined> {

@@ -12,6 +12,7 @@ export interface LiveCode {
 export function removeDeadCode(body: Block): LiveCode {
   const live = new Set<Instruction>();
   const slots = new Set<Slot>();
+  const dropped = new Set<Slot>();
   const use = (value: Instruction): true => {
     live.add(value);
     return true;
@@ -26,6 +27,7 @@ export function removeDeadCode(body: Block): LiveCode {
         return use(value) && value.args.every(use) && statement;
       }
       case 'assign':
+        if (!slots.has(statement.slot)) dropped.add(statement.slot);
         return slots.has(statement.slot) && use(statement.value) && statement;
       case 'store':
         return use(statement.index) && use(statement.value) && statement;
@@ -41,18 +43,13 @@ export function removeDeadCode(body: Block): LiveCode {
       }
     }
   };
-  const sweep = (block: Block): Block =>
-    block
-      .toReversed()
-      .flatMap((statement) => keep(statement) || [])
-      .reverse();
+  const sweep = (block: Block): Block => block.toReversed().map(keep).filter(Boolean).reverse() as Block;
 
-  // A loop can read a variable above its assignment, so sweep until no new variable turns out to be read.
+  // A loop can read a variable above its assignment, so sweep again if one that was dropped turns out to be read.
   for (;;) {
-    const before = slots.size;
+    dropped.clear();
     const swept = sweep(body);
-    if (slots.size === before) {
-      return { body: swept, instructions: [...live].sort((a, b) => a.id - b.id), slots: [...slots] };
-    }
+    if ([...dropped].some((slot) => slots.has(slot))) continue;
+    return { body: swept, instructions: [...live].sort((a, b) => a.id - b.id), slots: [...slots] };
   }
 }

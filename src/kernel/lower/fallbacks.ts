@@ -39,7 +39,7 @@ export function scalarize({ op, element, immediates }: Request, args: Value[]): 
 }
 
 /** Removes the forms that no target has. */
-function normalize({ op, element, lanes }: Request, [a, b, c]: Value[]): Value | 'fallback' | undefined {
+function normalize({ op, element, lanes }: Request, { 0: a, 1: b, 2: c }: Value[]): Value | 'fallback' | undefined {
   if (a.element === 'bool') {
     if (op === 'select' && element === 'bool') return b.and(a).or(c.and(a.not()));
     if (op === 'eq' || op === 'ne') return op === 'ne' ? a.xor(b) : a.xor(b).not();

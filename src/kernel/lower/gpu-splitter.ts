@@ -48,7 +48,7 @@ export class GpuSplitter implements Splitter<Parts> {
       const operands = args.map((arg) => arg.registers[0].instruction);
       return { type, registers: [new Value(builder().emit({ ...instruction, args: operands }))] };
     }
-    const [a, b, c] = args;
+    const { 0: a, 1: b, 2: c } = args;
     switch (op) {
       case 'splat':
         return { type, registers: times(lanes, () => a.registers[0]), flexible: true };

@@ -25,7 +25,7 @@ export function extractLane(word: Value, element: Element, firstBit = 0): Value 
 /** Does to one lane of each argument what the instruction does to all. */
 export function computeLane(instruction: Instruction, args: readonly Value[]): Value {
   const { op, element, immediates } = instruction;
-  const [a, b] = args;
+  const { 0: a, 1: b } = args;
   const register = registerElement(element);
   const plain = (): Value => operation(op, { element: register, lanes: 1 }, args, immediates);
   if (op === 'convert' || op === 'fit') return convertLane(a, instruction.args[0].element, element, op === 'fit');

@@ -27,9 +27,7 @@ export interface ByteSource {
 /** A register of up to 16 chosen bytes; the others are unspecified. */
 export function gatherBytes(bytes: readonly (ByteSource | undefined)[]): Value {
   const ids = bytes.map((byte) => byte?.register.instruction);
-  const sources = [
-    ...new Map(bytes.flatMap((byte) => (byte ? [[byte.register.instruction, byte.register]] : []))).values(),
-  ];
+  const sources = bytes.flatMap((byte, at) => (byte && ids.indexOf(ids[at]) === at ? byte.register : []));
   if (sources.length <= 2) {
     for (const order of [sources, sources.toReversed()]) {
       const wanted = bytes.map((byte, at) => byte && byte.index + (ids[at] === order[0].instruction ? 0 : 16));
@@ -47,21 +45,31 @@ export function gatherBytes(bytes: readonly (ByteSource | undefined)[]): Value {
   return swizzled.reduce((all, part) => operation('or', BYTES, [all, part]));
 }
 
+function zipPattern(size: number, half: number, second: number): number[] {
+  return times(
+    16,
+    (at) => half + Math.floor(at / (2 * size)) * size + (at % size) + (at % (2 * size) < size ? 0 : second),
+  );
+}
+
+const SLIDES_AND_ZIPS = [
+  ...times(16, (start) => times(16, (at) => start + at)),
+  ...times(16, (start) => times(16, (at) => (start + at) % 16)),
+  ...[8, 4, 2, 1].flatMap((size) => [16, 0].flatMap((second) => [0, 8].map((half) => zipPattern(size, half, second)))),
+];
+
 /** Completes the wanted bytes to a shuffle that is one instruction on x86 and Arm: a slide, a zip or a word shuffle. */
 function cheapPattern(wanted: readonly (number | undefined)[]): number[] | undefined {
-  const zip = (size: number, half: number, second: number): number[] =>
-    times(16, (at) => half + Math.floor(at / (2 * size)) * size + (at % size) + (at % (2 * size) < size ? 0 : second));
-  const firstOfWord = (word: number): number => {
-    const byte = times(4, (at) => wanted[4 * word + at]).find((index) => index !== undefined);
-    return (byte ?? 4 * word) & ~3;
-  };
-  const candidates = [
-    ...times(16, (start) => times(16, (at) => start + at)),
-    ...times(16, (start) => times(16, (at) => (start + at) % 16)),
-    ...[8, 4, 2, 1].flatMap((size) => [zip(size, 0, 16), zip(size, 8, 16), zip(size, 0, 0), zip(size, 8, 0)]),
-    times(16, (at) => firstOfWord(at >> 2) + (at & 3)),
-  ];
-  return candidates.find((candidate) => wanted.every((index, at) => index === undefined || index === candidate[at]));
+  const fits = (pattern: readonly number[]): boolean =>
+    wanted.every((index, at) => index === undefined || index === pattern[at]);
+  const regular = SLIDES_AND_ZIPS.find(fits);
+  if (regular) return regular;
+  const words = times(
+    4,
+    (word) => (wanted.slice(4 * word, 4 * word + 4).find((index) => index !== undefined) ?? 4 * word) & ~3,
+  );
+  const ofWords = times(16, (at) => words[at >> 2] + (at & 3));
+  return fits(ofWords) ? ofWords : undefined;
 }
 
 export function byteOf(registers: readonly Value[], index: number): ByteSource {

@@ -49,7 +49,7 @@ function define(instruction: Instruction, args: Parts[]): readonly Value[] {
   const { op, element, lanes } = instruction;
   if (op === 'constant') return constantRegisters(instruction);
   if (args.length === 0) return [new Value(builder().emit(instruction))];
-  const [a] = args;
+  const a = args[0];
   if (isAtomic(op)) {
     const { base, offset } = addressOf(instruction.region as Region, a.registers[0], element);
     const operands = [base, ...args.slice(1).map((arg) => arg.registers[0].instruction)];

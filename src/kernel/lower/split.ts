@@ -3,7 +3,7 @@
 import { internalError } from '../../image/errors.js';
 import { Builder, builder, type Rewrite, trace } from '../builder.js';
 import { barrier, breakIf, loop, Variable, when } from '../control.js';
-import { type Block, type Instruction, isFloating, type Loop, type Region, type Slot, type Type } from '../ir.js';
+import type { Block, Instruction, Loop, Region, Slot, Type } from '../ir.js';
 import type { Kernel } from '../kernel.js';
 import type { Value } from '../value.js';
 import { type LiveCode, removeDeadCode } from './dead-code.js';
@@ -50,9 +50,12 @@ function rebuild<Parts>(body: Block, splitter: Splitter<Parts>): void {
   const defined = new Map<Instruction, Parts>();
   const variables = new Map<Slot, Variable[]>();
   const substitutes = new Map<Slot, Value[]>();
-  // A floating value may need instructions to split, so it is split anew in whichever block uses it.
-  const partsOf = (value: Instruction): Parts =>
-    isFloating(value) ? splitter.define(value, []) : (defined.get(value) as Parts);
+  // A floating value may need instructions to split, so it is split anew in whichever block uses it. A constant does not.
+  const partsOf = (value: Instruction): Parts => {
+    const parts = defined.get(value) ?? splitter.define(value, []);
+    if (value.op === 'constant') defined.set(value, parts);
+    return parts;
+  };
   const scalar = (value: Instruction): Value => splitter.toRegisters(partsOf(value))[0];
 
   const define = (value: Instruction): Parts => {

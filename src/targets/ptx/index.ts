@@ -20,7 +20,7 @@ const TARGETS = [
 ];
 
 function ruleFor(capability: number): Rule {
-  return ({ op, element, immediates = [] }, [a]) => {
+  return ({ op, element, immediates = [] }, { 0: a }) => {
     switch (op) {
       case 'swizzle':
       case 'pin':

@@ -4,6 +4,7 @@ import {
   type Block,
   type Instruction,
   isAtomic,
+  isFloating,
   isSigned,
   type Slot,
   type Statement,
@@ -17,12 +18,12 @@ import { type Code, constantCode, operationCode, valueTypeOf } from './operation
 
 const PARAMETERS = { launch: 0, groupIndex: 1, workerIndex: 2 };
 
-const NO_RESULT = 0x40;
+const NO_RESULT = [0x40];
 
 const ATOMICS: Record<string, string> = { atomicAdd: 'add', atomicOr: 'or', atomicCompareExchange: 'cmpxchg' };
 
 function memoryAccess(name: string, offset: number, alignmentLog = 0): Code {
-  return [...opcode(name), alignmentLog, ...unsignedLeb(offset)];
+  return opcode(name).concat(alignmentLog, unsignedLeb(offset));
 }
 
 function loadName(value: Instruction, bytes: number): string {
@@ -42,15 +43,16 @@ function storeInstruction({ value, part }: Store): Code {
 
 export function encodeFunction(kernel: LoweredKernel, signature: Signature): Code {
   const held = [...kernel.instructions.filter(({ op }) => op !== 'constant'), ...kernel.slots];
-  const locals = new Map(held.map((value, at) => [value, Object.keys(PARAMETERS).length + at]));
-  const local = (verb: 'get' | 'set', at: number): Code => [...opcode(`local.${verb}`), ...unsignedLeb(at)];
-  const get = (value: Instruction | Slot): Code =>
-    'op' in value && value.op === 'constant' ? constantCode(value) : local('get', locals.get(value) as number);
-  const set = (value: Instruction | Slot): Code => local('set', locals.get(value) as number);
-  const launchWord = (value: Instruction, word: number): Code => [
-    ...local('get', PARAMETERS.launch),
-    ...memoryAccess(`${valueTypeOf(value)}.load`, 4 * word),
-  ];
+  const locals = new Map(held.map((value, at) => [value, unsignedLeb(Object.keys(PARAMETERS).length + at)]));
+  const [localGet, localSet] = [opcode('local.get'), opcode('local.set')];
+  const reads = new Map<Instruction | Slot, Code>();
+  const get = (value: Instruction | Slot): Code => {
+    const local = locals.get(value);
+    if (!reads.has(value)) reads.set(value, local ? localGet.concat(local) : constantCode(value as Instruction));
+    return reads.get(value) as Code;
+  };
+  const launchWord = (value: Instruction, word: number): Code =>
+    localGet.concat(PARAMETERS.launch, memoryAccess(`${valueTypeOf(value)}.load`, 4 * word));
 
   const compute = (value: Instruction): Code => {
     const { op, args, immediates } = value;
@@ -58,7 +60,7 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
     switch (op) {
       case 'groupIndex':
       case 'workerIndex':
-        return local('get', PARAMETERS[op]);
+        return localGet.concat(PARAMETERS[op]);
       case 'address': {
         const buffer = signature.buffers.findIndex(({ name }) => name === value.region?.name);
         return launchWord(value, buffer);
@@ -68,60 +70,66 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
       case 'get':
         return get(value.slot as Slot);
       case 'load':
-        return [...get(args[0]), ...memoryAccess(loadName(value, immediates[1]), immediates[0])];
+        return get(args[0]).concat(memoryAccess(loadName(value, immediates[1]), immediates[0]));
       default:
         return operationCode(value, args.map(get));
     }
   };
 
+  const code = unsignedLeb(held.length);
+  const write = (...pieces: Code[]): void => {
+    for (let at = 0; at < pieces.length; at++) code.push(...pieces[at]);
+  };
+
   /** `depth` counts the blocks between here and the one that a break leaves. */
-  const statement = (line: Statement, depth: number): Code => {
+  const statement = (line: Statement, depth: number): void => {
     switch (line.kind) {
       case 'define':
-        return [...compute(line.value), ...set(line.value)];
+        write(compute(line.value), localSet, locals.get(line.value) as Code);
+        break;
       case 'assign':
-        return [...get(line.value), ...set(line.slot)];
+        write(get(line.value), localSet, locals.get(line.slot) as Code);
+        break;
       case 'store':
-        return [...get(line.index), ...get(line.value), ...storeInstruction(line)];
+        write(get(line.index), get(line.value), storeInstruction(line));
+        break;
       case 'if':
-        return get(line.condition).concat(
-          [...opcode('if'), NO_RESULT],
-          block(line.yes, depth + 1),
-          opcode('else'),
-          block(line.no, depth + 1),
-          opcode('end'),
-        );
+        write(get(line.condition), opcode('if'), NO_RESULT);
+        block(line.yes, depth + 1);
+        write(opcode('else'));
+        block(line.no, depth + 1);
+        write(opcode('end'));
+        break;
       case 'loop':
-        return loop(line.body);
+        loop(line.body);
+        break;
       case 'break':
-        return [...get(line.condition), ...opcode('br_if'), ...unsignedLeb(depth)];
-      case 'barrier':
-        return [];
+        write(get(line.condition), opcode('br_if'), unsignedLeb(depth));
     }
   };
-  const block = (body: Block, depth: number): Code => body.flatMap((line) => statement(line, depth));
+  const block = (body: Block, depth: number): void => {
+    for (const line of body) statement(line, depth);
+  };
 
   /**
    * A test at the top of a loop is made once before it, and then at its bottom. V8 hoists constants and splats only
    * out of code that always runs before the loop is left.
    */
-  const loop = (body: Block): Code => {
+  const loop = (body: Block): void => {
     const firstOther = body.findIndex(({ kind }) => kind !== 'define');
     const testLength = body[firstOther]?.kind === 'break' ? firstOther + 1 : 0;
     const [test, rest] = [body.slice(0, testLength), body.slice(testLength)];
-    return [...opcode('block'), NO_RESULT].concat(
-      block(test, 0),
-      [...opcode('loop'), NO_RESULT],
-      block([...rest, ...test], 1),
-      [...opcode('br'), 0, ...opcode('end'), ...opcode('end')],
-    );
+    write(opcode('block'), NO_RESULT);
+    block(test, 0);
+    write(opcode('loop'), NO_RESULT);
+    block([...rest, ...test], 1);
+    write(opcode('br'), [0], opcode('end'), opcode('end'));
   };
 
-  const prologue = kernel.instructions.filter(({ op, args }) => args.length === 0 && op !== 'constant' && op !== 'get');
-  return unsignedLeb(held.length).concat(
-    held.flatMap((value) => [1, VALUE_TYPES[valueTypeOf(value)]]),
-    prologue.flatMap((value) => statement({ kind: 'define', value }, 0)),
-    block(kernel.body, 0),
-    opcode('end'),
-  );
+  for (const value of held) code.push(1, VALUE_TYPES[valueTypeOf(value)]);
+  const prologue = kernel.instructions.filter((value) => isFloating(value) && value.op !== 'constant');
+  for (const value of prologue) statement({ kind: 'define', value }, 0);
+  block(kernel.body, 0);
+  write(opcode('end'));
+  return code;
 }

@@ -8,7 +8,7 @@ export const VALUE_TYPES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0
 const SECTIONS = { custom: 0, type: 1, import: 2, function: 3, export: 7, code: 10 };
 
 export function unsignedLeb(value: number): number[] {
-  return value < 0x80 ? [value] : [0x80 | (value & 0x7f), ...unsignedLeb(value >>> 7)];
+  return value < 0x80 ? [value] : [0x80 | (value & 0x7f)].concat(unsignedLeb(value >>> 7));
 }
 
 export function signedLeb(value: bigint): number[] {
@@ -34,7 +34,7 @@ export function encodeModule(name: string, body: readonly number[], sharedMemory
   const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
   const [functionType, memoryKind, functionKind, functionNames] = [0x60, 2, 0, 1];
   const limits = [sharedMemory ? 3 : 1, 1, ...unsignedLeb(MAX_PAGES)];
-  return Uint8Array.from(
+  return new Uint8Array(
     header.concat(
       section(SECTIONS.type, [1, functionType, ...sized([i32, i32, i32]), 0]),
       section(SECTIONS.import, [1, ...text('env'), ...text('memory'), memoryKind, ...limits]),

@@ -47,58 +47,63 @@ export function constantCode(value: Instruction): Code {
   return [...opcode(`${type}.const`), ...bytes];
 }
 
+const lanewiseOpcodes = new Map<string, Code>();
+
+function lanewiseOpcode(name: string, type: Type): Code {
+  const key = name + type.element + type.lanes;
+  if (!lanewiseOpcodes.has(key)) {
+    const plain = `${shapeOf(type)}.${name}`;
+    lanewiseOpcodes.set(key, opcode(plain, `${plain}_${signOf(type)}`, `v128.${name}`));
+  }
+  return lanewiseOpcodes.get(key) as Code;
+}
+
 export function operationCode(instruction: Instruction, operands: Code[]): Code {
   const { op, element, lanes, args, immediates } = instruction;
-  const [a, b, c] = operands;
-  const [source] = args;
+  const { 0: a, 1: b, 2: c } = operands;
+  const source = args[0];
   const shape = shapeOf(instruction);
-  const apply = (...names: string[]): Code => [...operands.flat(), ...opcode(...names)];
-  const lanewise = (type: Type, name = NAMES[op] ?? op): string[] => [
-    `${shapeOf(type)}.${name}`,
-    `${shapeOf(type)}.${name}_${signOf(type)}`,
-    `v128.${name}`,
-  ];
+  const apply = (code: Code): Code => a.concat(b ?? [], c ?? [], code);
+  const lanewise = (type: Type): Code => lanewiseOpcode(NAMES[op] ?? op, type);
 
   switch (op) {
     case 'select':
       return [...b, ...c, ...a, ...opcode(source.lanes > 1 ? 'v128.bitselect' : 'select')];
     case 'bitcast':
-      return valueTypeOf(source) === valueTypeOf(instruction) ? a : apply(`${shape}.reinterpret_${shapeOf(source)}`);
+      return valueTypeOf(source) === valueTypeOf(instruction)
+        ? a
+        : apply(opcode(`${shape}.reinterpret_${shapeOf(source)}`));
     case 'convert':
-      return shape === shapeOf(source) ? a : apply(...conversions(source, instruction));
+      return shape === shapeOf(source) ? a : apply(opcode(...conversions(source, instruction)));
     case 'extend':
-      return apply(`${shape}.extend_${immediates[0] ? 'high' : 'low'}_${shapeOf(source)}_${signOf(source)}`);
+      return apply(opcode(`${shape}.extend_${immediates[0] ? 'high' : 'low'}_${shapeOf(source)}_${signOf(source)}`));
     case 'narrow':
-      return apply(`${shape}.narrow_${shapeOf(source)}_${signOf(instruction)}`);
+      return apply(opcode(`${shape}.narrow_${shapeOf(source)}_${signOf(instruction)}`));
     case 'any':
-      return apply('v128.any_true');
+      return apply(opcode('v128.any_true'));
     case 'bitMask':
-      return apply('i8x16.bitmask');
+      return apply(opcode('i8x16.bitmask'));
     case 'dot':
       return [...a, ...b, ...opcode('i32x4.dot_i16x8_s'), ...c, ...opcode('i32x4.add')];
     case 'mulHigh':
       return upperProducts(instruction, [...a, ...b]);
     case 'min':
     case 'max':
-      return isFloat(element) ? [...b, ...a, ...opcode(`${shape}.p${op}`)] : apply(...lanewise(instruction));
+      return isFloat(element) ? [...b, ...a, ...opcode(`${shape}.p${op}`)] : apply(lanewise(instruction));
     case 'shl':
     case 'shr':
-      return [...a, ...b, ...(shape === 'i64' ? opcode('i64.extend_i32_u') : []), ...opcode(...lanewise(instruction))];
+      return [...a, ...b, ...(shape === 'i64' ? opcode('i64.extend_i32_u') : []), ...lanewise(instruction)];
     case 'div':
     case 'rem':
-      return [
-        ...a,
-        ...(lanes === 1 && shape === 'i32' ? safeDivisor(instruction, a, b) : b),
-        ...opcode(...lanewise(instruction)),
-      ];
+      return [...a, ...(lanes === 1 && shape === 'i32' ? safeDivisor(instruction, a, b) : b), ...lanewise(instruction)];
     case 'eq':
     case 'ne':
     case 'lt':
     case 'le':
     case 'extract':
-      return [...apply(...lanewise(source)), ...immediates];
+      return apply(lanewise(source)).concat(immediates);
     default:
-      return [...apply(...lanewise(instruction)), ...immediates];
+      return apply(lanewise(instruction)).concat(immediates);
   }
 }
 

@@ -9,7 +9,7 @@ import { type Rule, roundedFrom, scalarize } from '../../kernel/lower/fallbacks.
 import { constant, dot, max, min, select, Value } from '../../kernel/value.js';
 
 export const wasmRule: Rule = (request, args) => {
-  const [a, b, c] = args;
+  const { 0: a, 1: b, 2: c } = args;
   switch (request.op) {
     case 'pin':
     case 'mulAdd':
@@ -37,7 +37,7 @@ export const wasmRule: Rule = (request, args) => {
   }
 };
 
-const scalarRule: Rule = ({ op, element }, [a, b]) => {
+const scalarRule: Rule = ({ op, element }, { 0: a, 1: b }) => {
   switch (op) {
     case 'min':
     case 'max':
@@ -55,7 +55,7 @@ const scalarRule: Rule = ({ op, element }, [a, b]) => {
 
 const vectorRule: Rule = (request, args) => {
   const { op, element } = request;
-  const [a, b] = args;
+  const { 0: a, 1: b } = args;
   const bits = bitsOf(element);
   switch (op) {
     case 'mul':
