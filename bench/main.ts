@@ -4,8 +4,8 @@ import { readdir } from 'node:fs/promises';
 import { Command } from 'commander';
 import { type Device, type DeviceKind, listDevices, openDevice } from 'foveal';
 import { floorMilliseconds } from './floor.js';
-import { measure } from './measure.js';
-import { NativePeers, timeOpenCvJs } from './peers.js';
+import { measure, median } from './measure.js';
+import { NativePeers, type PeerTimes, timeOpenCvJs } from './peers.js';
 import { formatResult, HEADING, type Result, targetOf } from './report.js';
 import type { Row } from './row.js';
 
@@ -13,11 +13,19 @@ const command = new Command('npm run bench --')
   .argument('[pattern]', 'run only the rows whose family and name match this regular expression', '')
   .option('--devices <kinds>', 'a list such as cuda,webgpu; by default all but software adapters')
   .option('--threads <count>', 'WebAssembly workers', Number)
+  .option('--rounds <count>', 'time the peers and foveal in turn this often, and give the medians', Number, 1)
   .option('--python <path>', 'a Python with OpenCV, PyTorch or both, for the native peers', 'python3')
   .option('--no-peers', 'time foveal alone')
   .option('--json', 'print one object for each result')
   .parse();
-const options = command.opts<{ devices?: string; threads?: number; python: string; peers: boolean; json?: boolean }>();
+const options = command.opts<{
+  devices?: string;
+  threads?: number;
+  rounds: number;
+  python: string;
+  peers: boolean;
+  json?: boolean;
+}>();
 
 async function findRows(pattern: RegExp): Promise<Row[]> {
   const folder = new URL('rows/', import.meta.url);
@@ -38,6 +46,27 @@ async function openDevices(): Promise<Device[]> {
   return Promise.all(kinds.map((kind) => openDevice(kind, { threads: options.threads })));
 }
 
+/** A machine's speed drifts, so each round has the peers' times beside foveal's. */
+async function compare(row: Row, devices: readonly Device[], native: NativePeers | undefined): Promise<Result[]> {
+  const inputs = await row.inputs();
+  const rounds: { peers: PeerTimes; own: number[] }[] = [];
+  while (rounds.length < options.rounds) {
+    const peers = native ? { ...(await native.time(row, inputs)), ...(await timeOpenCvJs(row, inputs)) } : {};
+    const own: number[] = [];
+    for (const device of devices) own.push(await measure(row, inputs, device));
+    rounds.push({ peers, own });
+  }
+  const peers: PeerTimes = {};
+  for (const name in rounds[0].peers) peers[name] = median(rounds.map((round) => round.peers[name]));
+  if (row.baseline) peers[`${row.baseline.name} (stated)`] = row.baseline.milliseconds;
+  return devices.map(({ kind, name: hardware }, at) => {
+    const milliseconds = median(rounds.map(({ own }) => own[at]));
+    const shareOfFloor = row.bytes && row.processor === 'gpu' ? floorMilliseconds(row.bytes) / milliseconds : undefined;
+    return { row: row.name, device: kind, hardware, milliseconds, target: targetOf(row, kind), shareOfFloor, peers };
+  });
+}
+
+if (!Number.isInteger(options.rounds) || options.rounds < 1) command.error('--rounds must be a whole number above 0');
 const devices = await openDevices();
 const native = options.peers ? new NativePeers(options.python) : undefined;
 if (!options.json) console.log([...devices.map(({ kind, name }) => `${kind}: ${name}`), '', HEADING].join('\n'));
@@ -45,29 +74,13 @@ if (!options.json) console.log([...devices.map(({ kind, name }) => `${kind}: ${n
 for (const row of await findRows(new RegExp(command.processedArgs[0]))) {
   const suited = devices.filter(({ kind }) => (kind === 'wasm') === (row.processor === 'cpu'));
   if (suited.length === 0) continue;
-  const inputs = await row.inputs();
-  const measured = native && { ...(await native.time(row, inputs)), ...(await timeOpenCvJs(row, inputs)) };
-  const peers = { ...measured, ...(row.baseline && { [`${row.baseline.name} (stated)`]: row.baseline.milliseconds }) };
-  for (const device of suited) {
-    try {
-      const milliseconds = await measure(row, inputs, device);
-      const hasFloor = row.bytes && row.processor === 'gpu';
-      const shareOfFloor = hasFloor ? floorMilliseconds(row.bytes) / milliseconds : undefined;
-      const { kind, name: hardware } = device;
-      const result: Result = {
-        row: row.name,
-        device: kind,
-        hardware,
-        milliseconds,
-        target: targetOf(row, kind),
-        shareOfFloor,
-        peers,
-      };
+  try {
+    for (const result of await compare(row, suited, native)) {
       console.log(options.json ? JSON.stringify(result) : formatResult(result));
-    } catch (error) {
-      console.error(`${row.name} failed on ${device.kind}: ${(error as Error).message}`);
-      process.exitCode = 1;
     }
+  } catch (error) {
+    console.error(`${row.name} failed: ${(error as Error).message}`);
+    process.exitCode = 1;
   }
 }
 native?.close();

@@ -8,8 +8,17 @@ const RUN_LENGTH = 20;
 
 const SAMPLES = { min: 3, max: 15 };
 
-/** Milliseconds in which the engine optimises the JavaScript and the Wasm of a call. */
-const WARM_UP = 150;
+/** V8 optimises a call's JavaScript over its first few thousand runs, on threads that compete with the workers. */
+const WARM_UP = { calls: 4000, minMilliseconds: 150, maxMilliseconds: 1000 };
+
+function isWarm(calls: number, callMilliseconds: number, elapsed: number): boolean {
+  if (calls < 2 || elapsed < WARM_UP.minMilliseconds) return false;
+  return calls >= WARM_UP.calls || callMilliseconds > 2 || elapsed >= WARM_UP.maxMilliseconds;
+}
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
 
 /** Milliseconds after which a measurement settles for its fewest samples. */
 const PATIENCE = 300;
@@ -24,7 +33,7 @@ export async function medianMilliseconds(call: () => unknown, finish: () => unkn
   };
   let estimate = Infinity;
   const warmUpStart = performance.now();
-  for (let count = 0; count < 2 || performance.now() - warmUpStart < WARM_UP; count++) {
+  for (let count = 0; !isWarm(count, estimate, performance.now() - warmUpStart); count++) {
     estimate = await timeRun(1);
   }
   const length = Math.max(1, Math.min(RUN_LENGTH, Math.floor(PATIENCE / estimate / SAMPLES.min)));
@@ -33,7 +42,7 @@ export async function medianMilliseconds(call: () => unknown, finish: () => unkn
   while (samples.length < SAMPLES.min || (samples.length < SAMPLES.max && performance.now() - start < PATIENCE)) {
     samples.push(await timeRun(length));
   }
-  return samples.sort((a, b) => a - b)[samples.length >> 1];
+  return median(samples);
 }
 
 export function imageOf({ data, width, height, channels, batch }: Pixels): Image {
@@ -53,6 +62,8 @@ export async function measure(row: Row, inputs: Pixels[], device: Device): Promi
       else (await keep(work as Image, { device })).dispose();
     };
     return await medianMilliseconds(call, () => device.finish());
+  } catch (cause) {
+    throw new Error(`on ${device.kind}, ${(cause as Error).message}`, { cause });
   } finally {
     kept.dispose();
   }

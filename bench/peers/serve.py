@@ -15,6 +15,7 @@ from registry import PEERS
 
 RUN_LENGTH = 20
 PATIENCE = 0.3
+WARM_UP = 0.15
 
 
 def median_milliseconds(call, finish):
@@ -25,7 +26,9 @@ def median_milliseconds(call, finish):
         finish()
         return (time.perf_counter() - start) / length
 
-    time_run(1)
+    warm_up_end = time.perf_counter() + WARM_UP
+    while time.perf_counter() < warm_up_end:
+        time_run(1)
     length = max(1, min(RUN_LENGTH, int(PATIENCE / time_run(1) / 3)))
     samples = []
     while len(samples) < 3 or (len(samples) < 15 and sum(samples) * length < PATIENCE):

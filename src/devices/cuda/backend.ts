@@ -1,7 +1,7 @@
 // CUDA through the driver alone, which assembles our PTX.
 
 import { platform } from '#platform';
-import { type FovealError, internalError, messageOf } from '../../image/errors.js';
+import { type FovealError, messageOf } from '../../image/errors.js';
 import { times } from '../../image/integers.js';
 import type { Kernel } from '../../kernel/kernel.js';
 import { compilePtx, OLDEST_CAPABILITY } from '../../targets/ptx/index.js';
@@ -15,16 +15,14 @@ import {
   type Traits,
 } from '../backend.js';
 import { Context } from './context.js';
-import { ATTRIBUTES, loadDriver, OUT_OF_MEMORY, SUCCESS } from './driver.js';
+import { ATTRIBUTES, loadDriver, OUT_OF_MEMORY } from './driver.js';
+import { cString, fromCString, type LoadedModule, loadModule } from './modules.js';
 import { Staging } from './staging.js';
 
 interface CudaProgram extends Program {
-  readonly module: number;
+  readonly module: LoadedModule;
   readonly entry: number;
 }
-
-/** `CU_JIT_ERROR_LOG_BUFFER`, and its size. */
-const ERROR_LOG_OPTIONS = new Int32Array([5, 6]);
 
 /** Fences take events in turn. One whose event has been taken again only waits for longer. */
 const FENCE_EVENTS = 8;
@@ -43,14 +41,6 @@ export async function openCuda({ index = 0 }: DeviceOptions): Promise<Backend> {
     context.close();
     throw error;
   }
-}
-
-function cString(text: string): Buffer {
-  return Buffer.from(`${text}\0`);
-}
-
-function fromCString(bytes: Buffer): string {
-  return bytes.toString('utf8', 0, bytes.indexOf(0));
 }
 
 class CudaBackend implements Backend<number, CudaProgram> {
@@ -118,27 +108,19 @@ class CudaBackend implements Backend<number, CudaProgram> {
 
   async compile<Variant>(kernel: Kernel<Variant>, variant: Variant): Promise<CudaProgram> {
     const { context } = this;
-    // Assembling needs this thread's context, and blocks it.
+    // The event loop gets a turn between the kernels of a plan.
     await platform.breathe();
     const { code, signature } = compilePtx(kernel, variant, this.capability);
-    const [handle, log] = [new BigUint64Array(1), Buffer.alloc(4096)];
-    const logValues = new BigUint64Array([context.driver.addressOf(log), BigInt(log.length)]);
-    const status = context.attempt('cuModuleLoadDataEx', handle, cString(code), 2, ERROR_LOG_OPTIONS, logValues);
-    if (status !== SUCCESS && log[0]) throw internalError(`the driver refused ${kernel.name}: ${fromCString(log)}`);
-    context.require('cuModuleLoadDataEx', status);
-    const module = Number(handle[0]);
-    const program = {
-      signature,
-      module,
-      entry: context.get('cuModuleGetFunction', module, cString(entryName(signature))),
-    };
+    const module = await loadModule(context, kernel.name, code);
+    const entry = context.get('cuModuleGetFunction', module.handle, cString(entryName(signature)));
+    const program = { signature, module, entry };
     this.programs.add(program);
     return program;
   }
 
   discard(program: CudaProgram): void {
     this.programs.delete(program);
-    this.context.attempt('cuModuleUnload', program.module);
+    program.module.unload();
   }
 
   upload(buffer: number, bytes: Uint8Array): Promise<void> {

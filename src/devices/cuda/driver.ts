@@ -1,5 +1,6 @@
 // The NVIDIA driver's C interface, through koffi. Handles and addresses are plain numbers.
 
+import { promisify } from 'node:util';
 import { messageOf } from '../../image/errors.js';
 
 export const SUCCESS = 0;
@@ -19,6 +20,7 @@ const PARAMETER_TYPES = { i: 'int', u: 'unsigned int', n: 'uint64_t', p: 'void *
 /** Parameters as letters: `n` is a handle, an address or a size, and `p` points into a typed array. */
 const FUNCTIONS = {
   cuInit: 'u',
+  cuDriverGetVersion: 'p',
   cuDeviceGetCount: 'p',
   cuDeviceGet: 'pi',
   cuDeviceGetName: 'pii',
@@ -47,12 +49,18 @@ const FUNCTIONS = {
   cuLaunchKernel: 'nuuuuuuunnn',
 };
 
-export type FunctionName = keyof typeof FUNCTIONS;
+/** Drivers have these from CUDA 12.0. */
+const LIBRARY_FUNCTIONS = { cuLibraryLoadData: 'ppnnunnu', cuLibraryGetModule: 'pn', cuLibraryUnload: 'n' };
+const LIBRARY_VERSION = 12_000;
+
+export type FunctionName = keyof typeof FUNCTIONS | keyof typeof LIBRARY_FUNCTIONS;
 
 export type Parameter = number | ArrayBufferView;
 
 export interface Driver {
   readonly functions: Record<FunctionName, (...parameters: Parameter[]) => number>;
+  /** Assembles on another thread, which needs no context. Gives the library, or nothing on a failure. */
+  readonly loadLibrary: ((code: Buffer) => Promise<number | undefined>) | undefined;
   errorName(code: number): string;
   /** The array must be long enough to live outside the JavaScript heap, where it does not move. */
   addressOf(array: ArrayBufferView): bigint;
@@ -70,13 +78,27 @@ export async function loadDriver(): Promise<Driver> {
   } catch {
     throw new Error(`${file} was not found; it needs an NVIDIA GPU and its driver (no CUDA toolkit)`);
   }
-  const bound = Object.entries(FUNCTIONS).map(([name, letters]) => {
-    const types = [...letters].map((letter) => PARAMETER_TYPES[letter as keyof typeof PARAMETER_TYPES]);
-    return [name, library.func(name, 'int', types)];
-  });
+  const bind = (signatures: Record<string, string>) =>
+    Object.fromEntries(
+      Object.entries(signatures).map(([name, letters]) => {
+        const types = [...letters].map((letter) => PARAMETER_TYPES[letter as keyof typeof PARAMETER_TYPES]);
+        return [name, library.func(name, 'int', types)];
+      }),
+    );
+  const [functions, version] = [bind(FUNCTIONS), new Int32Array(1)];
+  functions.cuDriverGetVersion(version);
+  if (version[0] >= LIBRARY_VERSION) Object.assign(functions, bind(LIBRARY_FUNCTIONS));
+
+  // The other thread uses the buffers in place, so their list is read after the call, which keeps both alive.
+  const loadLibrary = async (code: Buffer): Promise<number | undefined> => {
+    const buffers = [Buffer.alloc(256), code];
+    const status = await promisify(functions.cuLibraryLoadData.async)(...buffers, 0, 0, 0, 0, 0, 0);
+    return status === SUCCESS ? Number(buffers[0].readBigUInt64LE()) : undefined;
+  };
   const errorName = library.func('cuGetErrorName', 'int', ['int', koffi.out(koffi.pointer('const char *'))]);
   return {
-    functions: Object.fromEntries(bound),
+    functions: functions as unknown as Driver['functions'],
+    loadLibrary: 'cuLibraryLoadData' in functions ? loadLibrary : undefined,
     errorName(code) {
       const name = [`error ${code}`];
       return errorName(code, name) === SUCCESS ? name[0] : `error ${code}`;
