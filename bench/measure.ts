@@ -31,12 +31,13 @@ export async function medianMilliseconds(call: () => unknown, finish: () => unkn
     await finish();
     return (performance.now() - start) / length;
   };
-  let estimate = Infinity;
+  let [length, calls, estimate] = [1, 0, Infinity];
   const warmUpStart = performance.now();
-  for (let count = 0; !isWarm(count, estimate, performance.now() - warmUpStart); count++) {
-    estimate = await timeRun(1);
+  while (!isWarm(calls, estimate, performance.now() - warmUpStart)) {
+    estimate = await timeRun(length);
+    calls += length;
+    length = Math.max(1, Math.min(RUN_LENGTH, Math.floor(PATIENCE / estimate / SAMPLES.min)));
   }
-  const length = Math.max(1, Math.min(RUN_LENGTH, Math.floor(PATIENCE / estimate / SAMPLES.min)));
   const samples: number[] = [];
   const start = performance.now();
   while (samples.length < SAMPLES.min || (samples.length < SAMPLES.max && performance.now() - start < PATIENCE)) {

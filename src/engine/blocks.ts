@@ -18,9 +18,9 @@ import type { Block } from './position.js';
 import { openExpression, type Reader } from './reader.js';
 import type { StepRecorder } from './steps.js';
 
-/** The pixels that a CPU worker takes at a time, as rows of blocks. */
-const TILE_WIDTH = 256;
-const TILE_HEIGHT = 128;
+/** The pixels that a CPU worker takes at a time. Long rows keep the stores in streams, which matters more than loads. */
+const TILE_WIDTH = 2048;
+const TILE_HEIGHT = 32;
 
 interface Blocks {
   readonly expression: Expression;

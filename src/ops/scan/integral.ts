@@ -14,7 +14,16 @@ import { Checks } from '../../image/checks.js';
 import { type DType, isFloat } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { ceilDivide, clampNumber, roundUp } from '../../image/integers.js';
-import { bitsOf, divisorArgument, integerOf, isNarrow, select } from '../../kernel/index.js';
+import {
+  bitsOf,
+  constant,
+  divisorArgument,
+  integerOf,
+  isNarrow,
+  lanePattern,
+  select,
+  type Value,
+} from '../../kernel/index.js';
 import { linesAlong, packedLines } from '../reduce/lines.js';
 import { type BoundSource, fusedSource, readAheadOf, scratchSource } from '../reduce/runs.js';
 import { BAND_STEP, integrateBand, integrateTiles, sumBandColumns } from './integral-kernels.js';
@@ -36,6 +45,15 @@ const MIN_BANDED_WIDTH = 64;
 
 const GPU_BAND_ROWS = { min: 16, max: 128 };
 
+/** Whether coordinates are above 0. Of regular ones, only the least can be 0, so one scalar test does. */
+function isPastFirst(coordinates: Value): Value {
+  const pattern = lanePattern(coordinates);
+  if (!pattern) return coordinates.gt(0);
+  const least = Math.min(...pattern.offsets);
+  const isLater = pattern.offsets.map((offset) => Number(offset > least));
+  return constant(isLater, 'bool').or(pattern.base.add(least).gt(0));
+}
+
 /** The image moved right and down by one pixel, so that inclusive sums of it are the integral. */
 const movedTerms: PixelFunction<{ squared: boolean }> = {
   name: 'integralTerms',
@@ -43,7 +61,7 @@ const movedTerms: PixelFunction<{ squared: boolean }> = {
   cost: 4,
   compute({ at, inputs: [image], result, variant }) {
     const moved = image.at(at.move({ x: at.x.sub(1), y: at.y.sub(1) }));
-    const term = select(at.spread(at.x.gt(0).and(at.y.gt(0))), moved, 0).to(result.dtype);
+    const term = select(at.spread(isPastFirst(at.x).and(at.y.gt(0))), moved, 0).to(result.dtype);
     return variant.squared ? term.mul(term) : term;
   },
 };
