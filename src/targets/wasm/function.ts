@@ -10,6 +10,7 @@ import {
   type Statement,
   type Store,
 } from '../../kernel/ir.js';
+import { hoistInvariants } from '../../kernel/lower/hoist.js';
 import type { LoweredKernel } from '../../kernel/lower/split.js';
 import { type Signature, wordOf } from '../../kernel/signature.js';
 import { unsignedLeb, VALUE_TYPES } from './module.js';
@@ -42,7 +43,9 @@ function storeInstruction({ value, part }: Store): Code {
 }
 
 export function encodeFunction(kernel: LoweredKernel, signature: Signature): Code {
-  const held = [...kernel.instructions.filter(({ op }) => op !== 'constant'), ...kernel.slots];
+  // A vector constant takes up to four instructions, which V8 may repeat at each use unless it has a local.
+  const computed = kernel.instructions.filter(({ op, lanes }) => op !== 'constant' || lanes > 1);
+  const held = [...computed, ...kernel.slots];
   const locals = new Map(held.map((value, at) => [value, unsignedLeb(Object.keys(PARAMETERS).length + at)]));
   const [localGet, localSet] = [opcode('local.get'), opcode('local.set')];
   const reads = new Map<Instruction | Slot, Code>();
@@ -58,6 +61,8 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
     const { op, args, immediates } = value;
     if (isAtomic(op)) return [...args.flatMap(get), ...memoryAccess(`i32.atomic.rmw.${ATOMICS[op]}`, immediates[0], 2)];
     switch (op) {
+      case 'constant':
+        return constantCode(value);
       case 'groupIndex':
       case 'workerIndex':
         return localGet.concat(PARAMETERS[op]);
@@ -127,9 +132,8 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
   };
 
   for (const value of held) code.push(1, VALUE_TYPES[valueTypeOf(value)]);
-  const prologue = kernel.instructions.filter((value) => isFloating(value) && value.op !== 'constant');
-  for (const value of prologue) statement({ kind: 'define', value }, 0);
-  block(kernel.body, 0);
+  for (const value of computed.filter(isFloating)) statement({ kind: 'define', value }, 0);
+  block(hoistInvariants(kernel.body), 0);
   write(opcode('end'));
   return code;
 }
