@@ -3,14 +3,22 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { it } from 'node:test';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { flip, full, keep, read, stereoMatch } from 'foveal';
 import { cacheOf } from '../dist/engine/cache.js';
 import { pixelImage, routineImage } from '../dist/engine/index.js';
 import * as ir from '../dist/kernel/index.js';
 import { countWork, onEachDevice, openTestDevice, withTraits } from './support/devices.js';
-import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels } from './support/pixels.js';
+import {
+  assertPixels,
+  elementAt,
+  fovealError,
+  imageOf,
+  makePixels,
+  randomPixels,
+  randomSource,
+} from './support/pixels.js';
 
 const PIXELS = randomPixels({ width: 48, height: 6 });
 const WORD = { dtype: 'u32', width: 1, height: 1, channels: 1, batch: 1 };
@@ -181,6 +189,14 @@ onEachDevice('faults', (device) => {
     assert.equal(stdout, `${device.kind} 7 7 7\n`);
   });
 
+  if (device.kind === 'cuda') {
+    it('assembles kernels with a driver that has no libraries', () =>
+      withTraits(device, {}, (old) => {
+        old.backend.context.driver.loadLibrary = undefined;
+        return assertWorks(old);
+      }));
+  }
+
   if (device.kind !== 'wasm') return;
 
   it('forgets old kernels, and compiles them again when they are wanted', async () => {
@@ -198,6 +214,39 @@ onEachDevice('faults', (device) => {
     for (const threads of [1, 3, 7]) {
       const own = await openTestDevice('wasm', { threads });
       assertPixels(await read(map, { device: own }), expected);
+      await own.close();
+    }
+  });
+
+  it('lets the event loop turn in a loop of small evaluations that never waits for anything else', async () => {
+    let turns = 0;
+    const counting = (async () => {
+      for (; turns < 3; turns++) await setImmediate();
+    })();
+    const image = await keep(imageOf(randomPixels({ width: 512, height: 64 })), { device });
+    for (let calls = 0; turns < 3; calls++) {
+      assert.ok(calls < 200_000, 'the event loop never had a turn');
+      await read(flip(image, 'x'), { device });
+    }
+    image.dispose();
+    await counting;
+  });
+
+  it('mixes short and long launches, whichever threads take them', async () => {
+    const random = randomSource(5);
+    const tall = randomPixels({ width: 48, height: 4000 });
+    for (const threads of [1, 2, 5]) {
+      const own = await openTestDevice('wasm', { threads });
+      const images = await keep([PIXELS, tall].map(imageOf), { device: own });
+      const expected = [PIXELS, tall].map(mirrored);
+      for (let round = 0; round < 60; round++) {
+        const which = Math.floor(2 * random());
+        const flipped = await keep(flip(images[which], 'x'), { device: own });
+        if (random() < 0.3) (await keep(launching(churn, Math.ceil(100 * random())), { device: own })).dispose();
+        if (random() < 0.3) await setTimeout(1);
+        assertPixels(await read(flipped), expected[which]);
+        flipped.dispose();
+      }
       await own.close();
     }
   });

@@ -101,6 +101,28 @@ onEachDevice('kernel structure', (device) => {
     });
   }
 
+  it('takes every turn of a short vector loop once, for any count, with what it carries and what never changes', async () => {
+    const source = randomPixels({ dtype: 'u32', width: 48 }, 4, [0, 1000]).data;
+    const kernel = {
+      name: 'turns',
+      groupSize: 1,
+      body() {
+        const [count, total] = [ir.groupIndex(), ir.variable(ir.constant(0, 'u32').splat(4))];
+        ir.forStep(4, count.mul(4), 4, (at) => {
+          const unchanging = count.to('u32').mul(3).splat(4);
+          total.update((sum) => sum.mul(2).add(ir.input('source', 'u32').load(at, 4)).add(unchanging));
+        });
+        ir.output('results', 'u32').store(count.mul(4), total.get());
+      },
+    };
+    const expected = times(12 * 4, (at) => {
+      let sum = 0;
+      for (let turn = 1; turn < at >> 2; turn++) sum = 2 * sum + source[4 * turn + (at & 3)] + 3 * (at >> 2);
+      return sum;
+    });
+    assert.deepEqual([...(await launchKernel(device, kernel, 12, source, 48))], expected);
+  });
+
   it('loops, branches and updates atomically, over more groups than one grid axis holds', async () => {
     const groups = 70_000;
     const kernel = {

@@ -42,6 +42,16 @@ onEachDevice('gathers', (device) => {
       6,
     ));
 
+  it('transposes images that end just past a tile, along either axis', async () => {
+    for (const shape of [
+      { width: 2049, height: 33 },
+      { width: 2051, height: 35, channels: 3, batch: 2 },
+    ]) {
+      const expected = randomPixels(shape);
+      assertPixels(await read(transpose(imageOf(transposed(expected))), { device }), expected);
+    }
+  });
+
   it('fuses a transposition with what comes before and after', async () => {
     const pixels = randomPixels({ width: 37, height: 50, channels: 3, batch: 2 });
     const other = randomPixels({ width: 45, height: 34, batch: 2 }, 2);

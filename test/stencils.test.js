@@ -89,4 +89,14 @@ onEachDevice('random stencils', (device) => {
       await fc.assert(fc.asyncProperty(cases, holds), { seed, numRuns: 10, endOnFailure: true });
     });
   }
+
+  it('ends each image of a batch at its own last row, wherever that falls in a tile', async () => {
+    for (const height of [257, 259, 262, 264]) {
+      const pixels = randomPixels({ width: 20, height, batch: 2 }, height);
+      for (const filter of [FILTERS.boxBlur, FILTERS.convolveSeparable]) {
+        const [image, expected] = filter(pixels, { size: [3, 7], border: 'mirror', flag: false }, randomSource(1));
+        assertPixels(await read(image, { device }), expected);
+      }
+    }
+  });
 });

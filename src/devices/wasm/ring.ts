@@ -51,71 +51,82 @@ export interface RingMember {
   watch(alarm: number, milliseconds: number): boolean;
 }
 
-/** Workers get this as text, so it uses nothing from outside itself. */
+/**
+ * Workers get this as text, so it uses nothing from outside itself. Its parts are methods, because a bundler that keeps
+ * names wraps any other inner function in a helper of its own.
+ */
 export function joinRing({ memory, index, ring }: Seat): RingMember {
   const MAX_ENTRIES = 1024;
   const words = new Int32Array(memory.buffer);
   const entries = new Map<number, KernelEntry>();
-  const slotOf = (launch: number): number => ring.firstSlot + (launch & (ring.slots - 1)) * ring.slotWords;
   let knownPages = 0;
 
-  const entryOf = (slot: number): KernelEntry => {
-    const program = words[slot + ring.slot.program];
-    const known = entries.get(program);
-    if (known) return known;
-    // The engine shares the machine code of equal modules between threads.
-    const code = new Uint8Array(memory.buffer, words[slot + ring.slot.code] >>> 0, words[slot + ring.slot.codeLength]);
-    const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code.slice()), { env: { memory } });
-    if (entries.size === MAX_ENTRIES) entries.clear();
-    entries.set(program, exports.run as KernelEntry);
-    return exports.run as KernelEntry;
-  };
+  const member = {
+    slotOf(launch: number): number {
+      return ring.firstSlot + (launch & (ring.slots - 1)) * ring.slotWords;
+    },
 
-  const claimGroup = (launch: number, slot: number): number => {
-    for (;;) {
-      const taken = Atomics.load(words, ring.taken);
-      if (launch === Atomics.load(words, ring.submitted)) return -1;
-      const left = (Atomics.load(words, slot + ring.slot.end) - taken) | 0;
-      if (left <= 0 || launch !== Atomics.load(words, ring.completed)) return -1;
-      if (Atomics.compareExchange(words, ring.taken, taken, taken + 1) === taken) {
-        return words[slot + ring.slot.groups] - left;
+    entryOf(slot: number): KernelEntry {
+      const program = words[slot + ring.slot.program];
+      const known = entries.get(program);
+      if (known) return known;
+      // The engine shares the machine code of equal modules between threads.
+      const code = new Uint8Array(
+        memory.buffer,
+        words[slot + ring.slot.code] >>> 0,
+        words[slot + ring.slot.codeLength],
+      );
+      const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code.slice()), { env: { memory } });
+      if (entries.size === MAX_ENTRIES) entries.clear();
+      entries.set(program, exports.run as KernelEntry);
+      return exports.run as KernelEntry;
+    },
+
+    claimGroup(launch: number, slot: number): number {
+      for (;;) {
+        const taken = Atomics.load(words, ring.taken);
+        if (launch === Atomics.load(words, ring.submitted)) return -1;
+        const left = (Atomics.load(words, slot + ring.slot.end) - taken) | 0;
+        if (left <= 0 || launch !== Atomics.load(words, ring.completed)) return -1;
+        if (Atomics.compareExchange(words, ring.taken, taken, taken + 1) === taken) {
+          return words[slot + ring.slot.groups] - left;
+        }
       }
-    }
-  };
+    },
 
-  const complete = (launch: number): void => {
-    const next = (launch + 1) | 0;
-    Atomics.store(words, ring.completed, next);
-    Atomics.add(words, ring.alarm, 1);
-    if (next !== Atomics.load(words, ring.submitted)) {
-      Atomics.notify(words, ring.alarm, words[slotOf(next) + ring.slot.groups]);
-    }
-    if (Atomics.load(words, slotOf(launch) + ring.slot.awaited)) Atomics.notify(words, ring.completed);
-  };
+    complete(launch: number): void {
+      const next = (launch + 1) | 0;
+      Atomics.store(words, ring.completed, next);
+      Atomics.add(words, ring.alarm, 1);
+      if (next !== Atomics.load(words, ring.submitted)) {
+        Atomics.notify(words, ring.alarm, words[member.slotOf(next) + ring.slot.groups]);
+      }
+      if (Atomics.load(words, member.slotOf(launch) + ring.slot.awaited)) Atomics.notify(words, ring.completed);
+    },
 
-  return {
-    runGroup(launch) {
-      const slot = slotOf(launch);
-      const group = claimGroup(launch, slot);
+    runGroup(launch: number): boolean {
+      const slot = member.slotOf(launch);
+      const group = member.claimGroup(launch, slot);
       if (group < 0) return false;
       if (knownPages !== words[ring.pages]) {
         // A thread learns the new size of a shared memory late, unless it grows the memory itself.
         knownPages = words[ring.pages];
         memory.grow(0);
       }
-      const run = entryOf(slot);
+      const run = member.entryOf(slot);
       const groups = words[slot + ring.slot.groups];
       const start = group === 0 ? performance.now() : 0;
       run(4 * (slot + ring.slot.words), group, index);
       if (group === 0) words[slot + ring.slot.microseconds] = Math.min(1000 * (performance.now() - start), 2 ** 30);
-      if (Atomics.add(words, slot + ring.slot.finished, 1) + 1 === groups) complete(launch);
+      if (Atomics.add(words, slot + ring.slot.finished, 1) + 1 === groups) member.complete(launch);
       return true;
     },
 
-    watch(alarm, milliseconds) {
+    watch(alarm: number, milliseconds: number): boolean {
       const end = performance.now() + milliseconds;
       while (Atomics.load(words, ring.alarm) === alarm) if (performance.now() > end) return false;
       return true;
     },
   };
+  return member;
 }
