@@ -3,12 +3,12 @@
 import type { Traits } from '../devices/backend.js';
 import { bytesOf, isFloat } from '../image/dtype.js';
 import { ceilDivide, nextPowerOfTwo } from '../image/integers.js';
-import { branch, forRange, variable } from '../kernel/control.js';
+import { branch, forRange, forStep, variable } from '../kernel/control.js';
 import { Divisor } from '../kernel/divisor.js';
 import { bitsOf, integerOf } from '../kernel/ir.js';
-import { argument } from '../kernel/kernel.js';
+import { argument, integerArguments } from '../kernel/kernel.js';
 import { input, output } from '../kernel/memory.js';
-import { constant } from '../kernel/value.js';
+import { constant, type Value } from '../kernel/value.js';
 import type { Edge, Expression, Term } from './expression.js';
 import { costOf, usesF64 } from './fusion.js';
 import type { ItemKernel } from './items.js';
@@ -142,6 +142,19 @@ export const repack: ItemKernel = {
       () => copyFrom(targetPitch.divide(consecutive(start, 16)), 1),
     );
     output('target', 'u8').store(start, bytes);
+  },
+};
+
+/** The CPU's `repack` for long rows. Each item is a row, whose last vector may overlap the one before it. */
+export const repackRows: ItemKernel = {
+  name: 'repack',
+  item(row) {
+    const { sourcePitch, targetPitch, rowBytes } = integerArguments('sourcePitch', 'targetPitch', 'rowBytes');
+    const [from, to, last] = [row.mul(sourcePitch), row.mul(targetPitch), rowBytes.sub(16)];
+    const copy = (at: Value): void =>
+      output('target', 'u8').store(to.add(at), input('source', 'u8').load(from.add(at), 16));
+    forStep(0, last, 16, copy);
+    copy(last);
   },
 };
 

@@ -36,9 +36,20 @@ const storeStretch: ItemKernel<{ expression: Expression; length: number }> = {
   },
 };
 
+/** Pixels of many channels that move are best taken whole, one at a time, up to this many channels. */
+const MAX_MOVED_CHANNELS = 16;
+
+function runLengthOf(expression: Expression, traits: Traits): number | undefined {
+  const { length, ofElements } = runShapeOf(expression, traits);
+  if (!ofElements) return length;
+  const { terms } = expression;
+  const moves = terms.some(({ computed }) => computed?.inputs.some(({ broadcast }) => !broadcast));
+  return moves && terms.every(({ channels }) => channels <= MAX_MOVED_CHANNELS) ? 1 : undefined;
+}
+
 export function suitsRows(expression: Expression, traits: Traits): boolean {
-  const hasRuns = expression.result.padded && !runShapeOf(expression, traits).ofElements;
-  return traits.schedule === 'cpu' && hasRuns && expression.terms.some(usesCoordinates);
+  if (traits.schedule !== 'cpu' || !expression.result.padded) return false;
+  return expression.terms.some(usesCoordinates) && runLengthOf(expression, traits) !== undefined;
 }
 
 export function storeInRows(
@@ -48,7 +59,7 @@ export function storeInRows(
   target: StoredImage,
 ): void {
   const { rowPixels, height, batch, buffer } = target;
-  const { length } = runShapeOf(expression, steps.traits);
+  const length = runLengthOf(expression, steps.traits) as number;
   const stretch = roundUp(rowPixels / ceilDivide(rowPixels, MAX_STRETCH), PIXEL_ALIGNMENT);
   const across = ceilDivide(rowPixels, stretch);
   const grid = { stretch, rowPixels, stretchesAcross: divisorArgument(across), rowsDown: divisorArgument(height) };

@@ -8,7 +8,7 @@ import { divisorArgument } from '../kernel/divisor.js';
 import type { Kernel } from '../kernel/kernel.js';
 import type { LaunchArguments } from './definitions.js';
 import { type ItemKernel, itemsPerGroup, kernelOf } from './items.js';
-import { fillWords, repack } from './kernels.js';
+import { fillWords, repack, repackRows } from './kernels.js';
 import type { PlanBuffer, StoredImage } from './layout.js';
 
 export interface UploadStep {
@@ -68,12 +68,14 @@ export class StepRecorder {
     this.forEach(fillWords, undefined, target.bytes / 16, { target, word }, 4);
   }
 
-  repack({ height, batch }: Shape, source: Rows, target: Rows): void {
-    this.forEach(repack, undefined, ceilDivide(height * batch * target.pitchBytes, 16), {
-      source: source.buffer,
-      sourcePitch: source.pitchBytes,
-      target: target.buffer,
-      targetPitch: divisorArgument(target.pitchBytes),
-    });
+  repack({ dtype, width, height, channels, batch }: Shape, source: Rows, target: Rows): void {
+    const [rows, rowBytes] = [height * batch, width * channels * bytesOf(dtype)];
+    const args = { source: source.buffer, sourcePitch: source.pitchBytes, target: target.buffer };
+    if (this.traits.schedule === 'cpu' && rowBytes >= 16) {
+      this.forEach(repackRows, undefined, rows, { ...args, rowBytes, targetPitch: target.pitchBytes }, rowBytes / 4);
+      return;
+    }
+    const targetPitch = divisorArgument(target.pitchBytes);
+    this.forEach(repack, undefined, ceilDivide(rows * target.pitchBytes, 16), { ...args, targetPitch });
   }
 }

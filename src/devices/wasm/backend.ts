@@ -21,10 +21,28 @@ export async function openWasm({ threads }: DeviceOptions): Promise<Backend> {
   return new WasmBackend(shared ? (threads ?? Math.min(platform.cores(), MAX_DEFAULT_THREADS)) : 1, shared);
 }
 
+/** A copy to or from shared memory goes a byte at a time unless both ends are aligned, so others take a detour. */
+const DETOUR = { alignment: 8, bytes: 2 ** 16 };
+
+let detour: Uint8Array | undefined;
+
+function copyPiece(source: Uint8Array, target: Uint8Array): void {
+  if (source.byteOffset % DETOUR.alignment === 0 && target.byteOffset % DETOUR.alignment === 0) {
+    target.set(source);
+    return;
+  }
+  detour ??= new Uint8Array(DETOUR.bytes);
+  for (let offset = 0; offset < source.length; offset += DETOUR.bytes) {
+    const part = source.subarray(offset, offset + DETOUR.bytes);
+    detour.set(part);
+    target.set(detour.subarray(0, part.length), offset);
+  }
+}
+
 async function copyBytes(source: Uint8Array, target: Uint8Array): Promise<void> {
   for (let offset = 0; offset < source.length; offset += PIECE_BYTES) {
     if (offset > 0) await platform.breathe();
-    target.set(source.subarray(offset, offset + PIECE_BYTES), offset);
+    copyPiece(source.subarray(offset, offset + PIECE_BYTES), target.subarray(offset));
   }
 }
 
