@@ -5,7 +5,14 @@ import { listDevices } from 'foveal';
 
 const RUNS = 3;
 
-const STAGES = ['import', 'open the device', 'first add', 'first stereoMatch', 'second stereoMatch'];
+const STAGES = [
+  'import',
+  'open the device',
+  'first add',
+  'first stereoMatch',
+  'second stereoMatch',
+  '1000 small calls',
+];
 
 const PROGRAM = `
 const times = [];
@@ -15,11 +22,17 @@ async function timed(stage) {
   times.push(performance.now() - start);
   return result;
 }
-const { add, fromPixels, openDevice, read, stereoMatch } = await timed(() => import('foveal'));
+const { add, fromPixels, keep, openDevice, read, stereoMatch } = await timed(() => import('foveal'));
 const device = await timed(() => openDevice(process.argv[1]));
 const view = fromPixels(new Uint8Array(1242 * 375).map((_, at) => (at * at) >> 7), { width: 1242, height: 375 });
 await timed(() => read(add(view, 1), { device }));
 for (const _ of [1, 2]) await timed(() => read(stereoMatch(view, view), { device }));
+const small = await keep(fromPixels(new Uint8Array(64 * 64), { width: 64, height: 64 }), { device });
+await read(add(small, 1));
+await timed(async () => {
+  for (let call = 0; call < 1000; call++) (await keep(add(small, 1))).dispose();
+  await device.finish();
+});
 console.log(JSON.stringify(times));
 `;
 

@@ -39,10 +39,16 @@ const storeStretch: ItemKernel<{ expression: Expression; length: number }> = {
 /** Pixels of many channels that move are best taken whole, one at a time, up to this many channels. */
 const MAX_MOVED_CHANNELS = 16;
 
+/** Beyond this, a warp's long runs no longer fit the registers. */
+const MAX_GATHERING_COST = 150;
+
 function runLengthOf(expression: Expression, traits: Traits): number | undefined {
   const { length, ofElements } = runShapeOf(expression, traits);
-  if (!ofElements) return length;
-  const { terms } = expression;
+  const { terms, cost, result } = expression;
+  if (!ofElements) {
+    const gathers = terms.some(({ computed }) => computed?.pixelFunction.slanted);
+    return gathers && cost * result.channels > MAX_GATHERING_COST ? 4 : length;
+  }
   const moves = terms.some(({ computed }) => computed?.inputs.some(({ broadcast }) => !broadcast));
   return moves && terms.every(({ channels }) => channels <= MAX_MOVED_CHANNELS) ? 1 : undefined;
 }
