@@ -8,14 +8,13 @@ import {
   deinterleave,
   forRange,
   forStep,
-  groupIndex,
   input,
   integerArguments,
-  type Kernel,
   laneIndices,
   output,
   select,
   swizzle,
+  type Value,
 } from '../../../kernel/index.js';
 import { isOutside } from '../../border.js';
 import { NEUTRAL_COST, UNUSED_COST } from '../path-cost.js';
@@ -37,54 +36,51 @@ export function costScratchBytes(width: number, depth: number): number {
   return TABLE_BYTES + (NIBBLES + 1) * planeLength(width, depth);
 }
 
-export const costRows: Kernel<{ depth: number; planeBytes: number }> = {
-  name: 'stereoCosts',
-  body({ depth, planeBytes }) {
-    const { width, rowPixels, firstRow, minDisparity } = integerArguments(
-      'width',
-      'rowPixels',
-      'firstRow',
-      'minDisparity',
-    );
-    const { scratch, start: tables } = workerScratch();
-    const planeAt = (plane: number) => tables.add(TABLE_BYTES + plane * planeBytes);
-    const rowStart = firstRow.add(groupIndex()).mul(rowPixels);
+export function costRow(row: Value, { depth, planeBytes }: { depth: number; planeBytes: number }): void {
+  const { width, rowPixels, lowerRow, minDisparity } = integerArguments(
+    'width',
+    'rowPixels',
+    'lowerRow',
+    'minDisparity',
+  );
+  const { scratch, start: tables } = workerScratch();
+  const planeAt = (plane: number) => tables.add(TABLE_BYTES + plane * planeBytes);
+  const rowStart = lowerRow.add(row).mul(rowPixels);
 
-    forRange(0, 16, (nibble) =>
-      scratch.store(tables.add(nibble.mul(16)), laneIndices(16, 'u8').xor(nibble.fitTo('u8')).popcount()),
-    );
+  forRange(0, 16, (nibble) =>
+    scratch.store(tables.add(nibble.mul(16)), laneIndices(16, 'u8').xor(nibble.fitTo('u8')).popcount()),
+  );
 
-    forStep(0, width.add(depth - 1), CHUNK, (place) => {
-      const columns = width.sub(1).sub(minDisparity).sub(consecutive(place, CHUNK));
-      const outside = isOutside(columns, width);
-      const bytes = deinterleave(input('right', 'u32').gatherLoosely(columns.add(rowStart)).bitcast('u8'), 4);
-      const nibbles = bytes.flatMap((byte) => [byte.and(15), byte.shr(4)]);
-      for (const [plane, nibble] of nibbles.entries())
-        scratch.store(planeAt(plane).add(place), select(outside, NO_NIBBLE, nibble));
-      scratch.store(planeAt(NIBBLES).add(place), select(outside, constant(NEUTRAL_COST, 'u8'), 0));
-    });
+  forStep(0, width.add(depth - 1), CHUNK, (place) => {
+    const columns = width.sub(1).sub(minDisparity).sub(consecutive(place, CHUNK));
+    const outside = isOutside(columns, width);
+    const bytes = deinterleave(input('right', 'u32').gatherLoosely(columns.add(rowStart)).bitcast('u8'), 4);
+    const nibbles = bytes.flatMap((byte) => [byte.and(15), byte.shr(4)]);
+    for (const [plane, nibble] of nibbles.entries())
+      scratch.store(planeAt(plane).add(place), select(outside, NO_NIBBLE, nibble));
+    scratch.store(planeAt(NIBBLES).add(place), select(outside, constant(NEUTRAL_COST, 'u8'), 0));
+  });
 
-    const unused = unusedLanes(depth, constant(UNUSED_COST, 'u8'));
-    forRange(0, width, (x) => {
-      const left = input('left', 'u32').load(rowStart.add(x));
-      const distances = times(NIBBLES, (plane) =>
-        scratch.load(
-          tables.add(
-            left
-              .shr(4 * plane)
-              .and(15)
-              .mul(16)
-              .to('i32'),
-          ),
-          16,
+  const unused = unusedLanes(depth, constant(UNUSED_COST, 'u8'));
+  forRange(0, width, (x) => {
+    const left = input('left', 'u32').load(rowStart.add(x));
+    const distances = times(NIBBLES, (plane) =>
+      scratch.load(
+        tables.add(
+          left
+            .shr(4 * plane)
+            .and(15)
+            .mul(16)
+            .to('i32'),
         ),
-      );
-      const pixel = groupIndex().mul(width).add(x).mul(depth);
-      for (const first of chunkStarts(depth)) {
-        const plane = (index: number) => scratch.load(planeAt(index).add(width.sub(1).sub(x)).add(first), CHUNK);
-        const costs = distances.reduce((sum, table, index) => sum.add(swizzle(table, plane(index))), plane(NIBBLES));
-        output('costs', 'u8').store(pixel.add(first), first + CHUNK === depth ? costs.or(unused) : costs);
-      }
-    });
-  },
-};
+        16,
+      ),
+    );
+    const pixel = row.mul(width).add(x).mul(depth);
+    for (const first of chunkStarts(depth)) {
+      const plane = (index: number) => scratch.load(planeAt(index).add(width.sub(1).sub(x)).add(first), CHUNK);
+      const costs = distances.reduce((sum, table, index) => sum.add(swizzle(table, plane(index))), plane(NIBBLES));
+      output('lowerCosts', 'u8').store(pixel.add(first), first + CHUNK === depth ? costs.or(unused) : costs);
+    }
+  });
+}

@@ -54,7 +54,7 @@ export function sumRowPaths(row: Row, depth: number, scratch: Memory, target: Va
         const place = x.mul(depth).add(first);
         const sum = isBackward ? scratch.load(target.add(place), CHUNK).add(transition) : transition;
         scratch.store(target.add(place), sum);
-        return transition.add(input('costs', 'u8').load(row.volume.add(place), CHUNK));
+        return transition.add(input('lowerCosts', 'u8').load(row.volume.add(place), CHUNK));
       });
       for (const [chunk, total] of totals.entries()) state[chunk].set(total);
       best.set(leastLane(min(...totals)));

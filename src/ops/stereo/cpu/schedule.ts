@@ -1,22 +1,34 @@
 // Semi-global matching on the CPU, in thin bands that every worker shares: down through all of them, then back up.
 // Only the costs and the downward sums wait in memory for the way back, a byte each.
 
-import type { PlanBuffer, RoutinePlan } from '../../../engine/index.js';
+import type { LaunchArguments, PlanBuffer, RoutinePlan } from '../../../engine/index.js';
 import { ceilDivide, chunksOf, clampNumber, roundUp, times } from '../../../image/integers.js';
 import { type Band, bandsOf } from '../bands.js';
 import { type MatchSettings, matchArguments } from '../path-cost.js';
 import { CHUNK } from './chunks.js';
-import { costRows, costScratchBytes, planeLength } from './costs.js';
-import { cellBytes, sweepBand, sweepScratchBytes } from './sweep.js';
-import { finishRows, winnerScratch } from './winners.js';
+import { costScratchBytes, planeLength } from './costs.js';
+import { ascending, descending } from './stages.js';
+import { cellBytes, sweepScratchBytes } from './sweep.js';
+import { winnerScratch } from './winners.js';
 
 /** Taller bands mean fewer waits for the other workers, and more work repeated at the sides of strips. */
 const BAND = { rows: 16, minBytes: 2 ** 19 };
 
-interface Descent {
+interface Costed {
   readonly band: Band;
   readonly costs: PlanBuffer;
+}
+
+interface Descent extends Costed {
   readonly downward: PlanBuffer;
+}
+
+/** A launch's part that sweeps a band: its groups, the paths' sums within the band, and their state after it. */
+interface Sweep {
+  readonly strips: number;
+  readonly sums: PlanBuffer;
+  readonly end: PlanBuffer | undefined;
+  readonly args: LaunchArguments;
 }
 
 export function planOnCpu(plan: RoutinePlan, settings: MatchSettings): void {
@@ -25,7 +37,7 @@ export function planOnCpu(plan: RoutinePlan, settings: MatchSettings): void {
   const { width, rowPixels, height, batch, buffer: maps } = plan.output();
   const depth = roundUp(settings.disparities, CHUNK);
   const variant = { depth, axes: settings.paths / 2 };
-  const rowBytes = width * depth;
+  const [rowBytes, planeBytes] = [width * depth, planeLength(width, depth)];
   const rowsInBudget = Math.max(1, Math.floor(budget / (2 * rowBytes)));
   const rowsInBuffer = Math.max(1, Math.floor(maxBufferBytes / rowBytes));
   const bestRows = roundUp(Math.max(BAND.rows, BAND.minBytes / rowBytes), threads);
@@ -41,30 +53,42 @@ export function planOnCpu(plan: RoutinePlan, settings: MatchSettings): void {
   const scratch = plan.temporary(threads * scratchBytes);
   const common = { ...matchArguments(settings), ...images, width, rowPixels, strip, listLength, scratch, scratchBytes };
 
-  /** Gives the paths' state after the band, and their sums within it. */
-  const sweep = (sign: 1 | -1, band: Band, costs: PlanBuffer, before?: PlanBuffer): [PlanBuffer, PlanBuffer] => {
-    const [after, sums] = [plan.temporary(width * cellBytes(variant)), plan.temporary(costs.bytes)];
+  /** Stands for a buffer of a band that a launch does not have. */
+  const none = (): PlanBuffer => plan.temporary(0);
+
+  const sweepOf = (swept: Costed | undefined, before: PlanBuffer | undefined): Sweep => {
+    const { band, costs } = swept ?? { band: { firstRow: 0, rows: 0 }, costs: none() };
+    const [after, sums] = [plan.temporary(swept ? width * cellBytes(variant) : 0), plan.temporary(costs.bytes)];
+    const strips = swept ? ceilDivide(width, strip) : 0;
     const state = { before: before ?? costs, continues: Number(before !== undefined), after };
-    plan.launch(sweepBand, { ...variant, sign }, ceilDivide(width, strip), {
-      ...common,
-      ...band,
-      ...state,
-      costs,
-      sums,
-    });
-    return [after, sums];
+    return { strips, sums, end: swept ? after : before, args: { ...common, ...band, ...state, strips, costs, sums } };
   };
 
   const descend = (bands: readonly Band[], start?: PlanBuffer): { descents: Descent[]; end?: PlanBuffer } => {
-    let state = start;
-    const descents = bands.map((band) => {
-      const costs = plan.temporary(band.rows * rowBytes);
-      plan.launch(costRows, { depth, planeBytes: planeLength(width, depth) }, band.rows, { ...common, ...band, costs });
-      const [after, downward] = sweep(1, band, costs, state);
-      state = after;
-      return { band, costs, downward };
-    });
-    return { descents, end: state };
+    const costed = bands.map((band) => ({ band, costs: plan.temporary(band.rows * rowBytes) }));
+    const descents: Descent[] = [];
+    let end = start;
+    for (let at = -1; at < costed.length; at++) {
+      const [sweep, lower] = [sweepOf(costed[at], end), costed.at(at + 1)];
+      const args = { ...sweep.args, lowerRow: lower?.band.firstRow ?? 0, lowerCosts: lower?.costs ?? none() };
+      plan.launch(descending, { ...variant, planeBytes }, sweep.strips + (lower?.band.rows ?? 0), args);
+      if (at >= 0) descents.push({ ...costed[at], downward: sweep.sums });
+      end = sweep.end;
+    }
+    return { descents, end };
+  };
+
+  /** Gives the upward paths' state above the bands. */
+  const ascend = (descents: readonly Descent[], start?: PlanBuffer): PlanBuffer | undefined => {
+    let [end, upward] = [start, none()];
+    for (let at = descents.length - 1; at >= -1; at--) {
+      const [sweep, lower] = [sweepOf(descents[at], end), descents.at(at + 1)];
+      const volumes = { lowerCosts: lower?.costs ?? none(), downward: lower?.downward ?? none(), upward };
+      const args = { ...sweep.args, ...volumes, lowerRow: lower?.band.firstRow ?? 0 };
+      plan.launch(ascending, variant, sweep.strips + (lower?.band.rows ?? 0), args);
+      [end, upward] = [sweep.end, sweep.sums];
+    }
+    return end;
   };
 
   // Where the volumes would pass the budget, a first descent keeps only the state at the top of each section.
@@ -73,11 +97,5 @@ export function planOnCpu(plan: RoutinePlan, settings: MatchSettings): void {
   for (const section of sections.slice(0, -1)) starts.push(descend(section, starts.at(-1)).end);
 
   let rising: PlanBuffer | undefined;
-  for (const section of sections.toReversed()) {
-    for (const { band, costs, downward } of descend(section, starts.pop()).descents.toReversed()) {
-      const [after, upward] = sweep(-1, band, costs, rising);
-      rising = after;
-      plan.launch(finishRows, variant, band.rows, { ...common, ...band, costs, downward, upward });
-    }
-  }
+  for (const section of sections.toReversed()) rising = ascend(descend(section, starts.pop()).descents, rising);
 }

@@ -7,10 +7,8 @@ import {
   constant,
   forRange,
   forStep,
-  groupIndex,
   input,
   integerArguments,
-  type Kernel,
   type Memory,
   max,
   min,
@@ -80,60 +78,57 @@ function advance(pixel: Pixel, scratch: Memory, small: Value, variant: CpuVarian
   for (const { to, least } of paths) scratch.store(to.add(depth), leastLane(least[0]));
 }
 
-export const sweepBand: Kernel<CpuVariant & { sign: 1 | -1 }> = {
-  name: 'stereoSweep',
-  body(variant) {
-    const { width, rowPixels, firstRow, rows, strip } = integerArguments(
-      'width',
-      'rowPixels',
-      'firstRow',
-      'rows',
-      'strip',
-    );
-    const { scratch, start } = workerScratch();
-    const cell = cellBytes(variant);
-    const small = argument('smallPenalty', 'u8').splat(CHUNK);
-    const left = groupIndex().mul(strip);
-    const right = min(left.add(strip), width);
-    const columnsWith = (rowsLeft: Value): [Value, Value] => {
-      const halo = rowsLeft.mul(variant.axes > 2 ? 1 : 0);
-      return [max(left.sub(halo), 0), min(right.add(halo), width)];
-    };
-    const [firstColumn, endColumn] = columnsWith(rows);
-    const cellOf = (x: Value, rowsLeft: Value): Value =>
-      start.add(x.sub(firstColumn).add(rowsLeft.mul(DRIFT)).add(1).mul(cell));
+export function sweepStrip(index: Value, variant: CpuVariant & { sign: 1 | -1 }): void {
+  const { width, rowPixels, firstRow, rows, strip } = integerArguments(
+    'width',
+    'rowPixels',
+    'firstRow',
+    'rows',
+    'strip',
+  );
+  const { scratch, start } = workerScratch();
+  const cell = cellBytes(variant);
+  const small = argument('smallPenalty', 'u8').splat(CHUNK);
+  const left = index.mul(strip);
+  const right = min(left.add(strip), width);
+  const columnsWith = (rowsLeft: Value): [Value, Value] => {
+    const halo = rowsLeft.mul(variant.axes > 2 ? 1 : 0);
+    return [max(left.sub(halo), 0), min(right.add(halo), width)];
+  };
+  const [firstColumn, endColumn] = columnsWith(rows);
+  const cellOf = (x: Value, rowsLeft: Value): Value =>
+    start.add(x.sub(firstColumn).add(rowsLeft.mul(DRIFT)).add(1).mul(cell));
 
-    // The first band has nothing to carry in: its first row's penalties of 0 ignore what the cells hold.
-    when(argument('continues', 'bool'), () =>
-      copyCells(
-        input('before', 'u8'),
-        firstColumn.mul(cell),
-        scratch,
-        cellOf(firstColumn, rows),
-        endColumn.sub(firstColumn).mul(cell),
-      ),
-    );
-    forRange(0, rows, (step) => {
-      const rowsLeft = rows.sub(step);
-      const row = variant.sign > 0 ? step : rowsLeft.sub(1);
-      const penaltyRow = firstRow.add(row).mul(rowPixels);
-      // Neighbouring strips write the same sums where they overlap.
-      forRange(...columnsWith(rowsLeft.sub(1)), (x) => {
-        const volume = row.mul(width).add(x).mul(variant.depth);
-        advance(
-          { volume, penalties: penaltyRow.add(x).mul(DIRECTIONS), cell: cellOf(x, rowsLeft) },
-          scratch,
-          small,
-          variant,
-        );
-      });
-    });
+  // The first band has nothing to carry in: its first row's penalties of 0 ignore what the cells hold.
+  when(argument('continues', 'bool'), () =>
     copyCells(
+      input('before', 'u8'),
+      firstColumn.mul(cell),
       scratch,
-      cellOf(left, constant(0, 'i32')),
-      output('after', 'u8'),
-      left.mul(cell),
-      right.sub(left).mul(cell),
-    );
-  },
-};
+      cellOf(firstColumn, rows),
+      endColumn.sub(firstColumn).mul(cell),
+    ),
+  );
+  forRange(0, rows, (step) => {
+    const rowsLeft = rows.sub(step);
+    const row = variant.sign > 0 ? step : rowsLeft.sub(1);
+    const penaltyRow = firstRow.add(row).mul(rowPixels);
+    // Neighbouring strips write the same sums where they overlap.
+    forRange(...columnsWith(rowsLeft.sub(1)), (x) => {
+      const volume = row.mul(width).add(x).mul(variant.depth);
+      advance(
+        { volume, penalties: penaltyRow.add(x).mul(DIRECTIONS), cell: cellOf(x, rowsLeft) },
+        scratch,
+        small,
+        variant,
+      );
+    });
+  });
+  copyCells(
+    scratch,
+    cellOf(left, constant(0, 'i32')),
+    output('after', 'u8'),
+    left.mul(cell),
+    right.sub(left).mul(cell),
+  );
+}

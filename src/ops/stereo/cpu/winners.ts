@@ -9,11 +9,9 @@ import {
   foldLanes,
   forRange,
   forStep,
-  groupIndex,
   input,
   integerArguments,
   interleave,
-  type Kernel,
   laneIndices,
   laneOf,
   type Memory,
@@ -82,7 +80,7 @@ function widen(keys: Value, block: number): Value {
 function chunkKeys(row: Row, space: Workspace, place: Value, first: number, axes: number): Value {
   const volume = (name: string): Value => input(name, 'u8').load(row.volume.add(place), CHUNK);
   // Every path's cost is its transition cost plus the pixel's own. Eight times that still fits a byte.
-  const own = volume('costs')
+  const own = volume('lowerCosts')
     .bitcast('u16')
     .mul(2 * axes)
     .bitcast('u8');
@@ -128,23 +126,20 @@ function rightView(row: Row, space: Workspace, x: Value, depth: number): Value {
   return select(best.shr(INDEX_BITS).eq(NO_RIVAL), UNKNOWN, best.and(2 ** INDEX_BITS - 1).mul(SUBPIXELS)).fitTo('u16');
 }
 
-export const finishRows: Kernel<CpuVariant> = {
-  name: 'stereoWinners',
-  body(variant) {
-    const { depth } = variant;
-    const { width, rowPixels, firstRow } = integerArguments('width', 'rowPixels', 'firstRow');
-    const row = { width, volume: groupIndex().mul(width).mul(depth), image: firstRow.add(groupIndex()).mul(rowPixels) };
-    const space = workspace(width, depth);
-    sumRowPaths(row, depth, space.bytes, space.rowSums);
+export function finishRow(index: Value, variant: CpuVariant): void {
+  const { depth } = variant;
+  const { width, rowPixels, lowerRow } = integerArguments('width', 'rowPixels', 'lowerRow');
+  const row = { width, volume: index.mul(width).mul(depth), image: lowerRow.add(index).mul(rowPixels) };
+  const space = workspace(width, depth);
+  sumRowPaths(row, depth, space.bytes, space.rowSums);
 
-    forStep(space.rightList(0), space.leftView, KEY_LANES, (at) =>
-      space.keys.store(at, constant(NO_KEY, 'u16').splat(KEY_LANES)),
-    );
-    const unused = unusedLanes(depth, constant(NO_KEY, 'u16'));
-    forRange(0, width, (x) => finishPixel(row, space, x, unused, variant));
-    forStep(0, width, KEY_LANES, (x) => {
-      const views = [space.keys.load(space.leftView.add(x), KEY_LANES), rightView(row, space, x, depth)];
-      output('maps', 'u16').store(row.image.add(x).mul(2), interleave(views));
-    });
-  },
-};
+  forStep(space.rightList(0), space.leftView, KEY_LANES, (at) =>
+    space.keys.store(at, constant(NO_KEY, 'u16').splat(KEY_LANES)),
+  );
+  const unused = unusedLanes(depth, constant(NO_KEY, 'u16'));
+  forRange(0, width, (x) => finishPixel(row, space, x, unused, variant));
+  forStep(0, width, KEY_LANES, (x) => {
+    const views = [space.keys.load(space.leftView.add(x), KEY_LANES), rightView(row, space, x, depth)];
+    output('maps', 'u16').store(row.image.add(x).mul(2), interleave(views));
+  });
+}
