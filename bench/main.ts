@@ -5,7 +5,7 @@ import { Command } from 'commander';
 import { type Device, type DeviceKind, listDevices, openDevice } from 'foveal';
 import { floorMilliseconds } from './floor.js';
 import { measure, median } from './measure.js';
-import { NativePeers, type PeerTimes, timeOpenCvJs } from './peers.js';
+import { NativePeers, type PeerTimes, prepareOpenCvJs } from './peers.js';
 import { formatResult, HEADING, type Result, targetOf } from './report.js';
 import type { Row } from './row.js';
 
@@ -49,13 +49,15 @@ async function openDevices(): Promise<Device[]> {
 /** A machine's speed drifts, so each round has the peers' times beside foveal's. */
 async function compare(row: Row, devices: readonly Device[], native: NativePeers | undefined): Promise<Result[]> {
   const inputs = await row.inputs();
+  const opencvJs = native && (await prepareOpenCvJs(row, inputs));
   const rounds: { peers: PeerTimes; own: number[] }[] = [];
   while (rounds.length < options.rounds) {
-    const peers = native ? { ...(await native.time(row, inputs)), ...(await timeOpenCvJs(row, inputs)) } : {};
+    const peers = { ...(await native?.time(row, inputs)), ...(await opencvJs?.time()) };
     const own: number[] = [];
     for (const device of devices) own.push(await measure(row, inputs, device));
     rounds.push({ peers, own });
   }
+  opencvJs?.release();
   const peers: PeerTimes = {};
   for (const name in rounds[0].peers) peers[name] = median(rounds.map((round) => round.peers[name]));
   if (row.baseline) peers[`${row.baseline.name} (stated)`] = row.baseline.milliseconds;
@@ -79,7 +81,7 @@ for (const row of await findRows(new RegExp(command.processedArgs[0]))) {
       console.log(options.json ? JSON.stringify(result) : formatResult(result));
     }
   } catch (error) {
-    console.error(`${row.name} failed: ${(error as Error).message}`);
+    console.error(`${row.name} failed: ${error instanceof Error ? error.message : error}`);
     process.exitCode = 1;
   }
 }

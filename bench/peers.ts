@@ -14,8 +14,9 @@ const DEPTHS = { u8: 0, i8: 1, u16: 2, i16: 3, i32: 4, u32: 4, f32: 5, f64: 6 };
 
 let opencv: Promise<OpenCvJs> | undefined;
 
-export async function timeOpenCvJs(row: Row, inputs: Pixels[]): Promise<PeerTimes> {
-  if (!row.opencvJs) return {};
+/** Once for a row, because the results that its call allocates are never freed. */
+export async function prepareOpenCvJs(row: Row, inputs: Pixels[]) {
+  if (!row.opencvJs) return undefined;
   opencv ??= Promise.resolve(createRequire(import.meta.url)('@techstark/opencv-js'));
   const cv = await opencv;
   const mats = inputs.map(({ data, dtype, width, height, channels }) => {
@@ -24,9 +25,13 @@ export async function timeOpenCvJs(row: Row, inputs: Pixels[]): Promise<PeerTime
     mat.data.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
     return mat;
   });
-  const milliseconds = await medianMilliseconds(row.opencvJs(cv, mats));
-  for (const mat of mats) mat.delete();
-  return { 'opencv.js': milliseconds };
+  const call = row.opencvJs(cv, mats);
+  return {
+    time: async (): Promise<PeerTimes> => ({ 'opencv.js': await medianMilliseconds(call) }),
+    release(): void {
+      for (const mat of mats) mat.delete();
+    },
+  };
 }
 
 /** One Python for the whole run, because importing PyTorch takes seconds. Without Python, there are no native peers. */
