@@ -1,6 +1,6 @@
 // The motion-detection example, from a frame's bytes on the host to its boxes.
 
-import type { Device, FoundBlob, Pixels } from 'foveal';
+import type { Device, FoundBlob, Image, Pixels } from 'foveal';
 import { FULL_HD } from '../data.js';
 import type { Row } from '../row.js';
 
@@ -26,12 +26,13 @@ function frames(): Pixels[] {
   }));
 }
 
-const players = new WeakMap<Device, { detector: { detect(bytes: unknown): Promise<FoundBlob[]> }; count: number }>();
+/** One for each measurement, which has its own kept inputs, and whose check expects the first frame. */
+const players = new WeakMap<Image[], { detector: { detect(bytes: unknown): Promise<FoundBlob[]> }; count: number }>();
 
-async function detectNext(device: Device, inputs: Pixels[]): Promise<FoundBlob[]> {
-  const player = players.get(device) ?? { detector: new MotionDetector({ width, height, device }), count: 0 };
-  if (!players.has(device)) await player.detector.detect(inputs[0].data);
-  players.set(device, player);
+async function detectNext(kept: Image[], device: Device, inputs: Pixels[]): Promise<FoundBlob[]> {
+  const player = players.get(kept) ?? { detector: new MotionDetector({ width, height, device }), count: 0 };
+  if (!players.has(kept)) await player.detector.detect(inputs[0].data);
+  players.set(kept, player);
   return player.detector.detect(inputs[loopAt(player.count++)].data);
 }
 
@@ -64,7 +65,7 @@ const opencvJs: Row['opencvJs'] = (cv, inputs) => {
 const motion = {
   name: 'motion detection, 1080p NV12, bytes to boxes',
   inputs: frames,
-  run: (_: unknown, device: Device, inputs: Pixels[]) => detectNext(device, inputs),
+  run: detectNext,
   check,
 };
 
