@@ -13,13 +13,15 @@ export type HeldInputs = (Storage | undefined)[];
 /** Gives a hold on each result. */
 export async function execute(
   device: OpenDevice,
-  { given, steps, results }: Plan,
+  { places, given, steps, results }: Plan,
   nodes: readonly ImageNode[],
   held: HeldInputs,
   signal: AbortSignal | undefined,
 ): Promise<Storage[]> {
   const { backend, pool } = device;
-  const live = given.map((node) => held[node]?.retain());
+  // `map` gives another kind of array once it is optimised, which would have this compiled twice.
+  const live = new Array<Storage | undefined>(places);
+  for (let at = 0; at < given.length; at++) live[at] = held[given[at]]?.retain();
   try {
     if (pool.countEvaluation()) await pool.freeStale();
     for (let index = 0; index < steps.length; index++) {
@@ -45,7 +47,9 @@ export async function execute(
         live[finished[at]] = undefined;
       }
     }
-    return results.map((place) => (live[place] as Storage).retain());
+    const holds: Storage[] = [];
+    for (let at = 0; at < results.length; at++) holds.push((live[results[at]] as Storage).retain());
+    return holds;
   } finally {
     releaseAll(live);
   }

@@ -21,6 +21,7 @@ interface Step {
 }
 
 export interface Plan {
+  readonly places: number;
   /** The first buffers are kept images. These are their nodes' indices. */
   readonly given: readonly number[];
   readonly steps: readonly Step[];
@@ -62,7 +63,7 @@ export function linkPlan(draft: Draft, programOf: (step: LaunchStep) => Program)
       neededLater.add(place);
     }
   }
-  return { given: [...draft.given.values()], steps, results };
+  return { places: places.size, given: [...draft.given.values()], steps, results };
 }
 
 function linkLaunch({ args, groups }: LaunchStep, program: Program): { action: Action; buffers: PlanBuffer[] } {
