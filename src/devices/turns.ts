@@ -3,6 +3,8 @@
 export class Turns {
   private isTaken = false;
   private readonly waiting = new Set<() => void>();
+  /** Follows the set as it changes. A new iterator for each turn would step over every deleted entry again. */
+  private readonly order = this.waiting.values();
 
   /** Gives nothing to wait for if the turn has begun at once. Unless this rejects, `end` must follow. */
   begin(signal?: AbortSignal): Promise<void> | undefined {
@@ -28,7 +30,7 @@ export class Turns {
   end(): void {
     this.isTaken = this.waiting.size > 0;
     if (!this.isTaken) return;
-    const [start] = this.waiting;
+    const start = this.order.next().value as () => void;
     this.waiting.delete(start);
     start();
   }
