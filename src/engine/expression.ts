@@ -27,9 +27,13 @@ export interface Term {
   };
 }
 
+export function isUnmoved({ broadcast }: Edge): boolean {
+  return broadcast?.length === 0;
+}
+
 export function usesCoordinates({ computed }: Term): boolean {
   if (!computed) return false;
-  return computed.inputs.length === 0 || computed.inputs.some(({ broadcast }) => broadcast?.length !== 0);
+  return computed.inputs.length === 0 || !computed.inputs.every(isUnmoved);
 }
 
 export class Expression extends Keyed {

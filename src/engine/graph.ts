@@ -3,7 +3,7 @@
 import { Checks } from '../image/checks.js';
 import type { DType } from '../image/dtype.js';
 import { internalError } from '../image/errors.js';
-import { byteCount, Image, MAX_IMAGE_BYTES, type Shape } from '../image/image.js';
+import { Image, type Shape } from '../image/image.js';
 import type { Numbers, PixelFunction, Routine } from './definitions.js';
 import { identityOf, keyOf } from './keys.js';
 import type { Holder } from './storage.js';
@@ -80,10 +80,6 @@ interface NodeParts<T extends DType> {
   readonly inputs?: readonly Image[];
 }
 
-function requireFit(definition: { readonly name: string }, shape: Shape): void {
-  if (byteCount(shape) > MAX_IMAGE_BYTES) new Checks(definition.name).withinLimit(shape);
-}
-
 /**
  * The image that a pixel function describes. A new `variant` compiles a kernel, and new `numbers` do not.
  * Both must be plain data that nobody changes afterwards, as must a routine's `settings`.
@@ -98,7 +94,7 @@ export function pixelImage<T extends DType, Variant>(
   }: NodeParts<T> & Optional<'variant', Variant> & { readonly numbers?: Numbers },
 ): Image<T> {
   if (inputs.length > MAX_PIXEL_INPUTS) throw internalError(`${pixelFunction.name} has too many inputs`);
-  requireFit(pixelFunction, shape);
+  new Checks(pixelFunction.name).withinLimit(shape);
   const recipe = { kind: 'pixels', pixelFunction: pixelFunction as PixelFunction<unknown>, variant, numbers } as const;
   return new ImageNode(shape, recipe, inputs);
 }
@@ -107,7 +103,7 @@ export function routineImage<T extends DType, Settings>(
   routine: Routine<Settings>,
   { shape, inputs, settings }: NodeParts<T> & Optional<'settings', Settings>,
 ): Image<T> {
-  requireFit(routine, shape);
+  new Checks(routine.name).withinLimit(shape);
   return new ImageNode(shape, { kind: 'routine', routine, settings }, inputs);
 }
 

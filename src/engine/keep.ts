@@ -24,6 +24,7 @@ export async function keep(
 ): Promise<KeptImage | KeptImages> {
   const check = new Checks('keep');
   const evaluation = check.options(options, EVALUATION_OPTIONS);
+  // One image is the common call, and is spared the lists of `keepImages`.
   if (!Array.isArray(subject)) {
     const image = check.image('image', subject);
     return await evaluate(check, [image], evaluation, false, (results, { backend }) => {

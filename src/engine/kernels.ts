@@ -9,7 +9,7 @@ import { bitsOf, integerOf } from '../kernel/ir.js';
 import { argument, integerArguments } from '../kernel/kernel.js';
 import { input, output } from '../kernel/memory.js';
 import { constant, type Value } from '../kernel/value.js';
-import type { Edge, Expression, Term } from './expression.js';
+import { type Expression, isUnmoved, type Term } from './expression.js';
 import { costOf, usesF64 } from './fusion.js';
 import type { ItemKernel } from './items.js';
 import { PIXEL_ALIGNMENT } from './layout.js';
@@ -81,10 +81,6 @@ export function storedRunOf(expression: Expression, traits: Traits): RunShape {
   if (hasLists && (length > 4 || result.channels !== 3)) return run;
   const isHeavy = steps.some((step) => costOf(step) >= HEAVY_COST);
   return { ofElements: true, length: isHeavy ? Math.min(length, 4) : length };
-}
-
-function isUnmoved({ broadcast }: Edge): boolean {
-  return broadcast?.length === 0;
 }
 
 export const storeExpression: ItemKernel<RunShape & { expression: Expression }> = {

@@ -2,6 +2,7 @@
 
 import type { Position, Source } from '../engine/index.js';
 import type { Checks } from '../image/checks.js';
+import { type DType, saturateNumber } from '../image/dtype.js';
 import { branch, clamp, laneRange, min, select, type Value } from '../kernel/index.js';
 
 /** `reflect` repeats the edge pixel, and `mirror` does not. A number fills the outside. */
@@ -10,10 +11,16 @@ export type Border = 'replicate' | 'reflect' | 'mirror' | 'wrap' | number;
 /** The structural part of a border, for a variant. The number to fill with is an argument. */
 export type BorderRule = Exclude<Border, number> | 'fill';
 
+export interface Outside {
+  readonly rule: BorderRule;
+  readonly fill: number;
+}
+
 const NAMED_BORDERS = ['replicate', 'reflect', 'mirror', 'wrap'] as const;
 
-export function checkBorder(check: Checks, border: unknown): { rule: BorderRule; fill: number } {
-  if (typeof border === 'number') return { rule: 'fill', fill: border };
+/** A number to fill with becomes an element of the image, as if the image had been padded with it. */
+export function checkBorder(check: Checks, border: unknown, dtype: DType): Outside {
+  if (typeof border === 'number') return { rule: 'fill', fill: saturateNumber(border, dtype) };
   const rule = NAMED_BORDERS.find((name) => name === border);
   if (!rule) throw check.invalid('border', "'replicate', 'reflect', 'mirror', 'wrap' or a number", border);
   return { rule, fill: 0 };

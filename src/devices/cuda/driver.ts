@@ -91,6 +91,7 @@ export async function loadDriver(): Promise<Driver> {
 
   // The other thread uses the buffers in place, so their list is read after the call, which keeps both alive.
   const loadLibrary = async (code: Buffer): Promise<number | undefined> => {
+    // The handle needs 8 bytes, but V8 keeps so small a buffer in its heap, where it may move.
     const buffers = [Buffer.alloc(256), code];
     const status = await promisify(functions.cuLibraryLoadData.async)(...buffers, 0, 0, 0, 0, 0, 0);
     return status === SUCCESS ? Number(buffers[0].readBigUInt64LE()) : undefined;

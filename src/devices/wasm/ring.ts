@@ -45,6 +45,8 @@ export interface Seat {
 }
 
 export interface RingMember {
+  /** The index of the first word of a launch's slot. */
+  slotOf(launch: number): number;
   /** Runs a group of the oldest unfinished launch, if that is still `launch` and it has a group left. */
   runGroup(launch: number): boolean;
   /** Spins until the alarm changes, and says whether it did in time. */

@@ -21,10 +21,6 @@ const SLICE = 4;
 /** Milliseconds that it spins for the workers' last groups. */
 const PATIENCE = 0.5;
 
-function slotOf(launch: number): number {
-  return RING.firstSlot + (launch & (RING.slots - 1)) * RING.slotWords;
-}
-
 function isBefore(launch: number, other: number): boolean {
   return ((launch - other) | 0) < 0;
 }
@@ -36,9 +32,8 @@ export class WorkerPool implements Runner {
   private readonly words: Int32Array;
   private readonly member: RingMember;
   private readonly forecast: Forecast;
-  /** The launches from `reviewed` on, whose times the forecast has yet to learn. */
+  /** The latest launches, whose times the forecast has yet to learn. */
   private readonly unreviewed: Launch[] = [];
-  private reviewed = 0;
   private submitted = 0;
   private summons = 0;
   private groups = 0;
@@ -91,8 +86,9 @@ export class WorkerPool implements Runner {
 
   private review(): void {
     const completed = Atomics.load(this.words, RING.completed);
-    for (; this.reviewed !== completed; this.reviewed = (this.reviewed + 1) | 0) {
-      const microseconds = this.words[slotOf(this.reviewed) + RING.slot.microseconds];
+    const oldest = (this.submitted - this.unreviewed.length) | 0;
+    for (let launch = oldest; launch !== completed; launch = (launch + 1) | 0) {
+      const microseconds = this.words[this.member.slotOf(launch) + RING.slot.microseconds];
       this.forecast.learn(this.unreviewed.shift() as Launch, microseconds / 1000);
     }
     // A summons left far behind would seem to lie ahead, once the count wraps.
@@ -101,7 +97,7 @@ export class WorkerPool implements Runner {
 
   private fillSlot(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): void {
     const { words } = this;
-    const slot = slotOf(this.submitted);
+    const slot = this.member.slotOf(this.submitted);
     this.groups = (this.groups + groups) | 0;
     words[slot + RING.slot.program] = program.id;
     words[slot + RING.slot.code] = program.code.address;
@@ -156,7 +152,7 @@ export class WorkerPool implements Runner {
     const { words } = this;
     // Node would exit during the wait if no worker held it.
     if (this.waiters++ === 0) this.workers[0].hold(true);
-    Atomics.store(words, slotOf(end - 1) + RING.slot.awaited, 1);
+    Atomics.store(words, this.member.slotOf(end - 1) + RING.slot.awaited, 1);
     for (;;) {
       const completed = Atomics.load(words, RING.completed);
       if (this.failure || !isBefore(completed, end)) break;

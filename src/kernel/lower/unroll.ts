@@ -1,7 +1,7 @@
 // Repeats the bodies of short counted loops. V8 spends about six instructions on each turn of a loop, and unrolls few.
 
-import { ceilDivide } from '../../image/integers.js';
 import { type Block, bitsOf, type Loop, type Statement, type Type } from '../ir.js';
+import { registerCount } from './simd-registers.js';
 
 /** An unrolled body holds at most this many vector instructions. */
 const MAX_WORK = 48;
@@ -9,7 +9,7 @@ const MAX_WORK = 48;
 const MAX_COPIES = 4;
 
 function registersOf({ element, lanes }: Type): number {
-  return lanes > 1 ? ceilDivide(lanes * bitsOf(element), 128) : 0;
+  return lanes > 1 ? registerCount(lanes, bitsOf(element)) : 0;
 }
 
 function workOf(statement: Statement): number {

@@ -2,7 +2,7 @@
 
 import { type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
-import { bytesOf, type DType, isFloat } from '../../image/dtype.js';
+import { bytesOf, type DType, isFloat, LARGEST_F32 } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { clampNumber } from '../../image/integers.js';
 import { bitsOf, clamp, constant, select, type Value } from '../../kernel/index.js';
@@ -19,8 +19,6 @@ export interface ColorizeOptions {
   readonly min?: number;
   readonly max?: number;
 }
-
-const F32_MAX = 3.4028234663852886e38;
 
 /** Keeps any span finite, and under 2¹²⁶, above which WGSL's division may give 0. */
 const SHRINK = 1 / 16;
@@ -82,7 +80,11 @@ export function colorize(image: Image, options?: ColorizeOptions): Image<'u8'> {
   const bound = (name: 'min' | 'max', reduce: (image: Image) => Image, least?: number): Image => {
     if (given[name] === undefined) return reduce(finiteValues(image));
     const value = check.number(name, given[name], { min: least });
-    return full(dtype === 'f32' ? clampNumber(value, -F32_MAX, F32_MAX) : value, { width: 1, height: 1, dtype });
+    return full(dtype === 'f32' ? clampNumber(value, -LARGEST_F32, LARGEST_F32) : value, {
+      width: 1,
+      height: 1,
+      dtype,
+    });
   };
   const shape = { ...shapeOf(image), dtype: 'u8', channels: 3 } as const;
   const inputs = [image, bound('min', min), bound('max', max, given.min), palette];

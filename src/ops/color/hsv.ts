@@ -1,8 +1,7 @@
 import { type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
-import type { ImageAmong } from '../../image/image.js';
-import { type Image, shapeOf } from '../../image/image.js';
+import { type Image, type ImageAmong, shapeOf } from '../../image/image.js';
 import { constant, max, min, select, type Value } from '../../kernel/index.js';
 import { type ColorOptions, checkColor } from './rgb.js';
 

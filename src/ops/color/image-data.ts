@@ -4,8 +4,7 @@ import { EVALUATION_OPTIONS, type EvaluationOptions, hostImage, readImages } fro
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { bytesOfArray, dtypeOfArray } from '../../image/dtype.js';
-import type { ImageAmong } from '../../image/image.js';
-import { elementCount, type Image, shapeOf } from '../../image/image.js';
+import { elementCount, type Image, type ImageAmong, shapeOf } from '../../image/image.js';
 import { toRgba } from './rgb.js';
 
 /** The fields of a browser's `ImageData`, declared here so that programs without the DOM's types can use them. */

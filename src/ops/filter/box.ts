@@ -4,11 +4,11 @@ import { bytesOf, type DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { roundUp } from '../../image/integers.js';
 import { argument, type Value } from '../../kernel/index.js';
-import type { Border } from '../border.js';
+import { type Border, checkBorder, type Outside } from '../border.js';
 import { pad } from '../layout/crop.js';
 import { integral } from '../scan/integral.js';
 import { type Mean, meanFor, meanOf, sumTypeOf } from './box-mean.js';
-import { checkBlurSize, checkOutside, checkPerAxis, type Outside, type PerAxis } from './options.js';
+import { checkBlurSize, checkPerAxis, type PerAxis } from './options.js';
 import { type Fold, foldedPlane, passAreas, termsOf } from './sliding.js';
 import { type Area, mapped, readableAs, type Stencil } from './stencil/plane.js';
 import { runStencil } from './stencil/run.js';
@@ -95,7 +95,7 @@ export function boxBlur<T extends DType>(image: Image<T>, options?: BoxOptions):
   check.image('image', image);
   const { size = 3, border = 'mirror' } = check.options(options, ['size', 'border']);
   const [width, height] = checkPerAxis(check, 'size', size, (name, value) => checkBlurSize(check, name, value));
-  const settings = { width, height, ...checkOutside(check, border, image.dtype) };
+  const settings = { width, height, ...checkBorder(check, border, image.dtype) };
   if (suitsTable(image, width, height)) return meanFromTable(image, width, height, border);
   return routineImage(boxMean, { shape: image, inputs: [image], settings });
 }

@@ -2,9 +2,9 @@ import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
-import type { Border } from '../border.js';
+import { type Border, checkBorder, type Outside } from '../border.js';
 import { planCorrelation, type Taps } from './correlate.js';
-import { checkGrid, checkNumbers, checkOutside, type Outside } from './options.js';
+import { checkGrid, checkNumbers } from './options.js';
 
 /** Options of `convolve` and `convolveSeparable`. */
 export interface ConvolveOptions<T extends DType = DType> {
@@ -76,7 +76,7 @@ function convolveWith<R extends DType>(
     area: { x: firstOffset(width), y: firstOffset(height), width, height },
     weights: values.toReversed(),
   });
-  const outside = checkOutside(check, given.border ?? (expand ? 0 : 'mirror'), image.dtype);
+  const outside = checkBorder(check, given.border ?? (expand ? 0 : 'mirror'), image.dtype);
   const lengthOf = (side: 'width' | 'height'): number =>
     image[side] + (expand ? Math.max(...grids.map((grid) => grid[side])) - 1 : 0);
   const shape = { ...shapeOf(image), dtype, width: lengthOf('width'), height: lengthOf('height') };

@@ -3,7 +3,7 @@
 import type { RoutinePlan } from '../../engine/index.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import { floatDType } from '../arithmetic/dtypes.js';
-import type { Outside } from './options.js';
+import type { Outside } from '../border.js';
 import { weightedInterval, wholeTypeFor } from './precision.js';
 import type { Area } from './stencil/plane.js';
 import { runStencil } from './stencil/run.js';

@@ -3,9 +3,9 @@ import { Checks } from '../../image/checks.js';
 import { type DType, saturateNumber } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { times } from '../../image/integers.js';
-import type { Border } from '../border.js';
+import { type Border, checkBorder, type Outside } from '../border.js';
 import { centredTaps, planCorrelation } from './correlate.js';
-import { checkBlurSize, checkOutside, checkPerAxis, MAX_BLUR_SIZE, type Outside, type PerAxis } from './options.js';
+import { checkBlurSize, checkPerAxis, MAX_BLUR_SIZE, type PerAxis } from './options.js';
 
 /** Options of `gaussianBlur`. Give `sigma`, `size` or both; either follows from the other as in OpenCV. */
 export interface GaussianOptions {
@@ -51,7 +51,7 @@ export function gaussianBlur<T extends DType>(image: Image<T>, options: Gaussian
     size === undefined
       ? sigmas.map((deviation) => sizeFor(check, deviation, dtype))
       : checkPerAxis(check, 'size', size, (name, value) => checkOddSize(check, name, value));
-  const settings = { sizes, sigmas, outside: checkOutside(check, border, dtype) };
+  const settings = { sizes, sigmas, outside: checkBorder(check, border, dtype) };
   return routineImage(blurring, { shape: image, inputs: [image], settings });
 }
 

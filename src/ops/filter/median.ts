@@ -6,8 +6,7 @@ import { type DType, isFloat } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { chunksOf, times } from '../../image/integers.js';
 import { branch, concat, constant, max, min, select, slice, type Value } from '../../kernel/index.js';
-import type { Border } from '../border.js';
-import { checkOutside, type Outside } from './options.js';
+import { type Border, checkBorder, type Outside } from '../border.js';
 import { comparedAs, eachRow, fewestLanes, isEmulated, type Stencil, usualLanes } from './stencil/plane.js';
 import { runStencil } from './stencil/run.js';
 
@@ -114,6 +113,6 @@ export function medianBlur<T extends DType>(image: Image<T>, options?: MedianOpt
   const check = new Checks('medianBlur');
   check.image('image', image);
   const { size = 3, border = 'replicate' } = check.options(options, ['size', 'border']);
-  const settings = { size: check.choice('size', size, [3, 5]), ...checkOutside(check, border, image.dtype) };
+  const settings = { size: check.choice('size', size, [3, 5]), ...checkBorder(check, border, image.dtype) };
   return routineImage(medianFilter, { shape: image, inputs: [image], settings });
 }

@@ -1,13 +1,7 @@
 // Checks of the arguments that several filters share.
 
 import type { Checks } from '../../image/checks.js';
-import { type DType, dtypeOfArray, saturateNumber } from '../../image/dtype.js';
-import { type BorderRule, checkBorder } from '../border.js';
-
-export interface Outside {
-  readonly rule: BorderRule;
-  readonly fill: number;
-}
+import { dtypeOfArray } from '../../image/dtype.js';
 
 /** One number for both axes, or `[x, y]`. */
 export type PerAxis = number | readonly [number, number];
@@ -30,12 +24,6 @@ export function checkBlurSize(check: Checks, name: string, value: unknown): numb
   const size = check.length(name, value);
   if (size > MAX_BLUR_SIZE) throw check.invalid(name, `at most ${MAX_BLUR_SIZE}`, size, 'LIMIT_EXCEEDED');
   return size;
-}
-
-/** A number to fill with becomes an element of the image, as if the image had been padded with it. */
-export function checkOutside(check: Checks, border: unknown, dtype: DType): Outside {
-  const { rule, fill } = checkBorder(check, border);
-  return { rule, fill: saturateNumber(fill, dtype) };
 }
 
 /** Gives a copy, as does `checkGrid`. */

@@ -2,9 +2,8 @@ import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
-import type { Border } from '../border.js';
+import { type Border, checkBorder, type Outside } from '../border.js';
 import { centredTaps, planCorrelation } from './correlate.js';
-import { checkOutside, type Outside } from './options.js';
 
 /** Options of `sobel`. */
 export interface SobelOptions<T extends DType = DType> {
@@ -56,6 +55,6 @@ export function sobel<T extends DType, R extends DType = GradientDType<T>>(
   const axis = check.choice('axis', given.axis, ['x', 'y']);
   const size = check.choice('size', given.size ?? 3, [3, 5, 7]);
   const dtype = check.dtype('dtype', given.dtype ?? GRADIENT_DTYPES[image.dtype]) as R;
-  const settings = { axis, size, outside: checkOutside(check, given.border ?? 'mirror', image.dtype) };
+  const settings = { axis, size, outside: checkBorder(check, given.border ?? 'mirror', image.dtype) };
   return routineImage(gradient, { shape: { ...shapeOf(image), dtype }, inputs: [image], settings });
 }

@@ -4,7 +4,7 @@
 
 import type { Position, Source } from '../../engine/index.js';
 import type { Checks } from '../../image/checks.js';
-import { type DType, saturateNumber } from '../../image/dtype.js';
+import type { DType } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
 import { branch, clamp, constant, max, select, type Value } from '../../kernel/index.js';
 import { type Border, type BorderRule, checkBorder, isOutside, sampleAnywhere } from '../border.js';
@@ -57,9 +57,9 @@ export function checkSampling(
   { interpolation = 'linear', border = 0 }: SamplingOptions,
   dtype: DType,
 ): { sampling: Sampling; fill: number } {
-  const { rule, fill } = checkBorder(check, border);
+  const { rule, fill } = checkBorder(check, border, dtype);
   const sampling = { interpolation: check.choice('interpolation', interpolation, INTERPOLATIONS), rule };
-  return { sampling, fill: saturateNumber(fill, dtype) };
+  return { sampling, fill };
 }
 
 export function samplingCost({ interpolation }: Sampling): number {

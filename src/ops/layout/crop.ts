@@ -2,7 +2,7 @@
 
 import { type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
-import { type DType, saturateNumber } from '../../image/dtype.js';
+import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { type Border, type BorderRule, checkBorder, sampleWithBorder } from '../border.js';
 
@@ -87,11 +87,11 @@ export function pad<T extends DType>(image: Image<T>, margins: PadOptions): Imag
   const sides = ['left', 'right', 'top', 'bottom'] as const;
   const options = check.options(margins, [...sides, 'border']);
   const [left, right, top, bottom] = sides.map((side) => check.integer(side, options[side] ?? 0, { min: 0 }));
-  const { rule, fill } = checkBorder(check, options.border ?? 0);
+  const { rule, fill } = checkBorder(check, options.border ?? 0, image.dtype);
   return pixelImage(padded, {
     shape: { ...shapeOf(image), width: left + image.width + right, height: top + image.height + bottom },
     inputs: [image],
     variant: rule,
-    numbers: { left, top, fill: saturateNumber(fill, image.dtype) },
+    numbers: { left, top, fill },
   });
 }

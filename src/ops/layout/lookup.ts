@@ -8,7 +8,7 @@ import {
   pixelImage,
 } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
-import { bytesOfArray, DTYPES, type DType, dtypeOfArray, isFloat, rangeOf, saturateNumber } from '../../image/dtype.js';
+import { bytesOfArray, DTYPES, type DType, dtypeOfArray, isFloat, rangeOf } from '../../image/dtype.js';
 import { AXES, type Axis, Image, LENGTH_ALONG, shapeOf } from '../../image/image.js';
 import { select, type Value } from '../../kernel/index.js';
 import { type Border, type BorderRule, checkBorder, indexWithin, isOutside } from '../border.js';
@@ -70,7 +70,7 @@ export function lookup<T extends DType>(
   check.image('image', image);
   const given = check.options(options, ['axis', 'border']);
   const axis = check.choice('axis', given.axis, AXES);
-  const { rule, fill } = checkBorder(check, given.border ?? 'replicate');
+  const { rule, fill } = checkBorder(check, given.border ?? 'replicate', image.dtype);
   const places = indexImage(check, indices);
   const shape = { ...shapeOf(image), [LENGTH_ALONG[axis]]: places.width };
   check.withinLimit(shape);
@@ -87,6 +87,6 @@ export function lookup<T extends DType>(
     shape,
     inputs: [image, places],
     variant: { axis, rule },
-    numbers: { fill: saturateNumber(fill, image.dtype) },
+    numbers: { fill },
   });
 }

@@ -1,7 +1,7 @@
 // Any metric but SHD, straight from its definition, in floats. Means are taken off before anything is multiplied.
 
 import type { ItemKernel } from '../../engine/index.js';
-import { type DType, isFloat } from '../../image/dtype.js';
+import { type DType, isFloat, LARGEST_F32 } from '../../image/dtype.js';
 import { ceilDivide, times } from '../../image/integers.js';
 import {
   argument,
@@ -39,7 +39,7 @@ interface Variant {
 
 /** Of the word that holds the exponent. */
 const FORMATS = {
-  f32: { fractionBits: 23, bias: 127, largest: 3.4028234663852886e38 },
+  f32: { fractionBits: 23, bias: 127, largest: LARGEST_F32 },
   f64: { fractionBits: 20, bias: 1023, largest: Number.MAX_VALUE },
 };
 

@@ -1,7 +1,7 @@
 // Which bin an element falls in.
 
 import { type Numbers, type PixelFunction, pixelImage } from '../../engine/index.js';
-import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
+import { type DType, isFloat, LARGEST_F32, rangeOf } from '../../image/dtype.js';
 import { AXES, type Image } from '../../image/image.js';
 import { clampNumber, greatestCommonDivisor } from '../../image/integers.js';
 import { argument, constant, Divisor, divisorArgument, input, min, select, type Value } from '../../kernel/index.js';
@@ -44,7 +44,7 @@ function integerBinning(dtype: DType, bins: number, low: number, high: number): 
 }
 
 function largestOf(dtype: DType): number {
-  return dtype === 'f32' ? 3.4028234663852886e38 : Number.MAX_VALUE;
+  return dtype === 'f32' ? LARGEST_F32 : Number.MAX_VALUE;
 }
 
 const keepingFinite: PixelFunction = {

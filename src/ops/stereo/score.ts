@@ -2,6 +2,7 @@
 
 import { EVALUATION_OPTIONS, type EvaluationOptions, readImages } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
+import { LARGEST_F32 } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { maximum } from '../arithmetic/extremes.js';
 import { compare, inRange, where } from '../arithmetic/masks.js';
@@ -28,7 +29,6 @@ export interface DisparityScore {
 }
 
 const KITTI_TOLERANCE = { pixels: 3, share: 0.05 };
-const LARGEST_F32 = 3.4028234663852886e38;
 const EVERY_PIXEL = ['x', 'y', 'batch'] as const;
 const AS_FLOAT = { dtype: 'f32' } as const;
 
