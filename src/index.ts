@@ -1,11 +1,20 @@
+export type {
+  Calibration,
+  DisparityRange,
+  RawCamera,
+  RawRig,
+  RectifiedRig,
+  StereoCamera,
+} from './camera/calibration.js';
 export type { DeviceKind, DeviceOptions } from './devices/backend.js';
 export type { Device } from './devices/device.js';
 export { type DeviceChoice, type DeviceListing, listDevices, openDevice } from './devices/open.js';
-export type { EvaluationOptions } from './engine/evaluate.js';
-export { fromPixels, type PixelLayout } from './engine/from-pixels.js';
-export { type KeptImages, keep } from './engine/keep.js';
-export type { KeptImage } from './engine/kept.js';
-export { type ReadOptions, read } from './engine/read.js';
+export type { Border } from './engine/graph/border.js';
+export { fromPixels, type PixelLayout } from './engine/graph/from-pixels.js';
+export type { EvaluationOptions } from './engine/run/evaluate.js';
+export { type KeptImages, keep } from './engine/run/keep.js';
+export type { KeptImage } from './engine/run/kept.js';
+export { type ReadOptions, read } from './engine/run/read.js';
 export { type CalibrationOptions, parseCalibration } from './formats/calibration/parse.js';
 export type { ArrayOf, DType, DTypeOf, PixelArray } from './image/dtype.js';
 export { type ErrorCode, FovealError } from './image/errors.js';
@@ -45,7 +54,6 @@ export {
 export { type FindBlobsOptions, findBlobs } from './ops/blobs/find-blobs.js';
 export { type LabelOptions, label } from './ops/blobs/label.js';
 export type { FoundBlob } from './ops/blobs/measure.js';
-export type { Border } from './ops/border.js';
 export { type Canvas, draw } from './ops/canvas/draw.js';
 export { fromSource } from './ops/canvas/source.js';
 export { type ColorizeOptions, colorize } from './ops/color/colorize.js';
@@ -100,18 +108,10 @@ export {
 } from './ops/reduce/reductions.js';
 export { type IntegralOptions, integral } from './ops/scan/integral.js';
 export { type ScanDType, type ScanOp, type ScanOptions, scan } from './ops/scan/scan.js';
-export type {
-  Calibration,
-  DisparityRange,
-  RawCamera,
-  RawRig,
-  RectifiedRig,
-  StereoCamera,
-} from './ops/stereo/calibration.js';
-export { census } from './ops/stereo/census.js';
 export { disparityToDepth, type PointCloud, type PointCloudOptions, toPointCloud } from './ops/stereo/depth.js';
 export { stereoMatch } from './ops/stereo/match.js';
 export type { StereoOptions } from './ops/stereo/options.js';
-export { estimateDisparityRange } from './ops/stereo/range.js';
 export { type RectifiedPair, rectify } from './ops/stereo/rectify.js';
 export { type DisparityScore, type ScoreOptions, scoreDisparity } from './ops/stereo/score.js';
+export { census } from './ops/stereo/sgm/census.js';
+export { estimateDisparityRange } from './ops/stereo/survey/range.js';

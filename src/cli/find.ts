@@ -2,7 +2,7 @@
 
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Device } from '../devices/device.js';
-import { read } from '../engine/read.js';
+import { read } from '../engine/run/read.js';
 import { load } from '../files/load.js';
 import { encodePixels, formatOfPath } from '../files/save.js';
 import { Checks } from '../image/checks.js';

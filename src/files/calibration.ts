@@ -1,3 +1,4 @@
+import type { Calibration } from '../camera/calibration.js';
 import {
   type CalibrationOptions,
   calibrationOf,
@@ -6,7 +7,6 @@ import {
   tooLong,
 } from '../formats/calibration/parse.js';
 import { Checks } from '../image/checks.js';
-import type { Calibration } from '../ops/stereo/calibration.js';
 import { attempt, checkPath, type FilePath } from './paths.js';
 import { sourceOfFile } from './source.js';
 

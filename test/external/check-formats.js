@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { read } from 'foveal';
 import { load } from 'foveal/node';
-import { formatOfName } from '../../dist/formats/signature.js';
-import { describeShape } from '../../dist/image/image.js';
+import { formatOfName } from '../../dist/modules/formats/signature.js';
+import { describeShape } from '../../dist/modules/image/image.js';
 
 /** CMYK without a profile has no one right RGB: libvips assumes a printer's profile, and Pillow subtracts. */
 const APPROXIMATE_MEAN_ERROR = 25;

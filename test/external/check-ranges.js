@@ -6,8 +6,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { estimateDisparityRange, read } from 'foveal';
 import { load, loadDisparity } from 'foveal/node';
-import { Checks } from '../../dist/image/checks.js';
-import { diagnosePair } from '../../dist/ops/stereo/diagnose.js';
+import { Checks } from '../../dist/modules/image/checks.js';
+import { diagnosePair } from '../../dist/modules/ops/stereo/survey/diagnose.js';
 
 const [folder] = process.argv.slice(2);
 const faultOf = async (left, right, range) => (await diagnosePair(new Checks('check'), left, right, { range })).fault;

@@ -5,7 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, describe, it } from 'node:test';
 import { openDevice } from 'foveal';
-import { compilePtx } from '../../dist/targets/ptx/index.js';
+import { compilePtx } from '../../dist/modules/targets/ptx/index.js';
 
 const required = process.env.FOVEAL_TEST_DEVICES?.split(',');
 

@@ -1,8 +1,8 @@
 // Runs pieces of kernel code on arrays.
 
 import { fromPixels, read } from 'foveal';
-import { routineImage } from '../../dist/engine/index.js';
-import { input, output } from '../../dist/kernel/index.js';
+import { routineImage } from '../../dist/modules/engine/index.js';
+import { input, output } from '../../dist/modules/kernel/index.js';
 import { ARRAYS } from './pixels.js';
 
 const ARRAY_OF = { ...ARRAYS, i64: BigInt64Array };

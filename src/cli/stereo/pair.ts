@@ -1,8 +1,9 @@
 // One pair's three stages: decoding its files, matching on the device, and writing the results.
 
+import type { Calibration, DisparityRange, StereoCamera } from '../../camera/calibration.js';
 import type { Device } from '../../devices/device.js';
-import { keep } from '../../engine/keep.js';
-import { read } from '../../engine/read.js';
+import { keep } from '../../engine/run/keep.js';
+import { read } from '../../engine/run/read.js';
 import { disparityFile, loadDisparity } from '../../files/disparity.js';
 import { load } from '../../files/load.js';
 import { encodePixels, formatOfPath } from '../../files/save.js';
@@ -11,7 +12,6 @@ import { encodePly } from '../../formats/ply.js';
 import type { Checks } from '../../image/checks.js';
 import type { Image, Pixels } from '../../image/image.js';
 import { colorize } from '../../ops/color/colorize.js';
-import type { Calibration, DisparityRange, StereoCamera } from '../../ops/stereo/calibration.js';
 import { disparityToDepth, toPointCloud } from '../../ops/stereo/depth.js';
 import { stereoMatch } from '../../ops/stereo/match.js';
 import { rectify } from '../../ops/stereo/rectify.js';

@@ -1,11 +1,11 @@
 // Which disparities to search, and warnings about a pair that will match badly.
 
+import type { Calibration, DisparityRange, StereoCamera } from '../../camera/calibration.js';
 import type { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import { clampNumber } from '../../image/integers.js';
-import type { Calibration, DisparityRange, StereoCamera } from '../../ops/stereo/calibration.js';
-import { diagnosePair, type Fault } from '../../ops/stereo/diagnose.js';
 import { MAX_DISPARITIES } from '../../ops/stereo/options.js';
+import { diagnosePair, type Fault } from '../../ops/stereo/survey/diagnose.js';
 import { warn } from '../terminal.js';
 import type { StereoOptions } from './options.js';
 import { describeRange } from './summary.js';

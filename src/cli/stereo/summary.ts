@@ -1,7 +1,7 @@
 // Results in words.
 
+import type { DisparityRange } from '../../camera/calibration.js';
 import type { Device } from '../../devices/device.js';
-import type { DisparityRange } from '../../ops/stereo/calibration.js';
 import type { DisparityScore } from '../../ops/stereo/score.js';
 import type { StereoOptions } from './options.js';
 import type { PairReport } from './pair.js';

@@ -1,6 +1,6 @@
 // The files of the Middlebury and KITTI data sets.
 
-import type { Calibration, RawCamera } from '../../ops/stereo/calibration.js';
+import type { Calibration, RawCamera } from '../../camera/calibration.js';
 import type { Fields } from './fields.js';
 import {
   readDistortion,

@@ -1,8 +1,8 @@
 // What the formats share: camera and projection matrices, lens models and image sizes.
 
+import type { RawCamera, RectifiedRig } from '../../camera/calibration.js';
+import { isNear, isRotation } from '../../camera/matrix3.js';
 import { describeValue } from '../../image/checks.js';
-import type { RawCamera, RectifiedRig } from '../../ops/stereo/calibration.js';
-import { isNear, isRotation } from '../../ops/stereo/matrix3.js';
 import type { Fields, Names } from './fields.js';
 
 export type Pinhole = Pick<RawCamera, 'fx' | 'fy' | 'cx' | 'cy'>;

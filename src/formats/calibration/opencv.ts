@@ -1,7 +1,7 @@
 // The results of OpenCV's stereoCalibrate and stereoRectify, under the names that people save them by.
 
-import type { Calibration, RawCamera } from '../../ops/stereo/calibration.js';
-import { rotationAbout } from '../../ops/stereo/matrix3.js';
+import type { Calibration, RawCamera } from '../../camera/calibration.js';
+import { rotationAbout } from '../../camera/matrix3.js';
 import type { Fields, Names } from './fields.js';
 import { readDistortion, readPinhole, readProjection, readRotation, readSize, rigOf } from './matrices.js';
 

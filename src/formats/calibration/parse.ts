@@ -1,8 +1,8 @@
 // Recognises a calibration's format by its fields, never by a file's name.
 
+import { type Calibration, checkCalibration } from '../../camera/calibration.js';
 import { Checks } from '../../image/checks.js';
 import { FovealError } from '../../image/errors.js';
-import { type Calibration, checkCalibration } from '../../ops/stereo/calibration.js';
 import { isKitti, isMiddlebury, readKitti, readMiddlebury } from './datasets.js';
 import { Fields } from './fields.js';
 import { isOpenCv, isOpenCvPose, readOpenCv } from './opencv.js';

@@ -1,7 +1,7 @@
 // Formats that describe one camera at a time: ROS's camera_info and ost.txt, and EuRoC's sensor.yaml.
 
-import { type Calibration, midwayTranslation } from '../../ops/stereo/calibration.js';
-import { applied, isRotation, matrixProduct, transposed } from '../../ops/stereo/matrix3.js';
+import { type Calibration, midwayTranslation } from '../../camera/calibration.js';
+import { applied, isRotation, matrixProduct, transposed } from '../../camera/matrix3.js';
 import type { Fields } from './fields.js';
 import { readDistortion, readPinhole, readProjection, readRotation, readSize, rigOf, sharedSize } from './matrices.js';
 

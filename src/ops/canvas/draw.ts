@@ -1,5 +1,5 @@
 import { EVALUATION_OPTIONS, type EvaluationOptions } from '../../engine/index.js';
-import { type Context2d, showPicture } from '../../engine/pictures.js';
+import { type Context2d, showPicture } from '../../engine/run/pictures.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import type { ImageAmong } from '../../image/image.js';

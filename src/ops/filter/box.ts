@@ -1,17 +1,17 @@
+import { type Border, checkBorder, type Outside } from '../../engine/graph/border.js';
 import { PIXEL_ALIGNMENT, type PixelFunction, pixelImage, type Routine, routineImage } from '../../engine/index.js';
+import { type Area, mapped, readableAs, type Stencil } from '../../engine/stencil/plane.js';
+import { runStencil } from '../../engine/stencil/run.js';
 import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { roundUp } from '../../image/integers.js';
 import { argument, type Value } from '../../kernel/index.js';
-import { type Border, checkBorder, type Outside } from '../border.js';
 import { pad } from '../layout/crop.js';
 import { integral } from '../scan/integral.js';
 import { type Mean, meanFor, meanOf, sumTypeOf } from './box-mean.js';
 import { checkBlurSize, checkPerAxis, type PerAxis } from './options.js';
 import { type Fold, foldedPlane, passAreas, termsOf } from './sliding.js';
-import { type Area, mapped, readableAs, type Stencil } from './stencil/plane.js';
-import { runStencil } from './stencil/run.js';
 
 /** Options of `boxBlur`. */
 export interface BoxOptions {

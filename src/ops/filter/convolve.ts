@@ -1,8 +1,8 @@
+import { type Border, checkBorder, type Outside } from '../../engine/graph/border.js';
 import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
-import { type Border, checkBorder, type Outside } from '../border.js';
 import { planCorrelation, type Taps } from './correlate.js';
 import { checkGrid, checkNumbers } from './options.js';
 

@@ -1,12 +1,12 @@
 // Plans a correlation, for the filters that are one: the precision of its sums, and its passes.
 
+import type { Outside } from '../../engine/graph/border.js';
 import type { RoutinePlan } from '../../engine/index.js';
+import type { Area } from '../../engine/stencil/plane.js';
+import { runStencil } from '../../engine/stencil/run.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import { floatDType } from '../arithmetic/dtypes.js';
-import type { Outside } from '../border.js';
 import { weightedInterval, wholeTypeFor } from './precision.js';
-import type { Area } from './stencil/plane.js';
-import { runStencil } from './stencil/run.js';
 import { type WeightedPass, weightedSum, weightsArgument } from './weighted-sum.js';
 
 /** Weights, row by row, and the offsets that they apply to. */

@@ -1,9 +1,9 @@
+import { type Border, checkBorder, type Outside } from '../../engine/graph/border.js';
 import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, saturateNumber } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { times } from '../../image/integers.js';
-import { type Border, checkBorder, type Outside } from '../border.js';
 import { centredTaps, planCorrelation } from './correlate.js';
 import { checkBlurSize, checkPerAxis, MAX_BLUR_SIZE, type PerAxis } from './options.js';
 

@@ -1,14 +1,14 @@
 // Medians by networks of minima and maxima. Whatever the median does not depend on is dropped as dead code.
 
+import { type Border, checkBorder, type Outside } from '../../engine/graph/border.js';
 import { type Routine, routineImage } from '../../engine/index.js';
+import { comparedAs, eachRow, fewestLanes, isEmulated, type Stencil, usualLanes } from '../../engine/stencil/plane.js';
+import { runStencil } from '../../engine/stencil/run.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, isFloat } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { chunksOf, times } from '../../image/integers.js';
 import { branch, concat, constant, max, min, select, slice, type Value } from '../../kernel/index.js';
-import { type Border, checkBorder, type Outside } from '../border.js';
-import { comparedAs, eachRow, fewestLanes, isEmulated, type Stencil, usualLanes } from './stencil/plane.js';
-import { runStencil } from './stencil/run.js';
 
 /** Options of `medianBlur`. */
 export interface MedianOptions {

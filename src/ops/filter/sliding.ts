@@ -1,9 +1,6 @@
 // Sums, minima and maxima over sliding rectangles, at a cost that grows only with the logarithm of their size.
 // Nothing is ever subtracted, so a NaN or a huge value affects only the windows that hold it.
 
-import type { DType } from '../../image/dtype.js';
-import { times } from '../../image/integers.js';
-import type { Value } from '../../kernel/index.js';
 import {
   type Area,
   boundsOf,
@@ -13,8 +10,11 @@ import {
   type Machine,
   type Plane,
   usualLanes,
-} from './stencil/plane.js';
-import type { Window } from './stencil/window.js';
+} from '../../engine/stencil/plane.js';
+import type { Window } from '../../engine/stencil/window.js';
+import type { DType } from '../../image/dtype.js';
+import { times } from '../../image/integers.js';
+import type { Value } from '../../kernel/index.js';
 
 /** An associative operation, and the types that it works in. */
 export interface Fold {

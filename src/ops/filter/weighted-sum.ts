@@ -1,9 +1,6 @@
 // The stencil of every convolution: a weighted sum over a rectangle, which is one row or one column if it is separable.
 
 import type { LaunchArguments, RoutinePlan } from '../../engine/index.js';
-import { bytesOf, type DType, isFloat, newArray } from '../../image/dtype.js';
-import { times } from '../../image/integers.js';
-import { argument, constant, forStep, input, type Value, variable } from '../../kernel/index.js';
 import {
   type Area,
   type Cell,
@@ -14,8 +11,11 @@ import {
   readableAs,
   type Stencil,
   usualLanes,
-} from './stencil/plane.js';
-import type { Window } from './stencil/window.js';
+} from '../../engine/stencil/plane.js';
+import type { Window } from '../../engine/stencil/window.js';
+import { bytesOf, type DType, isFloat, newArray } from '../../image/dtype.js';
+import { times } from '../../image/integers.js';
+import { argument, constant, forStep, input, type Value, variable } from '../../kernel/index.js';
 
 export interface WeightedPass {
   /** Of the weights, among a launch's arguments. */

@@ -1,7 +1,7 @@
 // A warp's matrices on the host: checked, and turned into maps from output to input.
 
+import { cross, type Matrix3, transposed } from '../../camera/matrix3.js';
 import type { Checks } from '../../image/checks.js';
-import { cross, type Matrix3, transposed } from '../stereo/matrix3.js';
 
 /** A matrix's numbers, row by row. */
 export type Matrix = readonly number[] | Float32Array | Float64Array;

@@ -2,12 +2,12 @@
 //
 // A function that samples declares `reads: 'many'` for the image, `cost: samplingCost(…)`, and `slanted` if it rotates.
 
+import { type Border, type BorderRule, checkBorder, isOutside, sampleAnywhere } from '../../engine/graph/border.js';
 import type { Position, Source } from '../../engine/index.js';
 import type { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
 import { branch, clamp, constant, max, select, type Value } from '../../kernel/index.js';
-import { type Border, type BorderRule, checkBorder, isOutside, sampleAnywhere } from '../border.js';
 import {
   CUBIC_WEIGHTS,
   INTERPOLATIONS,

@@ -1,5 +1,6 @@
 // Gathering along an axis.
 
+import { type Border, type BorderRule, checkBorder, indexWithin, isOutside } from '../../engine/graph/border.js';
 import {
   hostImage,
   MAX_UNROLLED_CHANNELS,
@@ -11,7 +12,6 @@ import { Checks } from '../../image/checks.js';
 import { bytesOfArray, DTYPES, type DType, dtypeOfArray, isFloat, rangeOf } from '../../image/dtype.js';
 import { AXES, type Axis, Image, LENGTH_ALONG, shapeOf } from '../../image/image.js';
 import { select, type Value } from '../../kernel/index.js';
-import { type Border, type BorderRule, checkBorder, indexWithin, isOutside } from '../border.js';
 import { inRow, lengthAlong, mapAlong, moveAlong } from './axes.js';
 import { pickChannels } from './pick-channels.js';
 

@@ -1,5 +1,6 @@
 // Look-up tables.
 
+import { indexWithin } from '../../engine/graph/border.js';
 import { hostImage, type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import {
@@ -16,7 +17,6 @@ import {
 } from '../../image/dtype.js';
 import { Image, shapeOf } from '../../image/image.js';
 import { isNarrow, type Value } from '../../kernel/index.js';
-import { indexWithin } from '../border.js';
 import { inRow } from './axes.js';
 
 const tabulated: PixelFunction = {

@@ -21,8 +21,6 @@ import {
   type Value,
   when,
 } from '../../kernel/index.js';
-import { aligned, type Band, type Match, type SumType, sizesOf, type TemplatePlanes, unravel } from './job.js';
-import { type Pairing, slotOf } from './pairings.js';
 import {
   ARITHMETIC,
   complexRing,
@@ -34,8 +32,10 @@ import {
   ratioOf,
   reduceOnce,
   residueRing,
-} from './rings.js';
-import { type Blocks, Transform } from './transform.js';
+} from '../fft/rings.js';
+import { type Blocks, Transform } from '../fft/transform.js';
+import { aligned, type Band, type Match, type SumType, sizesOf, type TemplatePlanes, unravel } from './job.js';
+import { type Pairing, slotOf } from './pairings.js';
 
 const LANES = 4;
 

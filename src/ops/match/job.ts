@@ -4,8 +4,8 @@ import type { LaunchArguments, PlanBuffer, RoutinePlan, StoredImage } from '../.
 import { bytesOf, type DType, isFloat } from '../../image/dtype.js';
 import { roundUp } from '../../image/integers.js';
 import { argument, Divisor, type Value } from '../../kernel/index.js';
+import { PRIMES } from '../fft/rings.js';
 import type { Method } from './methods.js';
-import { PRIMES } from './rings.js';
 
 export interface Match {
   readonly plan: RoutinePlan;

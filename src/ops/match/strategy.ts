@@ -2,12 +2,12 @@
 
 import type { Traits } from '../../engine/index.js';
 import { clampNumber, roundUp, times } from '../../image/integers.js';
+import { MAX_TRANSFORM_BITS } from '../fft/rings.js';
+import { MIN_TRANSFORM_BITS } from '../fft/transform.js';
 import { tilingOf } from './correlation.js';
 import { bandOf, bytesOfSum, floatFor, type Match, ROW_BLOCK, type SumType, sumTypeOf } from './job.js';
 import { isCorrelation, usesMeans } from './methods.js';
 import type { Pairing } from './pairings.js';
-import { MAX_TRANSFORM_BITS } from './rings.js';
-import { MIN_TRANSFORM_BITS } from './transform.js';
 
 /** `direct` works from the definition, `pairs` sums integers element by element, and `transform` by FFT. */
 export type Way = 'direct' | 'pairs' | 'transform';

@@ -1,10 +1,10 @@
 // Structuring elements as lists of rectangles, cut down to the offsets at which an image can overlap itself.
 
+import type { Area } from '../../engine/stencil/plane.js';
 import type { Checks } from '../../image/checks.js';
 import { saturateNumber } from '../../image/dtype.js';
 import type { Shape } from '../../image/image.js';
 import { checkGrid, checkPerAxis, type PerAxis } from '../filter/options.js';
-import type { Area } from '../filter/stencil/plane.js';
 
 /** Options of `dilate`, `erode`, `morphOpen` and `morphClose`. The anchor is at `floor(length / 2)` on each axis. */
 export interface MorphologyOptions {

@@ -1,6 +1,17 @@
 // The largest or smallest element under a structuring element.
 
 import type { Routine, RoutinePlan } from '../../engine/index.js';
+import {
+  type Area,
+  boundsOf,
+  comparedAs,
+  fewestLanes,
+  type Machine,
+  mapped,
+  type Plane,
+  type Stencil,
+} from '../../engine/stencil/plane.js';
+import { runStencil, type StencilJob } from '../../engine/stencil/run.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import { ceilDivide, times } from '../../image/integers.js';
 import {
@@ -15,17 +26,6 @@ import {
   variable,
 } from '../../kernel/index.js';
 import { type Fold, foldedPlane, passAreas, termsOf } from '../filter/sliding.js';
-import {
-  type Area,
-  boundsOf,
-  comparedAs,
-  fewestLanes,
-  type Machine,
-  mapped,
-  type Plane,
-  type Stencil,
-} from '../filter/stencil/plane.js';
-import { runStencil, type StencilJob } from '../filter/stencil/run.js';
 
 export type Extreme = 'max' | 'min';
 

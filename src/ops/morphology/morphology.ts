@@ -1,8 +1,8 @@
 import { routineImage } from '../../engine/index.js';
+import type { Area } from '../../engine/stencil/plane.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
-import type { Area } from '../filter/stencil/plane.js';
 import { checkElement, type MorphologyOptions, reflected } from './element.js';
 import { type Extreme, extremeFilter } from './extreme.js';
 

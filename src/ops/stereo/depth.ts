@@ -1,5 +1,6 @@
 // From disparities to distances and points.
 
+import { cameraOf, checkRectifiedRig, type RectifiedRig, type StereoCamera } from '../../camera/calibration.js';
 import {
   EVALUATION_OPTIONS,
   type EvaluationOptions,
@@ -10,7 +11,6 @@ import {
 import { Checks } from '../../image/checks.js';
 import { type Image, type Pixels, shapeOf } from '../../image/image.js';
 import { select, type Value } from '../../kernel/index.js';
-import { cameraOf, checkRectifiedRig, type RectifiedRig, type StereoCamera } from './calibration.js';
 
 /** Points in the left rectified camera's frame: x to the right, y down, z forward. */
 export interface PointCloud {

@@ -6,17 +6,17 @@ import { type Image, shapeOf } from '../../image/image.js';
 import { medianBlur } from '../filter/median.js';
 import { splitChannels } from '../layout/channels.js';
 import { flip } from '../layout/flip.js';
-import { matchingCensus, paddedGray, STEREO_INPUT } from './census.js';
-import { planOnCpu } from './cpu/schedule.js';
-import { fillHoles } from './fill.js';
-import { planOnGpu } from './gpu/schedule.js';
-import { eightBitsLike } from './guide.js';
-import { applyMask, consistentLeftView, type DisparityMap, toDisparities } from './maps.js';
 import { type CheckedOptions, checkStereoOptions, type StereoOptions } from './options.js';
-import { type MatchSettings, PENALTY_SCALE, SUBPIXELS } from './path-cost.js';
-import { penaltyImage } from './penalties.js';
-import { refineEdges } from './refine.js';
-import { removeSpeckles } from './speckles.js';
+import { refineEdges } from './refine/edges.js';
+import { fillHoles } from './refine/fill.js';
+import { applyMask, consistentLeftView, type DisparityMap, toDisparities } from './refine/maps.js';
+import { removeSpeckles } from './refine/speckles.js';
+import { matchingCensus, paddedGray, STEREO_INPUT } from './sgm/census.js';
+import { planOnCpu } from './sgm/cpu/schedule.js';
+import { planOnGpu } from './sgm/gpu/schedule.js';
+import { eightBitsLike } from './sgm/guide.js';
+import { type MatchSettings, PENALTY_SCALE, SUBPIXELS } from './sgm/path-cost.js';
+import { penaltyImage } from './sgm/penalties.js';
 
 /** From both views' census and the penalties to the winners: the left view's in channel 0, and the right's in 1. */
 const semiGlobalMatching: Routine<MatchSettings> = {

@@ -1,5 +1,9 @@
 // Rectification as a pixel function: each pixel works out its own place in the raw image, so there are no stored maps.
 
+import { type Calibration, checkCalibration, type StereoCamera } from '../../camera/calibration.js';
+import { termsOf, widestSlope } from '../../camera/lens.js';
+import { matrixProduct, transposed } from '../../camera/matrix3.js';
+import { planRectification, type TurnedCamera } from '../../camera/rectification.js';
 import { type PixelContext, type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
@@ -7,10 +11,6 @@ import { type Image, shapeOf } from '../../image/image.js';
 import { clamp, constant, select, type Value } from '../../kernel/index.js';
 import { FAR, type Point, type Sampling, sampleAt, samplingCost } from '../geometry/sampling.js';
 import { full } from '../layout/generate.js';
-import { type Calibration, checkCalibration, type StereoCamera } from './calibration.js';
-import { termsOf, widestSlope } from './lens.js';
-import { matrixProduct, transposed } from './matrix3.js';
-import { planRectification, type TurnedCamera } from './rectification.js';
 
 /** What `rectify` gives. */
 export interface RectifiedPair<Left extends DType = DType, Right extends DType = Left> {

@@ -1,10 +1,10 @@
 // Equal rectangles from many places in an image, as a batch.
 
+import { sampleWithBorder } from '../../../engine/graph/border.js';
 import { fromPixels, type PixelFunction, Position, pixelImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { chunksOf } from '../../../image/integers.js';
 import { constant } from '../../../kernel/index.js';
-import { sampleWithBorder } from '../../border.js';
 
 /** Bounds the memory that candidates take at one time. */
 const PIXELS_PER_BATCH = 2 ** 20;

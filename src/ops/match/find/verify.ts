@@ -5,6 +5,7 @@
 // as glyphs do when they snap to another grid. What is left is compared with the difference that the region's own edges
 // would make if they moved: little is tolerated on flat ground, and more where there is text.
 
+import { sampleWithBorder } from '../../../engine/graph/border.js';
 import { type ItemKernel, type PixelFunction, pixelImage, type Routine, routineImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { ceilDivide } from '../../../image/integers.js';
@@ -24,7 +25,6 @@ import {
   variable,
   when,
 } from '../../../kernel/index.js';
-import { sampleWithBorder } from '../../border.js';
 import { gaussianBlur } from '../../filter/gaussian.js';
 import { unravel } from '../job.js';
 import { inBatches, patchesOf } from './patches.js';

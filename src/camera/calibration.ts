@@ -1,0 +1,231 @@
+// A stereo rig as plain data, and the checks that make any such data safe to use.
+
+import type { Checks } from '../image/checks.js';
+import { applied, halfRotation, isRotation, transposed, type Vector3 } from './matrix3.js';
+
+/** The geometry of a rectified pair: depth is `focal · baseline / (disparity + disparityOffset)`. */
+export interface StereoCamera {
+  /** In pixels. */
+  readonly focal: number;
+  /** The left view's principal point. Pixel centres are at whole numbers. */
+  readonly cx: number;
+  readonly cy: number;
+  /** The distance between the cameras. Depths and points come out in its unit. */
+  readonly baseline: number;
+  /** The right view's `cx` minus the left view's. */
+  readonly disparityOffset: number;
+}
+
+/** A `StereoCamera` as it may be written: the principal point defaults to the image's centre, and the offset to 0. */
+export interface RectifiedRig extends Partial<StereoCamera> {
+  readonly focal: number;
+  readonly baseline: number;
+  /** The size of the rectified images. */
+  readonly width?: number;
+  readonly height?: number;
+}
+
+/** One camera before rectification, in OpenCV's pinhole model. */
+export interface RawCamera {
+  readonly fx: number;
+  readonly fy: number;
+  readonly cx: number;
+  readonly cy: number;
+  /** `k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4`. Those left off the end are 0. */
+  readonly distortion?: readonly number[];
+  /** The rotation from this camera to its rectified view, row by row: OpenCV's `R1` or `R2`. */
+  readonly rectification?: readonly number[];
+}
+
+/** Two cameras before rectification. It needs `translation`, or else each camera's `rectification`. */
+export interface RawRig {
+  /** The size of the cameras' images. */
+  readonly width?: number;
+  readonly height?: number;
+  readonly left: RawCamera;
+  readonly right: RawCamera;
+  /** OpenCV's `R`, row by row, and `T`: the left camera's point p is the right camera's R·p + T. No turn by default. */
+  readonly rotation?: readonly number[];
+  readonly translation?: readonly number[];
+}
+
+/** The disparities to search, as options of `stereoMatch`. */
+export interface DisparityRange {
+  readonly minDisparity: number;
+  readonly disparities: number;
+}
+
+/**
+ * A stereo rig, as plain JSON data. It has `rectified` alone for images that are already rectified, `raw` alone for
+ * `rectify` to choose the rectified views, or both for a stored rectification.
+ */
+export interface Calibration {
+  readonly raw?: RawRig;
+  readonly rectified?: RectifiedRig;
+  /** A range that covers the scene, where the file gives one. */
+  readonly disparityRange?: DisparityRange;
+}
+
+export const DISTORTION_TERMS = 12;
+
+/** OpenCV's longest list ends with the two angles of a tilted sensor. */
+const TERMS_WITH_TILT = 14;
+
+/** Gives a copy, without the fields that are undefined. */
+export function checkCalibration(check: Checks, value: unknown): Calibration {
+  const { raw, rectified, disparityRange } = record(check, 'calibration', value, [
+    'raw',
+    'rectified',
+    'disparityRange',
+  ]);
+  if (raw === undefined && rectified === undefined) {
+    throw check.error('INVALID_ARGUMENT', 'the calibration is missing both raw and rectified, and needs one of them');
+  }
+  const calibration = defined({
+    raw: optional(raw, () => checkRawRig(check, raw)),
+    rectified: optional(rectified, () => checkRectifiedRig(check, 'rectified', rectified)),
+    disparityRange: optional(disparityRange, () => checkRange(check, disparityRange)),
+  });
+  if (calibration.raw) checkCompleteness(check, calibration.raw, rectified !== undefined);
+  return calibration;
+}
+
+export function checkRectifiedRig(check: Checks, name: string, value: unknown): RectifiedRig {
+  const rig = record(check, name, value, ['width', 'height', 'focal', 'cx', 'cy', 'baseline', 'disparityOffset']);
+  const number = (key: keyof typeof rig) => optional(rig[key], () => check.number(`${name}.${key}`, rig[key]));
+  return defined({
+    ...checkSize(check, name, rig),
+    focal: check.positive(`${name}.focal`, rig.focal),
+    cx: number('cx'),
+    cy: number('cy'),
+    baseline: check.positive(`${name}.baseline`, rig.baseline),
+    disparityOffset: number('disparityOffset'),
+  });
+}
+
+/** The rig with its defaults filled in, for images of this size. */
+export function cameraOf(rig: RectifiedRig, { width, height }: { width: number; height: number }): StereoCamera {
+  const { focal, cx = (width - 1) / 2, cy = (height - 1) / 2, baseline, disparityOffset = 0 } = rig;
+  return { focal, cx, cy, baseline, disparityOffset };
+}
+
+/** The translation as seen from halfway between the two cameras' orientations. */
+export function midwayTranslation(translation: Vector3, rotation?: readonly number[]): Vector3 {
+  return rotation ? applied(transposed(halfRotation(rotation)), translation) : translation;
+}
+
+function checkRawRig(check: Checks, value: unknown): RawRig {
+  const rig = record(check, 'raw', value, ['width', 'height', 'left', 'right', 'rotation', 'translation']);
+  const rotation = optional(rig.rotation, () => checkRotation(check, 'raw.rotation', rig.rotation));
+  return defined({
+    ...checkSize(check, 'raw', rig),
+    left: checkCamera(check, 'raw.left', rig.left),
+    right: checkCamera(check, 'raw.right', rig.right),
+    rotation,
+    translation: optional(rig.translation, () => checkTranslation(check, rig.translation, rotation)),
+  });
+}
+
+function checkCompleteness(check: Checks, { left, right, translation }: RawRig, hasRectified: boolean): void {
+  const stored = {
+    'raw.left.rectification': left.rectification !== undefined,
+    'raw.right.rectification': right.rectification !== undefined,
+    rectified: hasRectified,
+  };
+  const missing = Object.entries(stored).flatMap(([name, isPresent]) => (isPresent ? [] : [name]));
+  if (missing.length === 3 && !translation) throw check.error('INVALID_ARGUMENT', 'raw.translation is missing');
+  if (missing.length === 1 || missing.length === 2) {
+    const needs = "a stored rectification has rectified and each camera's rectification";
+    throw check.error('INVALID_ARGUMENT', `${missing[0]} is missing: ${needs}`);
+  }
+}
+
+function checkCamera(check: Checks, name: string, value: unknown): RawCamera {
+  const camera = record(check, name, value, ['fx', 'fy', 'cx', 'cy', 'distortion', 'rectification']);
+  const { distortion, rectification } = camera;
+  return defined({
+    fx: check.positive(`${name}.fx`, camera.fx),
+    fy: check.positive(`${name}.fy`, camera.fy),
+    cx: check.number(`${name}.cx`, camera.cx),
+    cy: check.number(`${name}.cy`, camera.cy),
+    distortion: optional(distortion, () => checkDistortion(check, `${name}.distortion`, distortion)),
+    rectification: optional(rectification, () => checkRotation(check, `${name}.rectification`, rectification)),
+  });
+}
+
+function checkDistortion(check: Checks, name: string, value: unknown): number[] {
+  if (!Array.isArray(value) || value.length > TERMS_WITH_TILT) {
+    throw check.invalid(name, `an array of up to ${DISTORTION_TERMS} numbers`, value);
+  }
+  const terms = numberList(check, name, value, value.length);
+  if (terms.slice(DISTORTION_TERMS).some((term) => term !== 0)) {
+    const remedy = 'calibrate without CALIB_TILTED_MODEL';
+    throw check.error('INVALID_ARGUMENT', `${name} is of the tilted-sensor model, which is not supported; ${remedy}`);
+  }
+  return terms.slice(0, DISTORTION_TERMS);
+}
+
+function checkRotation(check: Checks, name: string, value: unknown): number[] {
+  const matrix = numberList(check, name, value, 9);
+  if (!isRotation(matrix)) throw check.invalid(name, 'a rotation matrix', value);
+  return matrix;
+}
+
+function checkTranslation(check: Checks, value: unknown, rotation?: readonly number[]): number[] {
+  const name = 'raw.translation';
+  const translation = numberList(check, name, value, 3);
+  const [x, y, z] = midwayTranslation(translation, rotation);
+  if (!(Math.abs(x) > Math.hypot(y, z))) {
+    throw check.invalid(name, 'mostly along x, with the cameras side by side', value);
+  }
+  if (x > 0) {
+    const causes = 'the cameras are swapped, or the rotation and translation go from right to left';
+    throw check.error('INVALID_ARGUMENT', `${name} must have a negative x, but got ${translation[0]}: ${causes}`);
+  }
+  return translation;
+}
+
+function checkRange(check: Checks, value: unknown): DisparityRange {
+  const { minDisparity = 0, disparities } = record(check, 'disparityRange', value, ['minDisparity', 'disparities']);
+  return {
+    minDisparity: check.integer('disparityRange.minDisparity', minDisparity),
+    disparities: check.length('disparityRange.disparities', disparities),
+  };
+}
+
+function checkSize(check: Checks, name: string, { width, height }: { width?: unknown; height?: unknown }) {
+  if (width === undefined && height === undefined) return {};
+  return { width: check.length(`${name}.width`, width), height: check.length(`${name}.height`, height) };
+}
+
+function numberList(check: Checks, name: string, value: unknown, length: number): number[] {
+  if (!Array.isArray(value) || value.length !== length) {
+    throw check.invalid(name, `an array of ${length} numbers`, value);
+  }
+  const wrong = value.findIndex((item) => !Number.isFinite(item));
+  if (wrong >= 0) throw check.invalid(`${name}[${wrong}]`, 'a finite number', value[wrong]);
+  return [...value];
+}
+
+function record<const Key extends string>(
+  check: Checks,
+  name: string,
+  value: unknown,
+  keys: readonly Key[],
+): { [K in Key]?: unknown } {
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || value instanceof Promise) {
+    throw check.invalid(name, 'an object', value);
+  }
+  for (const key of Object.keys(value)) check.choice(`each field of ${name}`, key, keys);
+  return value;
+}
+
+function optional<T>(value: unknown, checked: () => T): T | undefined {
+  return value === undefined ? undefined : checked();
+}
+
+function defined<T extends object>(fields: T): T {
+  const present: Partial<T> = {};
+  for (const key in fields) if (fields[key] !== undefined) present[key] = fields[key];
+  return present as T;
+}

@@ -1,0 +1,93 @@
+// What lies outside an image: one idea for every operation that reads past an edge.
+
+import type { Checks } from '../../image/checks.js';
+import { type DType, saturateNumber } from '../../image/dtype.js';
+import { branch, clamp, laneRange, min, select, type Value } from '../../kernel/index.js';
+import type { Position, Source } from '../index.js';
+
+/** `reflect` repeats the edge pixel, and `mirror` does not. A number fills the outside. */
+export type Border = 'replicate' | 'reflect' | 'mirror' | 'wrap' | number;
+
+/** The structural part of a border, for a variant. The number to fill with is an argument. */
+export type BorderRule = Exclude<Border, number> | 'fill';
+
+export interface Outside {
+  readonly rule: BorderRule;
+  readonly fill: number;
+}
+
+const NAMED_BORDERS = ['replicate', 'reflect', 'mirror', 'wrap'] as const;
+
+/** A number to fill with becomes an element of the image, as if the image had been padded with it. */
+export function checkBorder(check: Checks, border: unknown, dtype: DType): Outside {
+  if (typeof border === 'number') return { rule: 'fill', fill: saturateNumber(border, dtype) };
+  const rule = NAMED_BORDERS.find((name) => name === border);
+  if (!rule) throw check.invalid('border', "'replicate', 'reflect', 'mirror', 'wrap' or a number", border);
+  return { rule, fill: 0 };
+}
+
+export function isOutside(index: Value, length: Value): Value {
+  return index.to('u32').ge(length.to('u32'));
+}
+
+/** Whether any lane is outside. A regular index needs only its two ends tested. */
+function anyOutside(index: Value, length: Value): Value {
+  const range = laneRange(index);
+  return range ? isOutside(range.low, length).or(isOutside(range.high, length)) : isOutside(index, length).any();
+}
+
+/** Of u32 lanes. Division is slow, so it runs only where an index is two periods or more from 0. */
+function remainder(index: Value, period: Value): Value {
+  const near = select(index.ge(period), index.sub(period), index);
+  return branch(
+    near.ge(period).any(),
+    () => near.rem(period),
+    () => near,
+  );
+}
+
+/** The index inside an axis that stands for any i32 or u32 index. Under `fill` it is only safe to read, not the answer. */
+export function indexWithin(index: Value, length: Value, rule: BorderRule): Value {
+  const size = length.to('u32');
+  if (rule === 'replicate' || rule === 'fill') return clamp(index, 0, length.to(index.element).sub(1)).to('i32');
+  // Negative indices fold onto positive ones, as unsigned, so that no axis is too long for its period.
+  const isNegative = index.lt(0);
+  const folded = select(isNegative, rule === 'mirror' ? index.neg() : index.not(), index).to('u32');
+  if (rule === 'wrap') {
+    const phase = remainder(folded, size);
+    return select(isNegative, size.sub(1).sub(phase), phase).to('i32');
+  }
+  const period = rule === 'reflect' ? size.mul(2) : select(size.eq(1), 1, size.mul(2).sub(2));
+  const phase = remainder(folded, period);
+  return min(phase, period.sub(phase).sub(rule === 'reflect' ? 1 : 0)).to('i32');
+}
+
+/** Reads at any x and y, with no branch. `fill` has the image's dtype, and is used under that rule only. */
+export function sampleAnywhere(image: Source, at: Position, rule: BorderRule, fill: Value): Value {
+  const value = image.at(
+    at.move({ x: indexWithin(at.x, image.width, rule), y: indexWithin(at.y, image.height, rule) }),
+  );
+  if (rule !== 'fill') return value;
+  return select(at.spread(isOutside(at.x, image.width).or(isOutside(at.y, image.height))), fill, value);
+}
+
+/** `sampleAnywhere` with a branch for the interior, where neighbouring pixels stay one wide load. */
+export function sampleWithBorder(image: Source, at: Position, rule: BorderRule, fill: Value): Value {
+  if (rule === 'fill') return sampleOrFill(image, at, fill);
+  const y = indexWithin(at.y, image.height, rule);
+  return branch(
+    anyOutside(at.x, image.width),
+    () => image.at(at.move({ x: indexWithin(at.x, image.width, rule), y })),
+    () => image.at(at.move({ y })),
+  );
+}
+
+/** Reading outside an image is safe, so the edges keep the wide load too, and its stray lanes are replaced. */
+function sampleOrFill(image: Source, at: Position, fill: Value): Value {
+  const value = image.at(at.move({}));
+  return branch(
+    anyOutside(at.x, image.width).or(anyOutside(at.y, image.height)),
+    () => select(at.spread(isOutside(at.x, image.width).or(isOutside(at.y, image.height))), fill, value),
+    () => value,
+  );
+}

@@ -1,0 +1,70 @@
+// Queues a plan's steps on a device, taking memory from the pool as late as possible and returning it as early.
+// This runs for every evaluation, mostly before the engine has optimised it, so it avoids iterators and idle awaits.
+
+import type { OpenDevice } from '../../devices/device.js';
+import { FovealError } from '../../image/errors.js';
+import type { HostRecipe, ImageNode } from '../graph/node.js';
+import type { Plan } from '../plan/link.js';
+import { Storage } from './storage.js';
+
+/** The storage of each node that is a kept image, by the node's index. */
+export type HeldInputs = (Storage | undefined)[];
+
+/** Gives a hold on each result. */
+export async function execute(
+  device: OpenDevice,
+  { places, given, steps, results }: Plan,
+  nodes: readonly ImageNode[],
+  held: HeldInputs,
+  signal: AbortSignal | undefined,
+): Promise<Storage[]> {
+  const { backend, pool } = device;
+  // `map` gives another kind of array once it is optimised, which would have this compiled twice.
+  const live = new Array<Storage | undefined>(places);
+  for (let at = 0; at < given.length; at++) live[at] = held[given[at]]?.retain();
+  try {
+    if (pool.countEvaluation()) await pool.freeStale();
+    for (let index = 0; index < steps.length; index++) {
+      const { action, buffers, finished } = steps[index];
+      signal?.throwIfAborted();
+      const handles: unknown[] = [];
+      for (let at = 0; at < buffers.length; at++) {
+        const { place, bytes } = buffers[at];
+        live[place] ??= new Storage(device, pool.reuse(bytes) ?? (await pool.acquire(bytes)));
+        handles.push(live[place].allocation.buffer);
+      }
+      const pause = device.pace(signal);
+      if (pause) await pause;
+      if (action.kind === 'launch') {
+        const launching = backend.launch(action.program, action.groups, handles, action.numbers);
+        if (launching) await launching;
+      } else {
+        const { from } = action;
+        await backend.upload(handles[0], typeof from === 'number' ? hostBytes(nodes[from]) : from);
+      }
+      for (let at = 0; at < finished.length; at++) {
+        live[finished[at]]?.release();
+        live[finished[at]] = undefined;
+      }
+    }
+    const holds: Storage[] = [];
+    for (let at = 0; at < results.length; at++) holds.push((live[results[at]] as Storage).retain());
+    return holds;
+  } finally {
+    releaseAll(live);
+  }
+}
+
+export function releaseAll(holds: readonly (Storage | undefined)[]): void {
+  for (let at = 0; at < holds.length; at++) holds[at]?.release();
+}
+
+/** No image is empty, so an empty array has lost its buffer. Uploading it would leave an earlier image's pixels. */
+function hostBytes({ recipe }: ImageNode): Uint8Array {
+  const { bytes } = recipe as HostRecipe;
+  if (bytes.length > 0) return bytes;
+  throw new FovealError(
+    'INVALID_ARGUMENT',
+    'a borrowed array must stay in place, but its buffer was detached or shrunk',
+  );
+}

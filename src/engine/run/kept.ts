@@ -1,0 +1,48 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+import type { Device } from '../../devices/device.js';
+import type { DType } from '../../image/dtype.js';
+import type { Image, Shape } from '../../image/image.js';
+import { ImageNode } from '../graph/node.js';
+import type { Holder, Storage } from './storage.js';
+
+/** An image that stays in a device's memory until it is disposed. */
+export interface KeptImage<T extends DType = DType> extends Image<T>, Disposable {
+  readonly device: Device;
+  /** Frees the memory. Evaluations already started are not disturbed; later ones reject with `DISPOSED`. */
+  dispose(): void;
+}
+
+/** Where `using` is missing, compilers that add it use this symbol. */
+export const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for('Symbol.dispose') as never);
+
+function letGo(holder: Holder): void {
+  holder.storage?.release();
+  holder.storage = undefined;
+}
+
+const forgotten = new FinalizationRegistry(letGo);
+
+export class KeptNode<T extends DType = DType> extends ImageNode<T> implements KeptImage<T> {
+  readonly device: Device;
+  readonly #holder: Holder;
+
+  /** Takes over one hold on the storage. */
+  constructor(shape: Shape<T>, storage: Storage) {
+    const holder = { storage };
+    super(shape, { kind: 'kept', holder });
+    this.device = storage.device;
+    this.#holder = holder;
+    forgotten.register(this, holder, holder);
+    Object.freeze(this);
+  }
+
+  dispose(): void {
+    forgotten.unregister(this.#holder);
+    letGo(this.#holder);
+  }
+
+  [DISPOSE](): void {
+    this.dispose();
+  }
+}

@@ -1,0 +1,87 @@
+// Stores an expression that reads along slanted lines, on a GPU. A load takes a cycle for each cache line that a warp
+// touches, and a patch of 16×2 pixels touches far fewer of them than a piece of a row does.
+
+import type { Traits } from '../../devices/backend.js';
+import { bytesOf } from '../../image/dtype.js';
+import { ceilDivide, times } from '../../image/integers.js';
+import { when } from '../../kernel/control.js';
+import { Divisor, divisorArgument } from '../../kernel/divisor.js';
+import { argument, groupIndex, type Kernel, localIndex } from '../../kernel/kernel.js';
+import { laneIndices, shuffle } from '../../kernel/lanes.js';
+import { output } from '../../kernel/memory.js';
+import { Team } from '../../kernel/team.js';
+import { min, select, type Value } from '../../kernel/value.js';
+import { Position } from '../graph/position.js';
+import type { Expression } from '../plan/expression.js';
+import { PIXEL_ALIGNMENT, type StoredImage } from '../plan/layout.js';
+import { openExpression } from '../plan/reader.js';
+import { MAX_UNROLLED_CHANNELS } from './flat.js';
+
+const PATCH = { width: 16, height: 2 };
+
+/** A group's warps. Each takes as many patches, one below the other, as there are pixels in a thread's store. */
+const WARPS = { across: 2, down: 4 };
+
+export function suitsPatches({ terms, result }: Expression, { schedule, emulatesF64 }: Traits): boolean {
+  if (schedule === 'cpu' || !result.padded || result.channels > MAX_UNROLLED_CHANNELS) return false;
+  if (emulatesF64 && terms.some(({ dtype }) => dtype === 'f64')) return false;
+  return terms.some(({ computed }) => computed?.pixelFunction.slanted);
+}
+
+/** The fewest pixels that make whole words. */
+function pixelsPerStore({ result: { dtype, channels } }: Expression): number {
+  const bytes = bytesOf(dtype) * channels;
+  return Math.max(1, 4 / (bytes & -bytes));
+}
+
+export function patchGrid(expression: Expression, { rowPixels, height, batch }: StoredImage) {
+  const across = ceilDivide(rowPixels, WARPS.across * PATCH.width);
+  const down = ceilDivide(height, WARPS.down * PATCH.height * pixelsPerStore(expression));
+  const numbers = { rowPixels, byGroupsAcross: divisorArgument(across), byGroupsDown: divisorArgument(down) };
+  return { groups: across * down * batch, numbers };
+}
+
+/** Each member holds a column of a square of pixels, and gets a row of it. */
+function transposeWithin(team: Team, column: Value): Value {
+  const channels = column.lanes / team.size;
+  let mine = column;
+  for (let bit = 1; bit < team.size; bit *= 2) {
+    const theirs = team.from(team.member.xor(bit), mine.bitcast('u32')).bitcast(mine.element);
+    const swapped = (side: number): Value => {
+      const laneFor = (lane: number): number => {
+        const pixel = Math.floor(lane / channels);
+        return (pixel & bit) === side ? lane : mine.lanes + (pixel ^ bit) * channels + (lane % channels);
+      };
+      return shuffle([mine, theirs], times(mine.lanes, laneFor));
+    };
+    mine = select(team.member.and(bit).eq(0), swapped(0), swapped(bit));
+  }
+  return mine;
+}
+
+export const storePatches: Kernel<Expression> = {
+  name: 'patches',
+  body(expression) {
+    const image = openExpression(expression);
+    const team = new Team(pixelsPerStore(expression));
+    const rowPixels = argument('rowPixels').assumeMultipleOf(PIXEL_ALIGNMENT);
+    const { quotient: groupRow, remainder: across } = new Divisor('byGroupsAcross').divide(groupIndex());
+    const { quotient: batch, remainder: down } = new Divisor('byGroupsDown').divide(groupRow);
+    const warp = localIndex().shr(5);
+    const warpColumn = across.mul(WARPS.across).add(warp.and(WARPS.across - 1));
+    const warpRow = down.mul(WARPS.down).add(warp.shr(Math.log2(WARPS.across)));
+    const x = warpColumn.mul(PATCH.width).add(localIndex().and(PATCH.width - 1));
+    const top = warpRow.mul(PATCH.height * team.size).add(localIndex().shr(4).and(1));
+
+    const rows = min(laneIndices(team.size).mul(PATCH.height).add(top), image.height.sub(1));
+    const channels = times(image.channels, (channel) => channel);
+    const column = image.at(new Position({ x: min(x, rowPixels.sub(1)), y: rows, batch }, team.size, channels));
+    const row = transposeWithin(team, column);
+
+    const y = top.add(team.member.mul(PATCH.height));
+    const pixel = batch.mul(image.height).add(y).mul(rowPixels).add(x.and(-team.size));
+    when(x.lt(rowPixels).and(y.lt(image.height)), () =>
+      output('target', image.dtype).store(pixel.mul(image.channels), row),
+    );
+  },
+};

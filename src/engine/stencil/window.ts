@@ -1,0 +1,48 @@
+// How a plane's code reads the neighbourhood of its cell.
+
+import type { DType } from '../../image/dtype.js';
+import { concat, type Memory, type Operand, slice, type Value } from '../../kernel/index.js';
+
+export interface WindowSource {
+  readonly memory: Memory;
+  readonly pitch: Value;
+  readonly channels: number;
+  readonly lanes: number;
+  readonly as: DType;
+  /** GPUs load aligned runs once and slide them in registers, whereas a CPU loads at any offset for the same cost. */
+  readonly prefersAligned: boolean;
+}
+
+export class Window {
+  private readonly source: WindowSource;
+  private readonly origin: Value;
+  private readonly loaded = new Map<string, Value>();
+
+  constructor(source: WindowSource, origin: Value) {
+    this.source = source;
+    this.origin = origin;
+  }
+
+  /** The cell's first row, moved by whole pixels. */
+  at(dx: number, dy: number): Value {
+    const { channels, lanes, prefersAligned } = this.source;
+    const offset = dx * channels;
+    const lead = prefersAligned && this.origin.instruction.multiple % lanes === 0 ? offset & (lanes - 1) : 0;
+    const first = this.run(offset - lead, dy);
+    return lead === 0 ? first : slice(concat([first, this.run(offset - lead + lanes, dy)]), lead, lanes);
+  }
+
+  /** For offsets that a loop computes. The new window may be used only inside that loop. */
+  moved(dx: Value, dy: Operand): Window {
+    const { pitch, channels } = this.source;
+    return new Window(this.source, this.origin.add(pitch.mul(dy)).add(dx.mul(channels)));
+  }
+
+  private run(offset: number, dy: number): Value {
+    const { memory, pitch, lanes, as } = this.source;
+    const key = `${offset} ${dy}`;
+    const run = this.loaded.get(key) ?? memory.load(this.origin.add(pitch.mul(dy)).add(offset), lanes).to(as);
+    this.loaded.set(key, run);
+    return run;
+  }
+}

@@ -1,0 +1,84 @@
+// The census transform: each pixel as the pattern of which neighbours it outshines.
+
+import { type PixelFunction, type Position, pixelImage, type Source } from '../../../engine/index.js';
+import { Checks } from '../../../image/checks.js';
+import { type Image, shapeOf } from '../../../image/image.js';
+import { chunksOf, times } from '../../../image/integers.js';
+import { constant, interleave, select, type Value } from '../../../kernel/index.js';
+import { toGray } from '../../color/gray.js';
+import { pad } from '../../layout/crop.js';
+
+type Offset = readonly [x: number, y: number];
+
+/** How far the 9×7 window reaches from its centre. */
+export const REACH = { x: 4, y: 3 };
+
+/** In row order, without the centre. */
+function windowOffsets(): Offset[] {
+  const columns = 2 * REACH.x + 1;
+  const all = times(
+    columns * (2 * REACH.y + 1),
+    (at): Offset => [(at % columns) - REACH.x, Math.floor(at / columns) - REACH.y],
+  );
+  return all.filter(([x, y]) => x !== 0 || y !== 0);
+}
+
+/** The 30 neighbours that the matcher compares. The window's corners blur depth edges more than they add. */
+const MATCHED_HALF_WIDTHS = [4, 3, 1, 0];
+
+export const STEREO_INPUT = { dtypes: ['u8', 'u16'], channels: [1, 2, 3, 4] } as const;
+
+/** The grey image with its edges replicated as far as the window reaches, so that no tap needs a border rule. */
+export function paddedGray(image: Image): Image {
+  return pad(toGray(image), { left: REACH.x, right: REACH.x, top: REACH.y, bottom: REACH.y, border: 'replicate' });
+}
+
+export function grayAt(padded: Source, at: Position, [x, y]: Offset): Value {
+  return padded.at(at.withChannels([0]).move({ x: at.x.add(REACH.x + x), y: at.y.add(REACH.y + y) }));
+}
+
+/** The last neighbour is bit 0. Bits are gathered a byte at a time, where lanes are narrowest. */
+function describe(padded: Source, at: Position, neighbours: readonly Offset[]): Value {
+  const centre = grayAt(padded, at, [0, 0]);
+  const bytes = chunksOf(neighbours.toReversed(), 8).map((group) =>
+    group
+      .map((offset, bit) => select(centre.gt(grayAt(padded, at, offset)), constant(1 << bit, 'u8'), 0))
+      .reduce((byte, bit) => byte.or(bit)),
+  );
+  return interleave(bytes).bitcast('u32');
+}
+
+const wholeWindow: PixelFunction = {
+  name: 'census',
+  reads: 'many',
+  cost: 190,
+  compute: ({ at, inputs: [padded] }) =>
+    at.pick(chunksOf(windowOffsets(), 31).map((half) => describe(padded, at, half))),
+};
+
+const matchedWindow: PixelFunction = {
+  name: 'stereoMatch',
+  reads: 'many',
+  cost: 90,
+  compute({ at, inputs: [padded] }) {
+    const neighbours = windowOffsets().filter(([x, y]) => Math.abs(x) <= MATCHED_HALF_WIDTHS[Math.abs(y)]);
+    return describe(padded, at, neighbours);
+  },
+};
+
+/**
+ * The 9×7 census transform of a grey, RGB or RGBA image of u8 or u16. A bit is 1 where the centre is brighter than the
+ * neighbour. Channel 0 holds the 31 neighbours before the centre in row order and channel 1 the 31 after, each with its
+ * first in bit 30. Edges are replicated.
+ */
+export function census(image: Image): Image<'u32'> {
+  new Checks('census').image('image', image, STEREO_INPUT);
+  return pixelImage(wholeWindow, {
+    shape: { ...shapeOf(image), dtype: 'u32', channels: 2 },
+    inputs: [paddedGray(image)],
+  });
+}
+
+export function matchingCensus(image: Image, padded: Image): Image<'u32'> {
+  return pixelImage(matchedWindow, { shape: { ...shapeOf(image), dtype: 'u32', channels: 1 }, inputs: [padded] });
+}

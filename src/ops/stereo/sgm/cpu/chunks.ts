@@ -1,0 +1,50 @@
+// On the CPU, a pixel's disparities are a few vectors of 16 bytes, and code for them is unrolled.
+
+import { consecutive } from '../../../../engine/index.js';
+import { times } from '../../../../image/integers.js';
+import {
+  argument,
+  constant,
+  type Memory,
+  min,
+  output,
+  select,
+  shuffle,
+  type Value,
+  workerIndex,
+} from '../../../../kernel/index.js';
+import { DISPARITY_ALIGNMENT } from '../path-cost.js';
+
+export const CHUNK = DISPARITY_ALIGNMENT;
+
+export interface CpuVariant {
+  /** Disparities in a volume. */
+  readonly depth: number;
+  /** Directions, without their opposites. */
+  readonly axes: number;
+}
+
+/** The first disparity of each chunk. */
+export function chunkStarts(depth: number): number[] {
+  return times(depth / CHUNK, (chunk) => chunk * CHUNK);
+}
+
+/** The least lane, in every lane. */
+export function leastLane(values: Value): Value {
+  let least = values;
+  for (let distance = values.lanes / 2; distance >= 1; distance /= 2) {
+    const rotation = times(values.lanes, (lane) => (lane + distance) % values.lanes);
+    least = min(least, shuffle([least], rotation));
+  }
+  return least;
+}
+
+/** `marker` in the last chunk's lanes that lie past the last disparity, and 0 in the others. */
+export function unusedLanes(depth: number, marker: Value): Value {
+  return select(consecutive(constant(depth - CHUNK, 'i32'), CHUNK).ge(argument('disparities')), marker, 0);
+}
+
+/** The launch's scratch memory, and the byte at which this worker's share starts. */
+export function workerScratch(): { scratch: Memory; start: Value } {
+  return { scratch: output('scratch', 'u8'), start: workerIndex().mul(argument('scratchBytes')) };
+}

@@ -1,0 +1,125 @@
+// Sums the paths and picks each view's winner. A team walks a stretch of a row, one pixel at a time.
+
+import { isOutside } from '../../../../engine/graph/border.js';
+import { consecutive, type ItemKernel } from '../../../../engine/index.js';
+import { times } from '../../../../image/integers.js';
+import {
+  constant,
+  foldLanes,
+  forRange,
+  globalIndex,
+  input,
+  integerArguments,
+  interleave,
+  type Kernel,
+  laneIndices,
+  laneOf,
+  lanesOf,
+  min,
+  output,
+  select,
+  type Value,
+  variable,
+  when,
+} from '../../../../kernel/index.js';
+import { disparityOf, SUBPIXELS, UNKNOWN, type Winner } from '../path-cost.js';
+import { DisparityTeam, type TeamShape } from './teams.js';
+
+export const WINNER_GROUP_SIZE = 128;
+
+/** A key is a summed cost above its disparity, so the least key is the cheapest, and the lowest on ties. */
+const INDEX_BITS = 10;
+const COST_BITS = 10;
+const INDEX_MASK = 2 ** INDEX_BITS - 1;
+const COST_MASK = 2 ** COST_BITS - 1;
+
+export const NO_KEY = 2 ** (INDEX_BITS + COST_BITS) - 1;
+
+function summedCosts(team: DisparityTeam, pixel: Value, axes: number): Value {
+  const { rows, rowPixels } = integerArguments('rows', 'rowPixels');
+  const opposites = times(axes, (axis) => {
+    const place = rows.mul(rowPixels).mul(axis).add(pixel);
+    // Two path costs fit a byte. Those of unused lanes do not, but carry only into other unused lanes.
+    const pair = team.loadWords(input('forward', 'u32'), place).add(team.loadWords(input('backward', 'u32'), place));
+    return { even: pair.and(0x00ff00ff), odd: pair.shr(8).and(0x00ff00ff) };
+  });
+  const total = (half: 'even' | 'odd'): Value =>
+    opposites
+      .map((pair) => pair[half])
+      .reduce((a, b) => a.add(b))
+      .bitcast('u16');
+  return interleave([total('even').to('i32'), total('odd').to('i32')]);
+}
+
+function leftWinner(team: DisparityTeam, costs: Value, keys: Value): Winner {
+  const best = team.min(foldLanes(keys, min));
+  const index = best.and(INDEX_MASK);
+  // The winner's cost and its two neighbours' are shifted side by side into one word.
+  const shifts = laneIndices(team.perMember).mul(COST_BITS).add(team.first.sub(index).add(1).mul(COST_BITS)).to('u32');
+  const isNear = shifts.le(2 * COST_BITS);
+  const near = team.sum(foldLanes(select(isNear, costs.shl(shifts), 0), (a, b) => a.add(b)));
+  return {
+    index,
+    cost: best.shr(INDEX_BITS),
+    below: near.and(COST_MASK),
+    above: near.shr(2 * COST_BITS).and(COST_MASK),
+    rival: team.min(foldLanes(select(isNear, NO_KEY, keys), min)).shr(INDEX_BITS),
+  };
+}
+
+export const pickWinners: Kernel<{ shape: TeamShape; axes: number }> = {
+  name: 'stereoWinners',
+  groupSize: WINNER_GROUP_SIZE,
+  body({ shape, axes }) {
+    const { width, rowPixels, firstRow, rows } = integerArguments('width', 'rowPixels', 'firstRow', 'rows');
+    const { stretch, stretches, disparities, minDisparity } = integerArguments(
+      'stretch',
+      'stretches',
+      'disparities',
+      'minDisparity',
+    );
+    const team = new DisparityTeam(shape);
+    // Spare teams repeat the last stretch.
+    const task = min(globalIndex().shr(Math.log2(team.size)), rows.mul(stretches).sub(1));
+    const [row, start] = [task.div(stretches), task.rem(stretches).mul(stretch)];
+    const rowStart = firstRow.add(row).mul(rowPixels);
+    const indices = consecutive(team.first, team.perMember);
+    const tags = select(indices.lt(disparities), indices, NO_KEY);
+
+    const offerToRight = (x: Value, index: Value, key: Value): void => {
+      const column = x.sub(minDisparity).sub(index);
+      when(key.lt(NO_KEY).and(isOutside(column, width).not()), () => {
+        output('rightKeys', 'i32').atomicMin(rowStart.add(column), key);
+      });
+    };
+
+    // A right pixel meets the next left pixel one disparity higher, so its best key so far moves up a lane each step.
+    const right = variable(constant(NO_KEY, 'i32').splat(team.perMember));
+    forRange(0, stretch, (step) => {
+      const x = start.add(step);
+      const costs = summedCosts(team, row.mul(rowPixels).add(min(x, width.sub(1))), axes);
+      const keys = costs.shl(INDEX_BITS).or(tags);
+      const disparity = disparityOf(leftWinner(team, costs, keys));
+      when(team.member.eq(0).and(x.lt(width)), () => output('maps', 'i32').store(rowStart.add(x), disparity));
+
+      const moved = team.fromBelow(right.get(), NO_KEY);
+      right.set(moved);
+      when(x.lt(width), () => right.set(min(moved, keys)));
+      const last = team.perMember - 1;
+      when(team.member.eq(team.size - 1), () => offerToRight(x, laneOf(indices, last), laneOf(right.get(), last)));
+    });
+    for (const [lane, key] of lanesOf(right.get()).entries())
+      offerToRight(start.add(stretch).sub(1), laneOf(indices, lane), key);
+  },
+};
+
+/** Puts the right view's winners beside the left's, four pixels to an item. */
+export const addRightView: ItemKernel = {
+  name: 'stereoRightView',
+  item(index) {
+    const maps = output('maps', 'i32');
+    const keys = input('rightKeys', 'i32').load(index.mul(4), 4);
+    const right = select(keys.eq(NO_KEY), UNKNOWN, keys.and(INDEX_MASK).mul(SUBPIXELS));
+    maps.store(index.mul(4), maps.load(index.mul(4), 4).or(right.shl(16)));
+  },
+};

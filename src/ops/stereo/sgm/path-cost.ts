@@ -1,0 +1,93 @@
+// The arithmetic of semi-global matching that both schedules share. Costs count differing census bits, 0 to 30.
+
+import { argument, min, select, type Value } from '../../../kernel/index.js';
+
+/** The API states penalties on a scale of twice these costs. */
+export const PENALTY_SCALE = 2;
+
+/** A match outside the right image is neither good nor bad, so paths carry a surface into the left band. */
+export const NEUTRAL_COST = 10;
+
+/**
+ * For lanes past the last disparity. It is the most that a real path cost reaches, so no path steps through them, and
+ * it has every bit of a cost set, so it can be put over one with `or`.
+ */
+export const UNUSED_COST = 127;
+
+/** Volumes hold a multiple of this many disparities for each pixel. */
+export const DISPARITY_ALIGNMENT = 16;
+
+/** Maps count sixteenths of a pixel from the least disparity. */
+export const SUBPIXELS = 16;
+
+export const UNKNOWN = 0xffff;
+
+/** The forward directions, straight ones first. Direction `n + BACKWARD` is the opposite of direction `n`. */
+export const FORWARD_STEPS = [
+  { x: 1, y: 0 },
+  { x: 0, y: 1 },
+  { x: 1, y: 1 },
+  { x: -1, y: 1 },
+] as const;
+
+export const BACKWARD = FORWARD_STEPS.length;
+
+export const DIRECTIONS = 2 * BACKWARD;
+
+export interface MatchSettings {
+  readonly disparities: number;
+  readonly minDisparity: number;
+  readonly paths: 4 | 8;
+  /** P1, in costs. Each pixel's P2 is in the penalty image. */
+  readonly smallPenalty: number;
+  readonly uniqueness: number;
+  readonly subpixel: boolean;
+}
+
+/** The settings as every kernel's launch takes them. */
+export function matchArguments({ subpixel, paths, ...numbers }: MatchSettings): Record<string, number> {
+  return { ...numbers, subpixel: Number(subpixel) };
+}
+
+/** The previous pixel's path costs at this disparity and the two beside it. */
+export interface Neighbours {
+  readonly below: Value;
+  readonly same: Value;
+  readonly above: Value;
+}
+
+/**
+ * What it costs to reach this disparity from the previous pixel on the path, whose cheapest disparity costs `best`.
+ * Bytes saturate, so a large penalty of 0 gives 0 whatever the previous pixel holds: that is how a path starts.
+ */
+export function transitionCost(previous: Neighbours, best: Value, penalty: { small: Value; large: Value }): Value {
+  const beside = min(previous.below, previous.above);
+  const saturates = beside.element === 'u8';
+  const step = saturates ? beside.addSat(penalty.small) : beside.addInRange(penalty.small);
+  const cheapest = min(previous.same, step, best.addInRange(penalty.large));
+  return saturates ? cheapest.subSat(best) : cheapest.subInRange(best);
+}
+
+/** A pixel's cheapest disparity, with the summed costs at and around it. All are i32. */
+export interface Winner {
+  readonly index: Value;
+  readonly cost: Value;
+  readonly below: Value;
+  readonly above: Value;
+  /** The least cost more than one disparity away. */
+  readonly rival: Value;
+}
+
+/** The most that eight path costs add up to is just under this. */
+export const NO_RIVAL = 1023;
+
+/** The winner as a map's value. The sub-pixel fit is two lines of opposite slope, which suits a Hamming cost. */
+export function disparityOf({ index, cost, below, above, rival }: Winner): Value {
+  const isAmbiguous = rival.lt(NO_RIVAL).and(rival.to('f32').mul(argument('uniqueness', 'f32')).lt(cost.to('f32')));
+  const isInside = index.gt(0).and(index.lt(argument('disparities').sub(1)));
+  const lean = below.sub(above);
+  const slope = select(lean.gt(0), below, above).sub(cost);
+  const distance = lean.abs().mul(SUBPIXELS).add(slope).div(slope.mul(2));
+  const offset = select(isInside.and(argument('subpixel', 'bool')), select(lean.gt(0), distance, distance.neg()), 0);
+  return select(isAmbiguous, UNKNOWN, index.mul(SUBPIXELS).add(offset));
+}

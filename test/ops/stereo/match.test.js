@@ -1,0 +1,243 @@
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { census, keep, read, stereoMatch } from 'foveal';
+import { platform } from '../../../dist/modules/devices/platform-node.js';
+import { countWork, onEachDevice, openTestDevice, withTraits } from '../../support/devices.js';
+import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
+import { grayOf, referenceMatch, scenePair } from '../../support/stereo-reference.js';
+
+function match(device, [left, right], { mask, ...options } = {}) {
+  return read(stereoMatch(imageOf(left), imageOf(right), { ...options, mask: mask && imageOf(mask) }), { device });
+}
+
+/** Noise, and the same noise as a camera `shift` pixels of disparity away sees it. */
+function shiftedNoise(shift, size = { width: 101, height: 37 }, range = undefined) {
+  const wide = randomPixels({ ...size, width: size.width + 40 }, 5, range);
+  return [0, shift].map((offset) => makePixels(size, (x, y) => elementAt(wide, x + 20 + offset, y)));
+}
+
+function valuesIn(map, firstColumn, endColumn) {
+  return new Set(map.data.filter((_, at) => at % map.width >= firstColumn && at % map.width < endColumn));
+}
+
+const maskOf = (shape) => makePixels(shape, (x, y, _, batch) => Number((x + 2 * batch) % 23 > 3 && y !== 5));
+
+const SMALL = { width: 45, height: 14 };
+
+/** A name, the images' shape, the scene, and the options. */
+const CASES = [
+  ['the defaults', { width: 151, height: 35 }, { far: 20, near: 41 }, {}],
+  [
+    '4 paths and a negative minimum',
+    { width: 67, height: 21 },
+    { far: -9, near: 2 },
+    { paths: 4, minDisparity: -14, disparities: 21 },
+  ],
+  [
+    'a range that its teams overhang',
+    { width: 97, height: 9 },
+    { far: 30, near: 44 },
+    { disparities: 70, minDisparity: 3, speckleSize: 8 },
+  ],
+  [
+    'the largest range',
+    { width: 40, height: 3 },
+    { far: 3, near: 8 },
+    { disparities: 1024, minDisparity: -1000, speckleSize: 0 },
+  ],
+  ['one disparity', SMALL, { far: 2, near: 2 }, { disparities: 1, minDisparity: 2 }],
+  [
+    'a range beside the image',
+    SMALL,
+    { far: 2, near: 6 },
+    { disparities: 16, minDisparity: 300, leftRightTolerance: Infinity },
+  ],
+  ['one pixel', { width: 1, height: 1 }, { far: 0, near: 0 }, { disparities: 16, speckleSize: 0 }],
+  ['narrow images', { width: 7, height: 40 }, { far: 1, near: 2 }, { disparities: 5, speckleSize: 3 }],
+  ['the largest penalties', SMALL, { far: 2, near: 6 }, { disparities: 13, p1: 193, p2: 193, speckleSize: 0 }],
+  ['no penalties', SMALL, { far: 2, near: 6 }, { disparities: 16, p1: 0, p2: 0, speckleSize: 0 }],
+  [
+    'strict checks',
+    SMALL,
+    { far: 2, near: 6 },
+    { disparities: 16, p1: 7, p2: 193, uniqueness: 0.5, leftRightTolerance: 0.25, speckleSize: 0 },
+  ],
+  [
+    'no checks',
+    SMALL,
+    { far: 2, near: 6 },
+    { disparities: 16, uniqueness: 1, leftRightTolerance: Infinity, subpixel: false, speckleSize: 0 },
+  ],
+  [
+    'a filled batch in colour',
+    { ...SMALL, channels: 3, batch: 3 },
+    { far: 2, near: 8 },
+    { disparities: 16, fill: true, mask: maskOf({ ...SMALL, batch: 3 }) },
+  ],
+  [
+    '12 bits of RGBA, filled to whole pixels',
+    { ...SMALL, dtype: 'u16', channels: 4 },
+    { far: 2, near: 8, levels: 4096 },
+    { disparities: 16, fill: true, subpixel: false },
+  ],
+  [
+    'the right view',
+    { ...SMALL, batch: 2 },
+    { far: 2, near: 8 },
+    { disparities: 16, view: 'right', speckleSize: 10, mask: maskOf(SMALL) },
+  ],
+].map(([name, shape, scene, options]) => {
+  const pair = scenePair(shape, scene);
+  return { name, pair, options, expected: referenceMatch(...pair, options) };
+});
+
+onEachDevice('stereoMatch', (device) => {
+  for (const { name, pair, options, expected } of CASES) {
+    it(`equals the reference with ${name}`, async () => assertPixels(await match(device, pair, options), expected));
+  }
+
+  for (const [name, scratchBytes] of [
+    ['the defaults', 1],
+    ['the defaults', 900_000],
+    ['4 paths and a negative minimum', 30_000],
+    ['a filled batch in colour', 30_000],
+  ]) {
+    it(`gives the same in bands of ${scratchBytes} bytes with ${name}`, async () => {
+      const { pair, options, expected } = CASES.find((test) => test.name === name);
+      const whole = await countWork(device, () => match(device, pair, options));
+      await withTraits(device, { scratchBytes }, async (small) => {
+        const banded = await countWork(small, async () => assertPixels(await match(small, pair, options), expected));
+        assert.ok(banded.launches > whole.launches);
+      });
+    });
+  }
+
+  it("gives the same where a volume would pass the device's limit for one buffer", async () => {
+    const [{ pair, options, expected }] = CASES;
+    await withTraits(device, { maxBufferBytes: 400_000 }, async (small) =>
+      assertPixels(await match(small, pair, options), expected),
+    );
+  });
+
+  const isSlow = device.kind === 'webgpu' && device.backend.isSoftware;
+  it("matches 1920×1080×128 under WebGPU's default limit for one buffer", { skip: isSlow }, async () => {
+    const pair = shiftedNoise(17, { width: 1920, height: 1080 });
+    await withTraits(device, { maxBufferBytes: 2 ** 27 }, async (limited) =>
+      assert.deepEqual(valuesIn(await match(limited, pair, { subpixel: false }), 24, 1912), new Set([17])),
+    );
+  });
+
+  if (device.kind !== 'wasm') {
+    it('gives the same whether or not all paths fit the GPU at once', async () => {
+      const [{ pair, options, expected }] = CASES;
+      for (const threads of [64, 2 ** 20]) {
+        await withTraits(device, { threads }, async (other) =>
+          assertPixels(await match(other, pair, options), expected),
+        );
+      }
+    });
+  }
+
+  if (device.kind === 'webgpu') {
+    it("gives the same on an application's GPUDevice, with default limits and no subgroups", async (t) => {
+      const [{ pair, options, expected }] = CASES;
+      const gpuDevice = await (await (await platform.gpu()).requestAdapter()).requestDevice();
+      const shared = await openTestDevice('webgpu', { gpuDevice });
+      t.after(() => shared.close().then(() => gpuDevice.destroy()));
+      assertPixels(await match(shared, pair, options), expected);
+    });
+  }
+
+  it('leaves nothing of one pair in the next', async () => {
+    await match(device, shiftedNoise(9), { disparities: 16 });
+    const pair = shiftedNoise(5);
+    assertPixels(await match(device, pair, { disparities: 16 }), referenceMatch(...pair, { disparities: 16 }));
+  });
+
+  it('tells a disparity of 0 from unknown, and finds negative ones', async () => {
+    const options = { minDisparity: -16, disparities: 32, subpixel: false };
+    assert.deepEqual(valuesIn(await match(device, shiftedNoise(0), options), 0, 101), new Set([0]));
+    assert.deepEqual(valuesIn(await match(device, shiftedNoise(-5), options), 1, 95), new Set([-5]));
+  });
+
+  it('matches the left band, and black pixels', async () => {
+    const map = await match(device, shiftedNoise(5, undefined, [0, 3]), { subpixel: false });
+    assert.deepEqual(valuesIn(map, 7, 100), new Set([5]));
+  });
+
+  it('gives both views of a shift the same sign', async () => {
+    const map = await match(device, shiftedNoise(5), { disparities: 16, subpixel: false, view: 'right' });
+    assert.deepEqual(valuesIn(map, 1, 94), new Set([5]));
+  });
+
+  it('has no sub-pixel bias', async () => {
+    const size = { width: 120, height: 40 };
+    const wide = randomPixels({ ...size, width: 700 });
+    const blurred = (at, y) => [0, 1, 2, 3, 4, 5, 6, 7].reduce((sum, tap) => sum + elementAt(wide, at + tap, y), 0) / 8;
+    const meanOffset = async (quarters) => {
+      const pair = [0, quarters].map((offset) => makePixels(size, (x, y) => blurred(4 * x + offset, y)));
+      const known = (await match(device, pair, { disparities: 16 })).data.filter(Number.isFinite);
+      return known.reduce((sum, value) => sum + value, 0) / known.length - 5;
+    };
+    const [below, above] = [await meanOffset(19), await meanOffset(21)];
+    assert.ok(above > 0.05 && Math.abs(above + below) < 0.02, `offsets of ${below} and ${above}`);
+  });
+
+  it(`stays within ${device.kind === 'wasm' ? 3 : 10} bytes for each pixel and disparity`, async () => {
+    const size = { width: 256, height: 192 };
+    await withTraits(device, {}, async (fresh) => {
+      const pair = [1, 2].map((seed) => imageOf(randomPixels(size, seed)));
+      (await keep(stereoMatch(...pair), { device: fresh })).dispose();
+      const { used, pooled } = fresh.memory();
+      assert.equal(used, 0);
+      assert.ok(pooled / (size.width * size.height * 128) <= (device.kind === 'wasm' ? 3 : 10), `${pooled} bytes`);
+    });
+  });
+});
+
+onEachDevice('census', (device) => {
+  it('sets one bit for a darker pixel above the centre', async () => {
+    const patch = makePixels({ width: 9, height: 7 }, (x, y) => (x === 4 && y === 2 ? 10 : 100));
+    const result = await read(census(imageOf(patch)), { device });
+    // That neighbour is the 23rd in row order, and the first is bit 30.
+    assert.deepEqual([elementAt(result, 4, 3, 0), elementAt(result, 4, 3, 1)], [1 << 8, 0]);
+  });
+
+  for (const shape of [
+    { width: 37, height: 9, batch: 2 },
+    { dtype: 'u16', width: 3, height: 2, channels: 3 },
+  ]) {
+    it(`equals a plain loop on ${JSON.stringify(shape)}`, async () => {
+      const pixels = randomPixels(shape);
+      const grays = [0, 1].map((batch) => grayOf(pixels, batch));
+      const expected = makePixels({ ...pixels, dtype: 'u32', channels: 2 }, (x, y, half, batch) => {
+        let bits = 0;
+        for (let at = 32 * half; at < 32 * half + 31; at++) {
+          bits = 2 * bits + Number(grays[batch](x, y) > grays[batch](x + (at % 9) - 4, y + Math.floor(at / 9) - 3));
+        }
+        return bits;
+      });
+      assertPixels(await read(census(imageOf(pixels)), { device }), expected);
+    });
+  }
+});
+
+describe('stereoMatch arguments', () => {
+  const image = imageOf(randomPixels(SMALL));
+  const other = (changes) => imageOf(randomPixels({ ...SMALL, ...changes }));
+  for (const [right, options, code, message] of [
+    [other({ width: 44 }), {}, 'SHAPE_MISMATCH', /right must be the size of left, 45×14, but got a 44×14 u8 image/],
+    [other({ dtype: 'f32' }), {}, 'INVALID_ARGUMENT', /right must be of dtype u8 or u16/],
+    [image, { p2: 5000 }, 'INVALID_ARGUMENT', /p2 must be .* 193, but got 5000/],
+    [image, { p1: 50, p2: 40 }, 'INVALID_ARGUMENT', /p1 must be at most p2/],
+    [image, { disparities: 1025 }, 'LIMIT_EXCEEDED', /at most 1024/],
+    [image, { disparities: 0 }, 'INVALID_ARGUMENT', /disparities/],
+    [image, { paths: 5 }, 'INVALID_ARGUMENT', /paths must be 4 or 8/],
+    [image, { leftRightTolerance: NaN }, 'INVALID_ARGUMENT', /leftRightTolerance/],
+    [image, { mask: other({ height: 3 }) }, 'SHAPE_MISMATCH', /mask/],
+    [image, { numDisparities: 64 }, 'INVALID_ARGUMENT', /unknown option 'numDisparities'/],
+  ]) {
+    it(`refuses with ${message}`, () =>
+      assert.throws(() => stereoMatch(image, right, options), fovealError(code, message)));
+  }
+});

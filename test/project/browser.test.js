@@ -1,0 +1,136 @@
+// The package in real Chromium, through Vite with no configuration.
+
+import assert from 'node:assert/strict';
+import { cpSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, describe, it } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { build, createServer, preview } from 'vite';
+import { launchBrowser, NEEDS_BROWSER, openPage } from '../support/browser.js';
+import { newFolder, ROOT } from '../support/install.js';
+import { referenceMatch, scenePair } from '../support/stereo-reference.js';
+
+const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+
+/** A copy and not a link, so that Vite treats foveal as it treats any dependency. */
+const root = newFolder();
+cpSync(join(ROOT, 'test/browser-app'), root, { recursive: true });
+for (const part of ['package.json', 'dist'])
+  cpSync(join(ROOT, part), join(root, 'node_modules/foveal', part), { recursive: true });
+symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules/foveal/node_modules'), 'junction');
+
+const vite = { root, configFile: false, logLevel: 'error' };
+
+it('bundles one operation into under 80 KB gzipped, with no Node module', async () => {
+  const input = join(root, 'one.js');
+  writeFileSync(
+    input,
+    "import { read, stereoMatch } from 'foveal'; read(stereoMatch(...self.pair)).then(console.log);",
+  );
+  const { output } = await build({ ...vite, build: { write: false, rolldownOptions: { input } } });
+  const bytes = output.reduce((total, { code }) => total + gzipSync(code).length, 0);
+  assert.ok(bytes < 80_000, `${bytes} bytes`);
+  assert.deepEqual(
+    output.flatMap(({ moduleIds }) => moduleIds).filter((id) => /node:|browser-external|sharp|koffi/.test(id)),
+    [],
+  );
+});
+
+const SETTINGS = [
+  {
+    name: 'WebGPU, from the dev server',
+    device: 'webgpu',
+    expectedName: /./,
+    serve: () => createServer(vite).then((server) => server.listen()),
+  },
+  { name: 'Wasm threads, built and isolated', device: 'wasm', expectedName: /, 3 threads$/, headers: ISOLATION },
+  { name: 'one Wasm thread, built', device: 'wasm', expectedName: /, 1 thread$/, headers: {} },
+];
+
+for (const {
+  name,
+  device,
+  expectedName,
+  headers,
+  serve = () => build(vite).then(() => preview({ ...vite, preview: { headers } })),
+} of SETTINGS) {
+  describe(`in Chromium on ${name}`, NEEDS_BROWSER, () => {
+    let [server, browser, page, problems] = [];
+    before(async () => {
+      [server, browser] = await Promise.all([serve(), launchBrowser({ webgpu: device === 'webgpu' })]);
+      ({ page, problems } = await openPage(browser, server.resolvedUrls.local[0]));
+      await page.waitForFunction(() => window.foveal);
+    });
+    after(async () => {
+      await Promise.all([browser.close(), server.close()]);
+      assert.deepEqual(problems, []);
+    });
+
+    it('matches a pair as the reference does', async () => {
+      const size = { width: 45, height: 14 };
+      const pair = scenePair(size, { far: 2, near: 6 });
+      const options = { disparities: 16, speckleSize: 0 };
+      const result = await page.evaluate(
+        async ([kind, pair, size, options]) => {
+          const device = await foveal.openDevice(kind === 'wasm' ? 'auto' : kind, { threads: 3 });
+          const views = pair.map((data) => foveal.fromPixels(data, size));
+          const { data } = await foveal.read(foveal.stereoMatch(...views, options), { device });
+          await device.close();
+          return { data, kind: device.kind, name: device.name };
+        },
+        [device, pair.map(({ data }) => data), size, options],
+      );
+      assert.equal(result.kind, device);
+      assert.match(result.name, expectedName);
+      assert.deepEqual([...result.data], [...referenceMatch(...pair, options).data]);
+    });
+
+    it('runs inside a worker', async () => {
+      assert.deepEqual(await page.evaluate((kind) => inWorker(kind), device), [11, 12, 255]);
+    });
+
+    it('takes canvases, bitmaps and video frames, and draws them', async () => {
+      const result = await page.evaluate(async (device) => {
+        const original = new ImageData(21, 3);
+        original.data.set(original.data.map((_, at) => (at % 4 === 3 ? 255 : at)));
+        const canvas = Object.assign(document.createElement('canvas'), { width: 21, height: 3 });
+        canvas.getContext('2d').putImageData(original, 0, 0);
+        const readbacks = [];
+        const mapAsync = GPUBuffer.prototype.mapAsync;
+        GPUBuffer.prototype.mapAsync = function (...args) {
+          readbacks.push(this.size);
+          return mapAsync.apply(this, args);
+        };
+        const copies = [];
+        for (const source of [canvas, await createImageBitmap(canvas), new VideoFrame(canvas, { timestamp: 0 })]) {
+          const kept = await foveal.fromSource(source, { device });
+          source.close?.();
+          const target = new OffscreenCanvas(1, 1);
+          await foveal.draw(foveal.flip(foveal.flip(kept, 'x'), 'x'), target);
+          copies.push([...target.getContext('2d').getImageData(0, 0, target.width, target.height).data]);
+          kept.dispose();
+        }
+        GPUBuffer.prototype.mapAsync = mapAsync;
+        const refusal = await foveal.fromSource(document.createElement('video')).catch(({ code }) => code);
+        return { original: [...original.data], copies, readbacks, refusal };
+      }, device);
+      assert.deepEqual(result.copies, [result.original, result.original, result.original]);
+      assert.deepEqual(result.readbacks, []);
+      assert.equal(result.refusal, 'INVALID_ARGUMENT');
+    });
+
+    if (device !== 'webgpu') return;
+
+    it("shares the application's GPUDevice, and leaves it alive", async () => {
+      const result = await page.evaluate(async () => {
+        const gpuDevice = await (await navigator.gpu.requestAdapter()).requestDevice();
+        const device = await foveal.openDevice('auto', { gpuDevice });
+        const { data } = await foveal.read(foveal.add(foveal.full(2, { width: 1, height: 1 }), 3), { device });
+        await device.close();
+        await gpuDevice.createBuffer({ size: 4, usage: GPUBufferUsage.MAP_READ }).mapAsync(GPUMapMode.READ);
+        return [device.kind, data[0]];
+      });
+      assert.deepEqual(result, ['webgpu', 5]);
+    });
+  });
+}
