@@ -1,7 +1,7 @@
 // The contract of a device. Work runs in the order queued, so a buffer can be reused once its last use is queued.
 
 import type { FovealError } from '../image/errors.js';
-import type { Kernel } from '../kernel/kernel.js';
+import type { KernelSource } from '../kernel/kernel.js';
 import type { Signature } from '../kernel/signature.js';
 
 /** The three kinds of device. */
@@ -71,7 +71,7 @@ export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
   allocate(bytes: number): Promise<Buffer | undefined>;
   /** No unfinished work may use the buffer. The same goes for `discard`. */
   free(buffer: Buffer): void;
-  compile<Variant>(kernel: Kernel<Variant>, variant: Variant): Promise<Compiled>;
+  compile(kernel: KernelSource): Promise<Compiled>;
   discard(program: Compiled): void;
 
   /** Resolves once `bytes` may change again. */

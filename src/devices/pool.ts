@@ -9,6 +9,8 @@ export interface Allocation {
   readonly bytes: number;
   /** The evaluation that last released it. */
   releasedAt: number;
+  /** While idle it keeps its contents, and only `reclaim` lends it. It is freed like any other idle buffer. */
+  reservedFor?: object;
 }
 
 /** Sizes are rounded up by at most a sixteenth, so that nearly equal ones share buffers. */
@@ -25,7 +27,8 @@ export class Pool {
   private readonly backend: Backend;
   /** Allocates each buffer anew at its exact size, so that a memory checker sees every overrun. */
   private readonly exact: boolean;
-  private readonly idle = new Map<number, Allocation[]>();
+  /** By size, or by what they are reserved for. */
+  private readonly idle = new Map<number | object, Allocation[]>();
   private readonly all = new Set<Allocation>();
   private peak = 0;
   private evaluations = 0;
@@ -37,10 +40,11 @@ export class Pool {
 
   /** An idle buffer, if there is one of the size. */
   reuse(wanted: number): Allocation | undefined {
-    const allocation = this.exact ? undefined : this.idle.get(this.sizeFor(wanted))?.pop();
-    if (!allocation) return undefined;
-    this.pooled -= allocation.bytes;
-    return this.lend(allocation);
+    return this.exact ? undefined : this.takeIdle(this.sizeFor(wanted));
+  }
+
+  reclaim(owner: object): Allocation | undefined {
+    return this.takeIdle(owner);
   }
 
   async acquire(wanted: number): Promise<Allocation> {
@@ -52,9 +56,10 @@ export class Pool {
     allocation.releasedAt = this.evaluations;
     this.used -= allocation.bytes;
     this.pooled += allocation.bytes;
-    const sameSize = this.idle.get(allocation.bytes);
-    if (sameSize) sameSize.push(allocation);
-    else this.idle.set(allocation.bytes, [allocation]);
+    const key = allocation.reservedFor ?? allocation.bytes;
+    const alike = this.idle.get(key);
+    if (alike) alike.push(allocation);
+    else this.idle.set(key, [allocation]);
   }
 
   /** Call before each evaluation. Says whether `freeStale` is due. */
@@ -80,6 +85,13 @@ export class Pool {
     return Math.min(roundUp(wanted, step), this.backend.traits.maxBufferBytes);
   }
 
+  private takeIdle(key: number | object): Allocation | undefined {
+    const allocation = this.idle.get(key)?.pop();
+    if (!allocation) return undefined;
+    this.pooled -= allocation.bytes;
+    return this.lend(allocation);
+  }
+
   private lend(allocation: Allocation): Allocation {
     this.used += allocation.bytes;
     this.peak = Math.max(this.peak, this.used);
@@ -99,7 +111,7 @@ export class Pool {
       const state = `with ${this.used} in use; dispose kept images, or use smaller ones`;
       throw new FovealError('OUT_OF_MEMORY', `${this.backend.kind} has no room for ${bytes} more bytes, ${state}`);
     }
-    const allocation = { buffer, bytes, releasedAt: 0 };
+    const allocation = { buffer, bytes, releasedAt: 0, reservedFor: undefined };
     this.all.add(allocation);
     return allocation;
   }
@@ -108,10 +120,10 @@ export class Pool {
     const stale = new Set([...this.idle.values()].flat().filter(isStale));
     if (stale.size === 0) return;
     await this.backend.fence()();
-    for (const [bytes, sameSize] of this.idle) {
-      const rest = sameSize.filter((allocation) => !stale.has(allocation));
-      if (rest.length > 0) this.idle.set(bytes, rest);
-      else this.idle.delete(bytes);
+    for (const [key, alike] of this.idle) {
+      const rest = alike.filter((allocation) => !stale.has(allocation));
+      if (rest.length > 0) this.idle.set(key, rest);
+      else this.idle.delete(key);
     }
     for (const allocation of stale) {
       this.all.delete(allocation);

@@ -1,26 +1,44 @@
 // What operations need from the engine.
 
 export type { Traits } from '../devices/backend.js';
+export {
+  type Border,
+  checkBorder,
+  indexWithin,
+  isOutside,
+  type Outside,
+  sampleAnywhere,
+  sampleWithBorder,
+} from './graph/border.js';
 export { fromPixels, hostImage } from './graph/from-pixels.js';
+export { MAX_PIXEL_INPUTS, pixelImage, routineImage, routineImages, tableImage } from './graph/images.js';
 export { Keyed, keyOf } from './graph/keys.js';
-export { MAX_PIXEL_INPUTS, pixelImage, routineImage } from './graph/node.js';
 export type {
+  Area,
+  BorderRule,
   Extent,
-  LaunchArguments,
+  Input,
+  Neighbourhood,
   Numbers,
   PixelContext,
   PixelFunction,
-  Routine,
-  RoutinePlan,
+  Reads,
   Source,
 } from './graph/pixel-function.js';
 export { type Channel, type Coordinates, consecutive, Position } from './graph/position.js';
+export type { Deferred } from './plan/deferred.js';
 export type { Expression, FusedInput } from './plan/expression.js';
-export { PIXEL_ALIGNMENT, type PlanBuffer, rowPixelsOf, type StoredImage } from './plan/layout.js';
+export { asFused } from './plan/fuse.js';
+export { defineItemKernel, defineKernel } from './plan/kernel.js';
+export { type Grid, gridOf, PIXEL_ALIGNMENT, type PlanBuffer, rowPixelsOf, type StoredImage } from './plan/layout.js';
+export type { LaunchArguments, LegacyItemKernel as ItemKernel, LegacyKernel as Kernel } from './plan/legacy.js';
+export type { ImageView, NumberArgument, Untyped } from './plan/param.js';
+export * as param from './plan/param.js';
+export type { Given, Parameter, Seen } from './plan/parameter.js';
 export { openExpression, type Reader } from './plan/reader.js';
+export type { Routine, RoutinePlan } from './plan/routine.js';
 export { EVALUATION_OPTIONS, type EvaluationOptions } from './run/evaluate.js';
 export { keepImages } from './run/keep.js';
 export type { KeptImage } from './run/kept.js';
 export { readImages } from './run/read.js';
-export { MAX_UNROLLED_CHANNELS, runShapeOf } from './schedules/flat.js';
-export type { ItemKernel } from './schedules/items.js';
+export { MAX_UNROLLED_CHANNELS, runShapeOf } from './schedules/runs.js';

@@ -3,25 +3,30 @@
 import { argumentList } from './kernel.js';
 import type { Value } from './value.js';
 
-/** What a launch passes for a `Divisor`. */
-export function divisorArgument(divisor: number): number[] {
+/** The numbers that a `Divisor` is made of, each a u32. */
+export function divisorFactors(divisor: number): number[] {
   const bits = 32 - Math.clz32(divisor - 1);
   const magic = Number((BigInt(2 ** bits - divisor) << 32n) / BigInt(divisor)) + 1;
   return [divisor, magic, Math.min(bits, 1), Math.max(bits - 1, 0)];
+}
+
+export interface Division {
+  readonly quotient: Value;
+  readonly remainder: Value;
 }
 
 export class Divisor {
   readonly value: Value;
   private readonly factors: Value[];
 
-  constructor(name: string) {
-    const [value, ...factors] = argumentList(name, 4, 'u32');
+  constructor(parts: readonly Value[] | string) {
+    const [value, ...factors] = typeof parts === 'string' ? argumentList(parts, 4, 'u32') : parts;
     this.value = value.to('i32');
     this.factors = factors;
   }
 
   /** Takes i32 lanes, and reads them as unsigned. */
-  divide(dividend: Value): { quotient: Value; remainder: Value } {
+  divide(dividend: Value): Division {
     const [magic, firstShift, secondShift] = this.factors;
     const unsigned = dividend.to('u32');
     const high = unsigned.mulHigh(magic);

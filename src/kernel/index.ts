@@ -1,7 +1,7 @@
 // The kernel language, as operations import it.
 
 export { barrier, branch, breakIf, forRange, forStep, loop, Variable, variable, when } from './control.js';
-export { Divisor, divisorArgument } from './divisor.js';
+export { type Division, Divisor, divisorFactors as divisorArgument } from './divisor.js';
 export { bitsOf, type Element, integerOf, isNarrow, isSigned } from './ir.js';
 export {
   argument,
@@ -9,7 +9,6 @@ export {
   globalIndex,
   groupIndex,
   integerArguments,
-  type Kernel,
   localIndex,
   workerIndex,
 } from './kernel.js';

@@ -4,17 +4,12 @@ import { builder } from './builder.js';
 import { type Element, isNarrow } from './ir.js';
 import { operation, Value } from './value.js';
 
-/**
- * Code that a device compiles once for each variant. The body must depend on nothing but the variant, which is plain
- * data about structure (dtypes, tap counts). Sizes and numbers are arguments.
- *
- * A GPU runs the body on every thread of every group. The CPU runs it once for each group, on any worker.
- */
-export interface Kernel<Variant = undefined> {
+/** What a target compiles. The body finds its buffers and numbers by name, which the engine's parameters do for it. */
+export interface KernelSource {
   readonly name: string;
-  /** Threads in a GPU group; 256 unless given. A multiple of 32 if the kernel uses teams. */
-  readonly groupSize?: number | ((variant: Variant) => number);
-  body(variant: Variant): void;
+  /** Threads in a GPU group. */
+  readonly groupSize: number;
+  readonly body: () => void;
 }
 
 /** A number that the launch gives by name. */

@@ -113,9 +113,12 @@ function scalarIndex(index: Operand): Value {
   return index.to('i32');
 }
 
+/** After a buffer's name, names the argument that is its size. */
+export const BYTE_LENGTH = '#byteLength';
+
 /** The size of a buffer, a multiple of 16. The planner passes it without being asked. */
 export function byteLengthOf({ name }: Region): Value {
-  return argument(`${name}#byteLength`, 'u32');
+  return argument(name + BYTE_LENGTH, 'u32');
 }
 
 /** A buffer that the launch gives by name, and that nothing writes meanwhile. */

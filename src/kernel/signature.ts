@@ -57,14 +57,11 @@ export function wordOf({ numbers }: Signature, { name, element }: { name?: strin
   return parameter.word;
 }
 
-export function encodeNumbers({ numbers, wordCount }: Signature, numberNamed: (name: string) => number): Uint32Array {
-  const words = new Uint32Array(wordCount);
-  const view = new DataView(words.buffer);
-  for (const { name, element, word } of numbers) {
-    const value = numberNamed(name);
-    if (element === 'f64') view.setFloat64(4 * word, value, true);
-    else if (element === 'f32') view.setFloat32(4 * word, value, true);
-    else words[word] = value;
-  }
-  return words;
+/** Gives the function that encodes one number among a launch's words. */
+export function numberWriter(words: Uint32Array, { element, word }: NumberParameter): (value: number) => void {
+  const View = element === 'f64' ? Float64Array : element === 'f32' ? Float32Array : Uint32Array;
+  const view = new View(words.buffer as ArrayBuffer, 4 * word, 1);
+  return (value) => {
+    view[0] = value;
+  };
 }

@@ -24,7 +24,7 @@ import {
   threshold,
   where,
 } from 'foveal';
-import { graphOf } from '../../dist/modules/engine/graph/node.js';
+import { graphOf } from '../../dist/modules/engine/graph/walk.js';
 import { draftPlan } from '../../dist/modules/engine/plan/planner.js';
 import { simdSplitter } from '../../dist/modules/kernel/lower/simd-splitter.js';
 import { lowerKernel } from '../../dist/modules/kernel/lower/split.js';
@@ -173,9 +173,8 @@ onEachDevice('fusing per-element functions', (device) => {
 
 describe('the code of narrow arithmetic', () => {
   const launchOf = (image, schedule) => {
-    const { nodes } = graphOf([image]);
     const traits = { schedule, threads: 1, maxBindings: 8, emulatesF64: false };
-    const launches = draftPlan(nodes, [image], traits, false).steps.filter(({ kind }) => kind === 'launch');
+    const launches = draftPlan(graphOf([image]), traits, false).steps.filter(({ kind }) => kind === 'launch');
     assert.equal(launches.length, 1);
     return launches[0];
   };
@@ -183,14 +182,14 @@ describe('the code of narrow arithmetic', () => {
   const summed = (dtype) => add(noise(1, { dtype }), noise(2, { dtype }));
   const count = (code, pattern) => code.match(pattern)?.length ?? 0;
   const ptxOf = (image) => {
-    const { kernel, variant } = launchOf(image, 'gpu');
-    return compilePtx(kernel, variant, 90).code;
+    const { source } = launchOf(image, 'gpu');
+    return compilePtx(source, 90).code;
   };
 
   it('has 16 or 8 lanes in WebAssembly', () => {
     for (const [dtype, lanes] of Object.entries({ u8: 16, i8: 16, u16: 8, i16: 8 })) {
-      const { kernel, variant } = launchOf(summed(dtype), 'cpu');
-      const { instructions } = lowerKernel(kernel, variant, wasmRule, simdSplitter);
+      const { source } = launchOf(summed(dtype), 'cpu');
+      const { instructions } = lowerKernel(source, wasmRule, simdSplitter);
       const sums = instructions.filter(({ op }) => op === 'addSat');
       // One for each of the four unrolled turns, and one for the turns left over.
       assert.deepEqual(
@@ -212,8 +211,8 @@ describe('the code of narrow arithmetic', () => {
   });
 
   it('works on whole words of bytes in WGSL', () => {
-    const { kernel, variant } = launchOf(changed('u8'), 'gpu');
-    const { code } = compileWgsl(kernel, variant, { subgroupSizes: { min: 0, max: 0 }, packedDot: false });
+    const { source } = launchOf(changed('u8'), 'gpu');
+    const { code } = compileWgsl(source, { subgroupSizes: { min: 0, max: 0 }, packedDot: false });
     assert.equal(count(code, /array<vec4u>/g), 3);
     assert.equal(count(code, / = v\d+ <=? v\d+| = abs\(/g), 1);
   });

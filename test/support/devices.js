@@ -12,12 +12,12 @@ const required = process.env.FOVEAL_TEST_DEVICES?.split(',');
 /** Saves the PTX of every GPU kernel that the tests compile, for ptxas to assemble where there is no GPU. */
 function savePtx({ backend }, folder) {
   const compile = backend.compile.bind(backend);
-  backend.compile = (kernel, variant) => {
+  backend.compile = (kernel) => {
     for (const capability of [75, 90]) {
-      const { code } = compilePtx(kernel, variant, capability);
+      const { code } = compilePtx(kernel, capability);
       writeFileSync(join(folder, `${createHash('sha1').update(code).digest('hex')}.sm_${capability}.ptx`), code);
     }
-    return compile(kernel, variant);
+    return compile(kernel);
   };
 }
 

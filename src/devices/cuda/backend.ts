@@ -3,7 +3,7 @@
 import { platform } from '#platform';
 import { type FovealError, messageOf } from '../../image/errors.js';
 import { times } from '../../image/integers.js';
-import type { Kernel } from '../../kernel/kernel.js';
+import type { KernelSource } from '../../kernel/kernel.js';
 import { compilePtx, OLDEST_CAPABILITY } from '../../targets/ptx/index.js';
 import { entryName } from '../../targets/ptx/printer.js';
 import {
@@ -106,11 +106,11 @@ class CudaBackend implements Backend<number, CudaProgram> {
     this.context.attempt('cuMemFree_v2', buffer);
   }
 
-  async compile<Variant>(kernel: Kernel<Variant>, variant: Variant): Promise<CudaProgram> {
+  async compile(kernel: KernelSource): Promise<CudaProgram> {
     const { context } = this;
     // The event loop gets a turn between the kernels of a plan.
     await platform.breathe();
-    const { code, signature } = compilePtx(kernel, variant, this.capability);
+    const { code, signature } = compilePtx(kernel, this.capability);
     const module = await loadModule(context, kernel.name, code);
     const entry = context.get('cuModuleGetFunction', module.handle, cString(entryName(signature)));
     const program = { signature, module, entry };

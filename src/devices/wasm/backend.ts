@@ -2,7 +2,7 @@
 
 import { platform } from '#platform';
 import { FovealError, internalError } from '../../image/errors.js';
-import type { Kernel } from '../../kernel/kernel.js';
+import type { KernelSource } from '../../kernel/kernel.js';
 import { compileWasm } from '../../targets/wasm/index.js';
 import type { Backend, DeviceOptions, Fence, Traits } from '../backend.js';
 import { Heap, type Range } from './heap.js';
@@ -87,8 +87,8 @@ class WasmBackend implements Backend<Range, WasmProgram> {
     this.heap.free(buffer);
   }
 
-  async compile<Variant>(kernel: Kernel<Variant>, variant: Variant): Promise<WasmProgram> {
-    const { code: bytes, signature } = compileWasm(kernel, variant, this.shared);
+  async compile(kernel: KernelSource): Promise<WasmProgram> {
+    const { code: bytes, signature } = compileWasm(kernel, this.shared);
     if (!WebAssembly.validate(bytes)) {
       await WebAssembly.compile(bytes).catch((error) => {
         throw internalError(`WebAssembly refused ${kernel.name}: ${error.message}`);

@@ -3,7 +3,7 @@
 import { platform } from '#platform';
 import { FovealError } from '../../image/errors.js';
 import { ceilDivide, nextPowerOfTwo, roundUp } from '../../image/integers.js';
-import type { Kernel } from '../../kernel/kernel.js';
+import type { KernelSource } from '../../kernel/kernel.js';
 import { compileWgsl, type WgslFeatures } from '../../targets/wgsl/index.js';
 import { HEADER_WORDS, uniformBytes } from '../../targets/wgsl/printer.js';
 import {
@@ -107,8 +107,8 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
     handle.destroy();
   }
 
-  async compile<Variant>(kernel: Kernel<Variant>, variant: Variant): Promise<Pipeline> {
-    return createPipeline(this.device, this.errors, compileWgsl(kernel, variant, this.features));
+  async compile(kernel: KernelSource): Promise<Pipeline> {
+    return createPipeline(this.device, this.errors, compileWgsl(kernel, this.features));
   }
 
   discard(): void {}

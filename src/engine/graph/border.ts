@@ -2,14 +2,14 @@
 
 import type { Checks } from '../../image/checks.js';
 import { type DType, saturateNumber } from '../../image/dtype.js';
-import { branch, clamp, laneRange, min, select, type Value } from '../../kernel/index.js';
-import type { Position, Source } from '../index.js';
+import { branch } from '../../kernel/control.js';
+import { laneRange } from '../../kernel/lane-pattern.js';
+import { clamp, min, select, type Value } from '../../kernel/value.js';
+import type { BorderRule, Source } from './pixel-function.js';
+import type { Position } from './position.js';
 
 /** `reflect` repeats the edge pixel, and `mirror` does not. A number fills the outside. */
 export type Border = 'replicate' | 'reflect' | 'mirror' | 'wrap' | number;
-
-/** The structural part of a border, for a variant. The number to fill with is an argument. */
-export type BorderRule = Exclude<Border, number> | 'fill';
 
 export interface Outside {
   readonly rule: BorderRule;

@@ -8,6 +8,8 @@ export abstract class Keyed {
 export function keyOf(value: unknown): string {
   // The length marks the end of a string, so nothing in it needs escaping.
   if (typeof value === 'string') return `${value.length}'${value}`;
+  // Closures with one text can differ in what they captured.
+  if (typeof value === 'function') return `function ${identityOf(value)}`;
   if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : String(value);
   if (value instanceof Keyed) return value.key;
   if (Array.isArray(value) || ArrayBuffer.isView(value)) {
@@ -23,7 +25,7 @@ export function keyOf(value: unknown): string {
 const identities = new WeakMap<object, number>();
 let identityCount = 0;
 
-/** A number that stands for a kernel, a routine or a pixel function. */
+/** A number that stands for a definition or a function. */
 export function identityOf(definition: object): number {
   let identity = identities.get(definition);
   if (identity === undefined) {

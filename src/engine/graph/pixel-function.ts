@@ -1,16 +1,22 @@
-// The two ways to define an operation: a pixel function, or a routine with a schedule of its own.
+// The commonest way to define an operation: by saying what one element of its result is.
 
-import type { Traits } from '../../devices/backend.js';
 import type { DType } from '../../image/dtype.js';
-import type { Shape } from '../../image/image.js';
-import type { Kernel } from '../../kernel/kernel.js';
-import type { Value } from '../../kernel/value.js';
-import type { FusedInput } from '../plan/expression.js';
-import type { PlanBuffer, StoredImage } from '../plan/layout.js';
-import type { ItemKernel } from '../schedules/items.js';
+import type { Operand, Value } from '../../kernel/value.js';
 import type { Position } from './position.js';
 
-export type Numbers = Readonly<Record<string, number | readonly number[]>>;
+/** What may change from one evaluation to the next without a new plan or kernel. A list's length may not. */
+export type Numbers = Readonly<Record<string, number | ArrayLike<number>>>;
+
+/** How an index past an edge is answered. The number to fill with is no part of the rule. */
+export type BorderRule = 'replicate' | 'reflect' | 'mirror' | 'wrap' | 'fill';
+
+/** A rectangle of offsets from a pixel. */
+export interface Area {
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+}
 
 /** An image inside a kernel. Its dtype and channel count are known when the kernel is built; its size is not. */
 export interface Extent {
@@ -33,14 +39,30 @@ export interface Source extends Extent {
   neighbours(position: Position, count: number): Value[];
 }
 
+export interface Input extends Source {
+  /**
+   * For an input whose `reads` is a `Neighbourhood`: the pixels asked for, in any channels, moved by an offset within its
+   * area. An offset that is a value has one lane.
+   */
+  near(position: Position, dx: Operand, dy: Operand): Value;
+}
+
 export interface PixelContext<Variant> {
   readonly at: Position;
-  readonly inputs: readonly Source[];
+  readonly inputs: readonly Input[];
   readonly result: Extent;
   readonly variant: Variant;
   /** One of the image's `numbers`, which must fit the type asked for. */
   number(name: string, dtype: DType): Value;
   numberList(name: string, dtype: DType): Value[];
+}
+
+/** The surroundings of each pixel in an input of the result's size, which a stencil holds in a tile. */
+export interface Neighbourhood {
+  readonly area: Area;
+  readonly rule: BorderRule;
+  /** Under the rule `fill`, which of the `numbers` lies outside. It must fit the input's dtype. */
+  readonly fill?: string;
 }
 
 /**
@@ -49,15 +71,16 @@ export interface PixelContext<Variant> {
  * - `moved`: each element about once, elsewhere.
  * - `bordered`: as `moved`, but in two branches, which doubles the input's code.
  * - `many`: each element several times, so the input is stored.
- * - `transposed`: each element once, with x and y swapped, so the kernel takes square blocks (see `Place.block`).
+ * - `transposed`: each element once, with x and y swapped, so the kernel takes square blocks (see `Address.block`).
+ * - a `Neighbourhood`: through `near` only.
  */
-export type Reads = 'same' | 'moved' | 'bordered' | 'many' | 'transposed';
+export type Reads = 'same' | 'moved' | 'bordered' | 'many' | 'transposed' | Neighbourhood;
 
 /** Says what an image's elements are. `compute` must depend on nothing but its context. */
 export interface PixelFunction<Variant = undefined> {
   readonly name: string;
   /** For all inputs, or for each. */
-  readonly reads: Reads | readonly Reads[];
+  readonly reads: Reads | readonly Reads[] | ((variant: Variant, input: number) => Reads);
   /** The size of its code in simple operations; 2 unless given. From 32, a GPU thread takes as few pixels as it can. */
   readonly cost?: number | ((variant: Variant) => number);
   /** Each element comes from the same element of each input, with no loads but those. */
@@ -70,46 +93,26 @@ export interface PixelFunction<Variant = undefined> {
   compute(context: PixelContext<Variant>): Value;
 }
 
-/** A launch's buffers and numbers, by the names that the kernel asks for. Those it does not use are ignored. */
-export type LaunchArguments = Readonly<Record<string, PlanBuffer | number | readonly number[]>>;
-
-/** Records a routine's launches. It runs once for each graph, not once for each evaluation. */
-export interface RoutinePlan {
-  readonly traits: Traits;
-  /** The shape of the result, and of each input. */
-  readonly shape: Shape;
-  readonly inputShapes: readonly Shape[];
-  /** An input, or the result, with rows padded to a multiple of 16 pixels. A narrower image costs a copy. */
-  input(index: number): StoredImage;
-  output(): StoredImage;
-  /** The same as they are stored: rows of fewer than 16 pixels are packed. */
-  inputAsStored(index: number): StoredImage;
-  outputAsStored(): StoredImage;
-  /** One of the routine's `fusedInputs`. */
-  fused(index: number): FusedInput;
-  /** Scratch memory with unspecified contents. */
-  temporary(bytes: number): PlanBuffer;
-  /** A scratch image with padded rows. */
-  temporaryImage(shape: Shape): StoredImage;
-  /** A small table, uploaded on each evaluation. */
-  constant(data: ArrayBufferView): PlanBuffer;
-  /** Sets every word of a buffer. */
-  fill(buffer: PlanBuffer, word: number): void;
-  launch<Variant>(kernel: Kernel<Variant>, variant: Variant, groups: number, args: LaunchArguments): void;
-  /** Runs a kernel for each of `count` items, on any device. `cost` is about how many instructions an item takes. */
-  forEach<Variant>(
-    kernel: ItemKernel<Variant>,
-    variant: Variant,
-    count: number,
-    args: LaunchArguments,
-    cost?: number,
-  ): void;
+/** A pixel function as one image uses it. */
+export interface PixelCall {
+  readonly pixelFunction: PixelFunction<unknown>;
+  readonly variant: unknown;
 }
 
-/** Computes an image with launches of its own. `plan` must depend on nothing but its parameters. */
-export interface Routine<Settings = undefined> {
-  readonly name: string;
-  /** Inputs to compute inside the routine's kernels, not store. Those kernels may bind four other buffers. */
-  readonly fusedInputs?: readonly number[];
-  plan(plan: RoutinePlan, settings: Settings): void;
+export function readsOf({ pixelFunction: { reads }, variant }: PixelCall, input: number): Reads {
+  if (typeof reads === 'function') return reads(variant, input);
+  return Array.isArray(reads) ? reads[input] : (reads as Reads);
+}
+
+export function costOf({ pixelFunction: { cost = 2 }, variant }: PixelCall): number {
+  return typeof cost === 'number' ? cost : cost(variant);
+}
+
+export function transposes({ pixelFunction }: PixelCall): boolean {
+  return pixelFunction.reads === 'transposed';
+}
+
+/** `images` are the result and the inputs. */
+export function usesF64({ pixelFunction, variant }: PixelCall, images: readonly { dtype: DType }[]): boolean {
+  return images.some(({ dtype }) => dtype === 'f64') || (pixelFunction.worksInF64?.(variant) ?? false);
 }

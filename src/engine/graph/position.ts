@@ -1,7 +1,7 @@
 // Which elements a pixel function is asked for: some channels of each of a few pixels.
 
 import { interleave, laneIndices, repeatEach } from '../../kernel/lanes.js';
-import { constant, select, type Value } from '../../kernel/value.js';
+import { constant, type Operand, select, type Value } from '../../kernel/value.js';
 
 /** An i32 for each pixel, or one for all of them. */
 export interface Coordinates {
@@ -20,12 +20,14 @@ export interface Block {
 }
 
 /** Where the pixels lie in any stored image of this size, which spares loads the coordinates and the bounds checks. */
-export interface Place {
+export interface Address {
   readonly pixel: Value;
   /** Set while the lanes are consecutive elements of an image with this many channels. */
   readonly run?: { readonly first: Value; readonly channels: number };
   /** Set where the pixels are this row of a square block, whose other rows the same thread asks for too. */
   readonly block?: Block & { readonly row: number };
+  /** Set in a stencil: each channel of one of the images in its tile, at these pixels moved by an offset. */
+  readonly tile?: (image: number, dx: Operand, dy: Operand) => readonly Value[];
 }
 
 /**
@@ -39,16 +41,16 @@ export class Position implements Coordinates {
   readonly pixels: number;
   readonly channels: readonly Channel[];
   readonly lanes: number;
-  readonly place: Place | undefined;
+  readonly address: Address | undefined;
 
-  constructor({ x, y, batch }: Coordinates, pixels: number, channels: readonly Channel[], place?: Place) {
+  constructor({ x, y, batch }: Coordinates, pixels: number, channels: readonly Channel[], address?: Address) {
     this.x = x;
     this.y = y;
     this.batch = batch;
     this.pixels = pixels;
     this.channels = channels;
     this.lanes = pixels * channels.length;
-    this.place = place;
+    this.address = address;
   }
 
   /** The same channels of other pixels. */
@@ -58,7 +60,7 @@ export class Position implements Coordinates {
 
   /** Other channels of the same pixels. */
   withChannels(channels: readonly Channel[]): Position {
-    return new Position(this, this.pixels, channels, this.place && { ...this.place, run: undefined });
+    return new Position(this, this.pixels, channels, this.address && { ...this.address, run: undefined });
   }
 
   /** Widens a value for each pixel to a value for each lane. */
@@ -89,7 +91,7 @@ export class Position implements Coordinates {
   get key(): string {
     const parts = [this.x, this.y, this.batch, ...this.channels];
     const names = parts.map((part) => (typeof part === 'number' ? part : `v${part.instruction.id}`));
-    return `${this.pixels} ${names} ${this.place ? 'placed' : ''}`;
+    return `${this.pixels} ${names} ${this.address ? 'addressed' : ''}`;
   }
 }
 

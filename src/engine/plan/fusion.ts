@@ -3,7 +3,7 @@
 import type { Traits } from '../../devices/backend.js';
 import type { Shape } from '../../image/image.js';
 import type { ImageNode, PixelRecipe } from '../graph/node.js';
-import type { Reads } from '../graph/pixel-function.js';
+import { costOf, readsOf, transposes, usesF64 } from '../graph/pixel-function.js';
 
 /** Caps a kernel's code, in the units of `PixelFunction.cost`, and with that its compile time and its arguments. */
 const MAX_COST = 320;
@@ -35,31 +35,8 @@ interface Site {
   readonly isResult?: boolean;
 }
 
-export function readsOf({ pixelFunction: { reads } }: Pick<PixelRecipe, 'pixelFunction'>, input: number): Reads {
-  return typeof reads === 'string' ? reads : reads[input];
-}
-
-export function costOf({
-  pixelFunction: { cost = 2 },
-  variant,
-}: Pick<PixelRecipe, 'pixelFunction' | 'variant'>): number {
-  return typeof cost === 'number' ? cost : cost(variant);
-}
-
-export function transposes(recipe: Pick<PixelRecipe, 'pixelFunction'>): boolean {
-  return readsOf(recipe, 0) === 'transposed';
-}
-
 function maxCostWith(group: Group, recipe: PixelRecipe): number {
   return transposes(recipe) ? MAX_BLOCK_COST : group.maxCost;
-}
-
-/** `images` are a pixel function's result and its inputs. */
-export function usesF64(
-  { pixelFunction, variant }: Pick<PixelRecipe, 'pixelFunction' | 'variant'>,
-  images: readonly Pick<Shape, 'dtype'>[],
-): boolean {
-  return images.some(({ dtype }) => dtype === 'f64') || (pixelFunction.worksInF64?.(variant) ?? false);
 }
 
 function isSameSize(a: Shape, b: Shape): boolean {
@@ -99,8 +76,8 @@ export function chooseStored(nodes: readonly ImageNode[], roots: readonly ImageN
       else
         readAt(input, {
           group,
-          copies: reads === 'bordered' || reads === 'many' ? 2 * copies : copies,
-          repeated: reads === 'many',
+          copies: reads === 'moved' || reads === 'transposed' ? copies : 2 * copies,
+          repeated: reads === 'many' || typeof reads === 'object',
         });
     }
   };

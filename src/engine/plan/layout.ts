@@ -2,7 +2,7 @@
 
 import { bytesOf } from '../../image/dtype.js';
 import { type Shape, shapeOf } from '../../image/image.js';
-import { roundUp } from '../../image/integers.js';
+import { ceilDivide, roundUp } from '../../image/integers.js';
 
 /** Padded rows, and whole images, are a multiple of this many pixels: 16 bytes or more. */
 export const PIXEL_ALIGNMENT = 16;
@@ -36,4 +36,25 @@ export function storedPixels(shape: Shape, rowPixels = rowPixelsOf(shape)): numb
 export function storedImage(shape: Shape, rowPixels = rowPixelsOf(shape)): StoredImage {
   const buffer = new PlanBuffer(storedPixels(shape, rowPixels) * shape.channels * bytesOf(shape.dtype));
   return { ...shapeOf(shape), buffer, rowPixels, pitch: rowPixels * shape.channels };
+}
+
+export function isPadded({ rowPixels }: Pick<StoredImage, 'rowPixels'>): boolean {
+  return rowPixels % PIXEL_ALIGNMENT === 0;
+}
+
+/** An image whose rows are padded however narrow they are. */
+export function paddedImage(shape: Shape): StoredImage {
+  return storedImage(shape, roundUp(shape.width, PIXEL_ALIGNMENT));
+}
+
+/** Tiles that cover each image of a batch, numbered along rows. A kernel takes it as a `param.grid`. */
+export interface Grid {
+  readonly across: number;
+  readonly down: number;
+  readonly count: number;
+}
+
+export function gridOf(size: Pick<Shape, 'width' | 'height' | 'batch'>, tile: Pick<Shape, 'width' | 'height'>): Grid {
+  const [across, down] = [ceilDivide(size.width, tile.width), ceilDivide(size.height, tile.height)];
+  return { across, down, count: across * down * size.batch };
 }

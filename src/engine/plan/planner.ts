@@ -1,181 +1,148 @@
 // Turns a graph into uploads and launches over buffers that do not yet have memory.
 
 import type { Traits } from '../../devices/backend.js';
-import { bytesOf, bytesOfArray } from '../../image/dtype.js';
-import { byteCount, type Shape, shapeOf } from '../../image/image.js';
-import { roundUp } from '../../image/integers.js';
-import type { HostRecipe, ImageNode } from '../graph/node.js';
-import type { Routine, RoutinePlan } from '../graph/pixel-function.js';
-import { storeInBlocks, suitsBlocks } from '../schedules/blocks.js';
-import { storedRunOf, storeExpression, storeSingleElements, suitsSingleElements } from '../schedules/flat.js';
-import { patchGrid, storePatches, suitsPatches } from '../schedules/patches.js';
-import { storeInRows, suitsRows } from '../schedules/rows.js';
-import { type Expression, type FusedInput, fuse } from './expression.js';
+import { byteCount, shapeOf } from '../../image/image.js';
+import type { HostRecipe, ImageNode, RoutineRecipe, TableRecipe } from '../graph/node.js';
+import type { Graph } from '../graph/walk.js';
+import { fill, repack, rowBytesOf, rowsOf } from '../schedules/copy.js';
+import { storeExpression } from '../schedules/store.js';
+import { type Deferred, numbersOfNode } from './deferred.js';
+import type { Expression, FusedInput } from './expression.js';
+import { fuse } from './fuse.js';
 import { chooseStored } from './fusion.js';
-import { PIXEL_ALIGNMENT, PlanBuffer, type StoredImage, storedImage } from './layout.js';
+import { isPadded, PlanBuffer, paddedImage, type StoredImage, storedImage } from './layout.js';
+import type { Draft } from './link.js';
+import type { RoutinePlan } from './routine.js';
 import { joinsSiblings } from './siblings.js';
-import { rowsOf, StepRecorder } from './steps.js';
-
-export interface Draft {
-  readonly steps: StepRecorder['steps'];
-  /** The buffers that are kept images, with their nodes' indices. */
-  readonly given: ReadonlyMap<PlanBuffer, number>;
-  /** One for each root. */
-  readonly results: readonly PlanBuffer[];
-}
+import { recordInto, type Step } from './steps.js';
 
 /** With `packed`, the results have no padding, as the host wants them. */
-export function draftPlan(
-  nodes: readonly ImageNode[],
-  roots: readonly ImageNode[],
-  traits: Traits,
-  packed: boolean,
-): Draft {
-  const planner = new Planner(nodes, roots, traits);
-  const results = roots.map((root) => (packed ? planner.packed(root) : planner.imageOf(root).buffer));
-  return { steps: planner.steps, given: planner.given, results };
+export function draftPlan(graph: Graph, traits: Traits, packed: boolean): Draft {
+  const planner = new Planner(graph, traits);
+  const results = graph.roots.map((root) => (packed ? planner.packed(root) : planner.imageOf(root).buffer));
+  return { steps: planner.steps, kept: planner.kept, results };
 }
 
-function rowBytes({ width, channels, dtype }: Shape): number {
-  return width * channels * bytesOf(dtype);
-}
-
-function paddedImage(shape: Shape): StoredImage {
-  return storedImage(shape, roundUp(shape.width, PIXEL_ALIGNMENT));
-}
-
-class Planner extends StepRecorder {
-  readonly given = new Map<PlanBuffer, number>();
+class Planner {
+  readonly steps: Step[] = [];
+  readonly kept = new Map<PlanBuffer, number>();
+  private readonly launcher: ReturnType<typeof recordInto>;
+  private readonly indices: ReadonlyMap<ImageNode, number>;
   private readonly images = new Map<ImageNode, StoredImage>();
-  /** Host images are uploaded just before their first use, so that a long chain does not hold them all. */
-  private readonly awaitingUpload = new Map<ImageNode, number>();
+  private readonly routineResults = new Map<ImageNode, readonly StoredImage[]>();
+  /** Work that waits for an image's first use, so that a long chain does not hold all its uploads at once. */
+  private readonly postponed = new Map<ImageNode, () => void>();
 
-  constructor(nodes: readonly ImageNode[], roots: readonly ImageNode[], traits: Traits) {
-    super(traits);
+  constructor({ nodes, roots }: Graph, traits: Traits) {
+    this.launcher = recordInto(this.steps, traits);
+    this.indices = new Map(nodes.map((node, index) => [node, index]));
     const stored = chooseStored(nodes, roots, traits);
     let siblings: ImageNode[] = [];
-    const expressionOf = (results: readonly ImageNode[]): Expression =>
-      fuse(results, 'image', (input) => this.images.get(input)?.buffer).expression;
-    for (const [index, node] of nodes.entries()) {
-      if (!stored.has(node)) continue;
-      const { recipe } = node;
-      const joins =
-        recipe.kind === 'pixels' && siblings.length > 0 && joinsSiblings(siblings, node, expressionOf, traits);
-      if (!joins) {
+    for (const node of nodes.filter((candidate) => stored.has(candidate))) {
+      const isPixels = node.recipe.kind === 'pixels';
+      if (!isPixels || !joinsSiblings(siblings, node, (results) => this.expressionOf(results), traits)) {
         this.planPixels(siblings);
         siblings = [];
       }
-      if (recipe.kind === 'pixels') {
-        siblings.push(node);
-        continue;
-      }
-      const image = storedImage(node);
-      if (recipe.kind === 'host') this.awaitingUpload.set(node, index);
-      else if (recipe.kind === 'kept') this.given.set(image.buffer, index);
-      else this.planRoutine(node, image, recipe.routine, recipe.settings);
-      this.images.set(node, image);
+      if (isPixels) siblings.push(node);
+      else this.images.set(node, this.planImage(node));
     }
     this.planPixels(siblings);
   }
 
   imageOf(node: ImageNode): StoredImage {
-    const image = this.images.get(node) as StoredImage;
-    const index = this.awaitingUpload.get(node);
-    if (index !== undefined) this.planUpload(index, node.recipe as HostRecipe, image);
-    this.awaitingUpload.delete(node);
-    return image;
+    const work = this.postponed.get(node);
+    this.postponed.delete(node);
+    work?.();
+    return this.images.get(node) as StoredImage;
   }
 
   packed(node: ImageNode): PlanBuffer {
     const image = this.imageOf(node);
     if (image.rowPixels === image.width || image.height * image.batch === 1) return image.buffer;
     const buffer = new PlanBuffer(byteCount(image));
-    this.repack(image, rowsOf(image), { buffer, pitchBytes: rowBytes(image) });
+    repack(this.launcher, image, rowsOf(image), { buffer, pitchBytes: rowBytesOf(image) });
     return buffer;
   }
 
-  private planUpload(index: number, { pitchBytes }: HostRecipe, image: StoredImage): void {
-    const rows = image.height * image.batch;
-    const isLaidOut = pitchBytes === rowsOf(image).pitchBytes || rows === 1;
-    const buffer = isLaidOut ? image.buffer : new PlanBuffer((rows - 1) * pitchBytes + rowBytes(image));
-    this.upload(buffer, index);
-    if (!isLaidOut) this.repack(image, { buffer, pitchBytes }, rowsOf(image));
+  private indexOf(node: ImageNode): number {
+    return this.indices.get(node) as number;
   }
 
-  private fused(results: readonly ImageNode[], prefix: string): FusedInput {
-    return fuse(results, prefix, (input) => (this.images.has(input) ? this.imageOf(input).buffer : undefined));
+  private numbersOf<T>(node: ImageNode): Deferred<T> {
+    return numbersOfNode(this.indexOf(node));
+  }
+
+  private planImage(node: ImageNode): StoredImage {
+    const { recipe } = node;
+    if (recipe.kind === 'result') return (this.routineResults.get(node.inputs[0]) as StoredImage[])[recipe.index];
+    const image = storedImage(node);
+    if (recipe.kind === 'host') this.postponed.set(node, () => this.planUpload(node, recipe, image));
+    else if (recipe.kind === 'kept') this.kept.set(image.buffer, this.indexOf(node));
+    else if (recipe.kind === 'routine') this.planRoutine(node, recipe, image);
+    else {
+      const contents = this.numbersOf<TableRecipe['numbers']>(node).get('bytes');
+      this.steps.push({ kind: 'table', buffer: image.buffer, contents });
+    }
+    return image;
+  }
+
+  private planUpload(node: ImageNode, { pitchBytes }: HostRecipe, image: StoredImage): void {
+    const rows = image.height * image.batch;
+    const isLaidOut = pitchBytes === rowsOf(image).pitchBytes || rows === 1;
+    const buffer = isLaidOut ? image.buffer : new PlanBuffer((rows - 1) * pitchBytes + rowBytesOf(image));
+    this.steps.push({ kind: 'upload', buffer, node: this.indexOf(node) });
+    if (!isLaidOut) repack(this.launcher, image, { buffer, pitchBytes }, rowsOf(image));
+  }
+
+  /** What `fused` would give, without planning anything. */
+  private expressionOf(results: readonly ImageNode[]): Expression {
+    const bufferOf = (node: ImageNode): PlanBuffer | undefined => this.images.get(node)?.buffer;
+    return fuse(results, { bufferOf, numbersOf: (node) => this.numbersOf(node) }).expression;
+  }
+
+  private fused(results: readonly ImageNode[], prefix = ''): FusedInput {
+    const bufferOf = (node: ImageNode): PlanBuffer | undefined => this.imageOf(node)?.buffer;
+    return fuse(results, { bufferOf, numbersOf: (node) => this.numbersOf(node) }, prefix);
   }
 
   private planPixels(results: readonly ImageNode[]): void {
     if (results.length === 0) return;
     const targets = results.map((node) => storedImage(node));
-    this.storePixels(this.fused(results, 'image'), targets);
+    storeExpression(this.launcher, this.fused(results), targets);
     for (const [at, node] of results.entries()) this.images.set(node, targets[at]);
   }
 
-  /** Only the flat schedule takes siblings. */
-  private storePixels(
-    { expression, arguments: args, storedPixels }: FusedInput,
-    targets: readonly StoredImage[],
-  ): void {
-    const [target] = targets;
-    if (suitsBlocks(expression, this.traits)) {
-      storeInBlocks(this, expression, args, target);
-      return;
-    }
-    if (suitsRows(expression, this.traits)) {
-      storeInRows(this, expression, args, target);
-      return;
-    }
-    if (suitsPatches(expression, this.traits)) {
-      const { groups, numbers } = patchGrid(expression, target);
-      this.launch(storePatches, expression, groups, { ...args, ...numbers, target: target.buffer });
-      return;
-    }
-    if (suitsSingleElements(expression, this.traits)) {
-      const count = target.buffer.bytes / Math.max(4, bytesOf(target.dtype));
-      this.forEach(storeSingleElements, expression, count, { ...args, target: target.buffer });
-      return;
-    }
-    const run = storedRunOf(expression, this.traits);
-    const count = (storedPixels * (run.ofElements ? target.channels : 1)) / run.length;
-    const buffers = Object.fromEntries(targets.map(({ buffer }, at) => [`target${at}`, buffer]));
-    this.forEach(storeExpression, { expression, ...run }, count, { ...args, ...buffers }, 4 * expression.cost);
+  private padded(image: StoredImage): StoredImage {
+    if (isPadded(image)) return image;
+    const copy = paddedImage(image);
+    repack(this.launcher, image, rowsOf(image), rowsOf(copy));
+    return copy;
   }
 
-  private planRoutine(node: ImageNode, result: StoredImage, routine: Routine<unknown>, settings: unknown): void {
-    const isPadded = (image: StoredImage): boolean => image.rowPixels % PIXEL_ALIGNMENT === 0;
-    let written = result;
+  private planRoutine(node: ImageNode, { routine, settings, laterShapes }: RoutineRecipe, first: StoredImage): void {
+    const results = [first, ...laterShapes.map((shape) => storedImage(shape))];
+    const written = [...results];
     const plan: RoutinePlan = {
-      traits: this.traits,
+      ...this.launcher,
       shape: shapeOf(node),
       inputShapes: node.inputs.map(shapeOf),
+      numbers: this.numbersOf(node),
       inputAsStored: (index) => this.imageOf(node.inputs[index]),
-      outputAsStored: () => result,
-      input: (index) => {
-        const image = plan.inputAsStored(index);
-        if (isPadded(image)) return image;
-        const padded = paddedImage(image);
-        this.repack(image, rowsOf(image), rowsOf(padded));
-        return padded;
+      outputAsStored: (index = 0) => results[index],
+      input: (index) => this.padded(plan.inputAsStored(index)),
+      output: (index = 0) => {
+        if (!isPadded(written[index])) written[index] = paddedImage(results[index]);
+        return written[index];
       },
-      output: () => {
-        if (!isPadded(written)) written = paddedImage(result);
-        return written;
-      },
-      fused: (index) => this.fused([node.inputs[index]], `input${index}.`),
-      temporary: (bytes) => new PlanBuffer(bytes),
+      fused: (index) => this.fused([node.inputs[index]], `input${index}`),
       temporaryImage: paddedImage,
-      constant: (data) => {
-        const buffer = new PlanBuffer(data.byteLength);
-        this.upload(buffer, bytesOfArray(data));
-        return buffer;
-      },
-      fill: this.fill.bind(this),
-      launch: this.launch.bind(this),
-      forEach: this.forEach.bind(this),
+      fill: (buffer, word) => fill(this.launcher, buffer, word),
     };
     routine.plan(plan, settings);
-    if (written !== result) this.repack(result, rowsOf(written), rowsOf(result));
+    for (const [at, result] of results.entries()) {
+      if (written[at] !== result) repack(this.launcher, result, rowsOf(written[at]), rowsOf(result));
+    }
+    this.routineResults.set(node, results);
   }
 }

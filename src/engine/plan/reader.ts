@@ -5,17 +5,22 @@ import { internalError } from '../../image/errors.js';
 import { times } from '../../image/integers.js';
 import { builder } from '../../kernel/builder.js';
 import { Divisor } from '../../kernel/divisor.js';
-import { argument, argumentList } from '../../kernel/kernel.js';
+import { argument } from '../../kernel/kernel.js';
+import { laneRange } from '../../kernel/lane-pattern.js';
 import { deinterleave, shuffle } from '../../kernel/lanes.js';
 import { input } from '../../kernel/memory.js';
-import { constant, type Value } from '../../kernel/value.js';
-import type { Extent, Source } from '../graph/pixel-function.js';
-import { type Coordinates, consecutive, type Place, Position } from '../graph/position.js';
-import type { Edge, Expression, Term } from './expression.js';
+import { constant, type Operand, type Value } from '../../kernel/value.js';
+import { sampleAnywhere, sampleWithBorder } from '../graph/border.js';
+import { type Extent, type Input, type Neighbourhood, readsOf, type Source } from '../graph/pixel-function.js';
+import { type Address, type Coordinates, consecutive, Position } from '../graph/position.js';
+import type { Computation, Edge, Expression, Term } from './expression.js';
 import { PIXEL_ALIGNMENT } from './layout.js';
 
 /** An expression's result. Runs are numbered as the image would be stored, and must end within `storedPixels`. */
 export interface Reader extends Source {
+  readonly expression: Expression;
+  /** From one row to the next. */
+  readonly rowPixels: Value;
   /** The result's siblings, which take the same positions, and then the result. */
   readonly results: readonly Source[];
   /** Every channel of `count` consecutive pixels. It is fastest where `count` divides 16 and `first` is a multiple of it. */
@@ -23,24 +28,37 @@ export interface Reader extends Source {
   /** `count` consecutive elements, for any number of channels. */
   elementRun(first: Value, count: number): Position;
   /** `pixelRun` of a padded image, from coordinates. `count` divides 16, and x is a multiple of it. */
-  rowRun(start: Coordinates, count: number, block?: Place['block']): Position;
+  rowRun(start: Coordinates, count: number, more?: Pick<Address, 'block' | 'tile'>): Position;
 }
 
-export function openExpression(expression: Expression): Reader {
-  const sources: Source[] = [];
-  for (const [index, term] of expression.terms.entries()) {
-    const name = (field: string): string => expression.argumentName(index, field);
-    const [width, height, batch] = ['width', 'height', 'batch'].map((field) => argument(name(field)));
-    const extent = { dtype: term.dtype, channels: term.channels, width, height, batch };
-    const read = term.computed ? computeWith(term.computed, extent, sources, name) : loadFrom(term, extent, name);
-    const source = sourceOf(extent, remembered(read));
-    sources.push(term.computed ? source : { ...source, ...storedReads(term, source, name) });
-  }
+/** Names a term's arguments. */
+type Namer = (field: string) => string;
 
-  const { prefix, result } = expression;
+function openTerm(term: Term, earlier: readonly Source[], terms: readonly Term[], name: Namer): Source {
+  const { dtype, channels, computed, tiled } = term;
+  const [width, height, batch] = ['width', 'height', 'batch'].map((field) => argument(name(field)));
+  const extent = { dtype, channels, width, height, batch };
+  if (computed) return sourceOf(extent, remembered(computeWith(computed, extent, earlier, terms, name)));
+  if (tiled !== undefined) return sourceOf(extent, (at) => fromTile(tiled, at, 0, 0));
+  const source = sourceOf(extent, remembered(loadFrom(term, extent, name)));
+  return { ...source, ...storedReads(term, source, name) };
+}
+
+export function openExpression(expression: Expression, prefix = `${expression.prefix}`): Reader {
+  const { terms, result } = expression;
+  const sources: Source[] = [];
+  for (const [index, term] of terms.entries()) {
+    sources.push(openTerm(term, sources, terms, (field) => `${prefix}.${index}.${field}`));
+  }
+  const image = sources[sources.length - 1];
+  const [byRow, byHeight, byChannels] = ['byRow', 'byHeight', 'byChannels'].map(
+    (name) => new Divisor(times(4, (at) => argument(`${prefix}.${name}.${at}`, 'u32'))),
+  );
+  const rowPixels = byRow.value.assumeMultipleOf(result.padded ? PIXEL_ALIGNMENT : 1);
+
   const locate = (pixel: Value): Coordinates => {
-    const { quotient: row, remainder: x } = new Divisor(`${prefix}byRow`).divide(pixel);
-    const { quotient: batch, remainder: y } = new Divisor(`${prefix}byHeight`).divide(row);
+    const { quotient: row, remainder: x } = byRow.divide(pixel);
+    const { quotient: batch, remainder: y } = byHeight.divide(row);
     return { x, y, batch };
   };
 
@@ -55,21 +73,18 @@ export function openExpression(expression: Expression): Reader {
   const elementRun = (first: Value, count: number): Position => {
     const { channels } = result;
     if (channels === 1) return pixelRun(first, count);
-    const { quotient: pixel, remainder: channel } = new Divisor(`${prefix}byChannels`).divide(
-      consecutive(first, count),
-    );
+    const { quotient: pixel, remainder: channel } = byChannels.divide(consecutive(first, count));
     return new Position(locate(pixel), count, [channel], { pixel, run: { first, channels } });
   };
 
-  const image = sources[sources.length - 1];
-  const rowRun = (start: Coordinates, count: number, block?: Place['block']): Position => {
-    const rowPixels = new Divisor(`${prefix}byRow`).value.assumeMultipleOf(PIXEL_ALIGNMENT);
+  const rowRun: Reader['rowRun'] = (start, count, more) => {
     const first = start.batch.mul(image.height).add(start.y).mul(rowPixels).add(start.x);
-    const place = { pixel: consecutive(first, count), block };
-    return new Position({ ...start, x: consecutive(start.x, count) }, count, allChannels(result), place);
+    const address = { pixel: consecutive(first, count), ...more };
+    return new Position({ ...start, x: consecutive(start.x, count) }, count, allChannels(result), address);
   };
 
-  return { ...image, results: expression.results.map((term) => sources[term]), pixelRun, elementRun, rowRun };
+  const results = expression.results.map((term) => sources[term]);
+  return { ...image, expression, rowPixels, results, pixelRun, elementRun, rowRun };
 }
 
 type Read = (at: Position) => Value;
@@ -101,7 +116,7 @@ function remembered(read: Read): Read {
   };
 }
 
-function pixelIndex(at: Position, { padded }: Term, { height }: Extent, name: (field: string) => string): Value {
+function pixelIndex(at: Position, { padded }: Term, { height }: Extent, name: Namer): Value {
   const rowPixels = argument(name('rowPixels')).assumeMultipleOf(padded ? PIXEL_ALIGNMENT : 1);
   return at.batch.mul(height).add(at.y).mul(rowPixels).add(at.x);
 }
@@ -110,19 +125,15 @@ function wantsWholePixels(at: Position, channels: number): boolean {
   return at.channels.length === channels && at.channels.every((channel, index) => channel === index);
 }
 
-function storedReads(
-  term: Term,
-  source: Source,
-  name: (field: string) => string,
-): Pick<Source, 'neighbours' | 'within'> {
+function storedReads(term: Term, source: Source, name: Namer): Pick<Source, 'neighbours' | 'within'> {
   const within: Read = (at) => {
-    const place = { pixel: pixelIndex(at, term, source, name).splat(at.pixels) };
-    return source.at(new Position(at, at.pixels, at.channels, place));
+    const address = { pixel: pixelIndex(at, term, source, name).splat(at.pixels) };
+    return source.at(new Position(at, at.pixels, at.channels, address));
   };
   return { within, neighbours: loadNeighbours(term, source, name) };
 }
 
-function loadNeighbours(term: Term, source: Source, name: (field: string) => string): Source['neighbours'] {
+function loadNeighbours(term: Term, source: Source, name: Namer): Source['neighbours'] {
   const { channels } = source;
   return (at, count) => {
     if (count === 1 || !wantsWholePixels(at, channels)) return source.neighbours(at, count);
@@ -140,14 +151,14 @@ function loadNeighbours(term: Term, source: Source, name: (field: string) => str
   };
 }
 
-function loadFrom(term: Term, extent: Extent, name: (field: string) => string): Read {
+function loadFrom(term: Term, extent: Extent, name: Namer): Read {
   const { dtype, channels } = extent;
   return (at) => {
     const memory = input(name('buffer'), dtype);
-    const { place } = at;
-    if (place?.run?.channels === channels) return memory.load(place.run.first, at.lanes);
+    const { address } = at;
+    if (address?.run?.channels === channels) return memory.load(address.run.first, at.lanes);
     const elementsOf = (pixel: Value): Value => at.spread(pixel.mul(channels)).add(at.channelIndex());
-    if (place) return memory.gather(elementsOf(place.pixel));
+    if (address) return memory.gather(elementsOf(address.pixel));
 
     const pixel = pixelIndex(at, term, extent, name);
     const pixelBytes = channels * bytesOf(dtype);
@@ -161,20 +172,42 @@ function loadFrom(term: Term, extent: Extent, name: (field: string) => string): 
   };
 }
 
+function fromTile(image: number, at: Position, dx: Operand, dy: Operand): Value {
+  const tile = at.address?.tile;
+  if (!tile) throw internalError('a tile is read away from the pixels asked for');
+  return at.pick(tile(image, dx, dy));
+}
+
+/** Where no tile holds the input, as for a narrow image or a vast neighbourhood, each read finds the border itself. */
+function nearIn(source: Source, { tiled }: Term, { rule }: Neighbourhood, fill: () => Value): Input['near'] {
+  if (tiled !== undefined) return (at, dx, dy) => fromTile(tiled, at, dx, dy);
+  return (at, dx, dy) => {
+    const moved = at.move({ x: at.x.add(dx), y: at.y.add(dy) });
+    return (laneRange(at.x) && at.pixels > 1 ? sampleWithBorder : sampleAnywhere)(source, moved, rule, fill());
+  };
+}
+
 function computeWith(
-  { pixelFunction, variant, listLengths, inputs: edges }: Required<Term>['computed'],
+  computation: Computation,
   result: Extent,
   sources: readonly Source[],
-  name: (field: string) => string,
+  terms: readonly Term[],
+  name: Namer,
 ): Read {
-  const inputs = edges.map((edge): Source => {
-    const source = sources[edge.term];
-    const seen = sourceOf(source, (at) => source.at(across(edge, at)));
-    return edge.broadcast ? seen : { ...seen, neighbours: source.neighbours, within: source.within };
-  });
+  const { pixelFunction, variant, listLengths } = computation;
   const number = (key: string, dtype: DType): Value => argument(name(`number.${key}`), dtype);
   const numberList = (key: string, dtype: DType): Value[] =>
-    argumentList(name(`number.${key}`), listLengths[key], dtype);
+    times(listLengths[key], (at) => number(`${key}.${at}`, dtype));
+  const inputs = computation.inputs.map((edge, index): Input => {
+    const [source, reads] = [sources[edge.term], readsOf(computation, index)];
+    const seen = sourceOf(source, (at) => source.at(across(edge, at)));
+    const near: Input['near'] = (...offset) => {
+      if (typeof reads === 'string') throw internalError(`${pixelFunction.name} declares no neighbourhood`);
+      const fill = (): Value => (reads.fill ? number(reads.fill, source.dtype) : constant(0, source.dtype));
+      return nearIn(source, terms[edge.term], reads, fill)(...offset);
+    };
+    return edge.broadcast ? { ...seen, near } : { ...seen, near, neighbours: source.neighbours, within: source.within };
+  });
   return (at) => {
     const value = pixelFunction.compute({ at, inputs, result, variant, number, numberList });
     if (value.element !== result.dtype)
@@ -184,7 +217,7 @@ function computeWith(
   };
 }
 
-/** A position as the input sees it. Its place holds only in an image of the same size. */
+/** A position as the input sees it. Its address holds only in an image of the same size. */
 function across({ broadcast }: Edge, at: Position): Position {
   if (broadcast?.length === 0) return at;
   return at.move(Object.fromEntries((broadcast ?? []).map((axis) => [axis, constant(0, 'i32')])));

@@ -3,7 +3,7 @@
 import type { Traits } from '../../devices/backend.js';
 import { describeShape } from '../../image/image.js';
 import type { ImageNode } from '../graph/node.js';
-import { suitsSingleElements } from '../schedules/flat.js';
+import { suitsElements } from '../schedules/elements.js';
 import { type Expression, usesCoordinates } from './expression.js';
 
 /** Bounds the kernel's arguments. */
@@ -12,10 +12,6 @@ const MAX_TERMS = 24;
 /** Beyond this, a CPU loses more to its few registers than it gains from the shared loads. */
 const MAX_COST = { gpu: 160, cpu: 64 };
 
-function inputCount({ terms }: Expression): number {
-  return terms.filter(({ computed }) => !computed).length;
-}
-
 /** Whether `next` should join the kernel of `earlier`. It must not read them. */
 export function joinsSiblings(
   earlier: readonly ImageNode[],
@@ -23,12 +19,12 @@ export function joinsSiblings(
   expressionOf: (results: readonly ImageNode[]) => Expression,
   traits: Traits,
 ): boolean {
-  if (describeShape(next) !== describeShape(earlier[0])) return false;
+  if (earlier.length === 0 || describeShape(next) !== describeShape(earlier[0])) return false;
   const joint = expressionOf([...earlier, next]);
   const { terms, results, cost } = joint;
   if (terms.length > MAX_TERMS || cost > MAX_COST[traits.schedule] || terms.some(usesCoordinates)) return false;
   const readsSibling = terms.some(({ computed }) => computed?.inputs.some(({ term }) => results.includes(term)));
-  const sharesInput = inputCount(joint) < inputCount(expressionOf(earlier)) + inputCount(expressionOf([next]));
-  const fits = inputCount(joint) + results.length <= traits.maxBindings;
-  return sharesInput && fits && !readsSibling && !suitsSingleElements(joint, traits);
+  const sharesInput = joint.storedCount < expressionOf(earlier).storedCount + expressionOf([next]).storedCount;
+  const fits = joint.storedCount + results.length <= traits.maxBindings;
+  return sharesInput && fits && !readsSibling && !suitsElements(joint, traits);
 }

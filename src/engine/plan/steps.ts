@@ -1,81 +1,110 @@
 // Records the uploads and launches of a plan.
 
 import type { Traits } from '../../devices/backend.js';
-import { bytesOf } from '../../image/dtype.js';
-import type { Shape } from '../../image/image.js';
+import { bytesOfArray } from '../../image/dtype.js';
 import { ceilDivide } from '../../image/integers.js';
-import { divisorArgument } from '../../kernel/divisor.js';
-import type { Kernel } from '../../kernel/kernel.js';
-import type { LaunchArguments } from '../graph/pixel-function.js';
-import { fillWords, repack, repackRows } from '../schedules/flat.js';
-import { type ItemKernel, itemsPerGroup, kernelOf } from '../schedules/items.js';
-import type { PlanBuffer, StoredImage } from './layout.js';
+import type { KernelSource } from '../../kernel/kernel.js';
+import { identityOf, keyOf } from '../graph/keys.js';
+import type { Deferred } from './deferred.js';
+import { forOwnItems, GPU_GROUP_SIZE, ITEM_COUNTS, itemsPerGroup } from './items.js';
+import type { ItemKernel, Kernel } from './kernel.js';
+import { PlanBuffer } from './layout.js';
+import { bindLegacy, type LegacyLauncher } from './legacy.js';
+import { type Bindings, type Exactly, type Given, group, type ParameterSet, type Seen } from './parameter.js';
 
 export interface UploadStep {
   readonly kind: 'upload';
   readonly buffer: PlanBuffer;
-  /** A table, or the index of the node whose pixels to upload. */
-  readonly from: Uint8Array | number;
+  /** The index of the node whose pixels to upload. */
+  readonly node: number;
+}
+
+export interface TableStep {
+  readonly kind: 'table';
+  readonly buffer: PlanBuffer;
+  readonly contents: Uint8Array | Deferred<Uint8Array>;
 }
 
 export interface LaunchStep {
   readonly kind: 'launch';
-  readonly kernel: Kernel<unknown>;
-  readonly variant: unknown;
+  readonly source: KernelSource;
+  /** Equal for launches of the same code. */
+  readonly key: string;
   readonly groups: number;
-  readonly args: LaunchArguments;
+  readonly bindings: Bindings;
 }
 
-/** An image's rows in a buffer, at any pitch. */
-export interface Rows {
-  readonly buffer: PlanBuffer;
-  readonly pitchBytes: number;
-}
+export type Step = UploadStep | TableStep | LaunchStep;
 
-export function rowsOf({ buffer, pitch, dtype }: StoredImage): Rows {
-  return { buffer, pitchBytes: pitch * bytesOf(dtype) };
-}
-
-export class StepRecorder {
+/** What schedules, stencils and routines record their work with. */
+export interface Launcher {
   readonly traits: Traits;
-  readonly steps: (UploadStep | LaunchStep)[] = [];
-
-  constructor(traits: Traits) {
-    this.traits = traits;
-  }
-
-  upload(buffer: PlanBuffer, from: UploadStep['from']): void {
-    this.steps.push({ kind: 'upload', buffer, from });
-  }
-
-  launch<Variant>(kernel: Kernel<Variant>, variant: Variant, groups: number, args: LaunchArguments): void {
-    if (groups > 0) this.steps.push({ kind: 'launch', kernel: kernel as Kernel<unknown>, variant, groups, args });
-  }
-
-  forEach<Variant>(
-    items: ItemKernel<Variant>,
-    variant: Variant,
+  /** Scratch memory with unspecified contents. */
+  temporary(bytes: number): PlanBuffer;
+  /** A read-only table, which stays on the device between evaluations. */
+  constant(data: ArrayBufferView): PlanBuffer;
+  /** The same for one that follows from the image's numbers, and is uploaded again when they change. */
+  table(bytes: number, contents: Deferred<ArrayBufferView>): PlanBuffer;
+  launch<P extends ParameterSet, Variant, Arguments extends Given<P>>(
+    kernel: Kernel<P, Variant>,
+    variant: NoInfer<Variant>,
+    groups: number,
+    args: Exactly<Arguments, P>,
+  ): void;
+  /** Runs a kernel for each of `count` items, on any device. `cost` is about how many instructions an item takes. */
+  forEach<P extends ParameterSet, Variant, Arguments extends Given<P>>(
+    kernel: ItemKernel<P, Variant>,
+    variant: NoInfer<Variant>,
     count: number,
-    args: LaunchArguments,
-    cost = 16,
-  ): void {
-    const perGroup = itemsPerGroup(this.traits, count, cost);
-    const counts = { '#items': count, '#itemsPerGroup': perGroup };
-    this.launch(kernelOf(items, this.traits.schedule), variant, ceilDivide(count, perGroup), { ...args, ...counts });
-  }
+    args: Exactly<Arguments, P>,
+    cost?: number,
+  ): void;
+}
 
-  fill(target: PlanBuffer, word: number): void {
-    this.forEach(fillWords, undefined, target.bytes / 16, { target, word }, 4);
-  }
+export function recordInto(steps: Step[], traits: Traits): Launcher & LegacyLauncher {
+  const addTable = (bytes: number, contents: TableStep['contents']): PlanBuffer => {
+    const buffer = new PlanBuffer(bytes);
+    steps.push({ kind: 'table', buffer, contents });
+    return buffer;
+  };
 
-  repack({ dtype, width, height, channels, batch }: Shape, source: Rows, target: Rows): void {
-    const [rows, rowBytes] = [height * batch, width * channels * bytesOf(dtype)];
-    const args = { source: source.buffer, sourcePitch: source.pitchBytes, target: target.buffer };
-    if (this.traits.schedule === 'cpu' && rowBytes >= 16) {
-      this.forEach(repackRows, undefined, rows, { ...args, rowBytes, targetPitch: target.pitchBytes }, rowBytes / 4);
-      return;
-    }
-    const targetPitch = divisorArgument(target.pitchBytes);
-    this.forEach(repack, undefined, ceilDivide(rows * target.pitchBytes, 16), { ...args, targetPitch });
-  }
+  /** Gives the key of the kernel's code, and the way to open its parameters. */
+  const bind = <P extends ParameterSet>(kernel: { parameters: P }, variant: unknown, args: Given<P>) => {
+    const bindings: Bindings = new Map();
+    const all = group(kernel.parameters ?? {});
+    const form = all.bind('', args, bindings);
+    if (!kernel.parameters) bindLegacy(args, bindings);
+    const open = (): Seen<P> => (kernel.parameters ? all.open('', form) : variant) as Seen<P>;
+    return { bindings, open, key: `${identityOf(kernel)} ${keyOf([variant, form])}` };
+  };
+
+  const launcher: Launcher = {
+    traits,
+    temporary: (bytes) => new PlanBuffer(bytes),
+    constant: (data) => addTable(data.byteLength, bytesOfArray(data)),
+    table: (bytes, contents) => addTable(bytes, contents.map(bytesOfArray)),
+
+    launch(kernel, variant, groups, args) {
+      if (groups === 0) return;
+      const { bindings, open, key } = bind(kernel, variant, args);
+      const { name, groupSize: size = GPU_GROUP_SIZE } = kernel;
+      const groupSize = typeof size === 'number' ? size : size(variant);
+      const source = { name, groupSize, body: () => kernel.body(open(), variant) };
+      steps.push({ kind: 'launch', source, key, groups, bindings });
+    },
+
+    forEach(kernel, variant, count, args, cost = 16) {
+      if (count === 0) return;
+      const { bindings, open, key } = bind(kernel, variant, args);
+      const perGroup = itemsPerGroup(traits, count, cost);
+      const countsForm = ITEM_COUNTS.bind('items', { count, perGroup }, bindings);
+      const body = (): void =>
+        forOwnItems(traits.schedule, ITEM_COUNTS.open('items', countsForm), (index) =>
+          kernel.item(index, open(), variant),
+        );
+      const source = { name: kernel.name, groupSize: GPU_GROUP_SIZE, body };
+      steps.push({ kind: 'launch', source, key, groups: ceilDivide(count, perGroup), bindings });
+    },
+  };
+  return launcher as Launcher & LegacyLauncher;
 }

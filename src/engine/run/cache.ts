@@ -3,8 +3,7 @@
 
 import type { Backend, Program } from '../../devices/backend.js';
 import type { OpenDevice } from '../../devices/device.js';
-import { identityOf, keyOf } from '../graph/keys.js';
-import type { Graph } from '../graph/node.js';
+import type { Graph } from '../graph/walk.js';
 import { linkPlan, type Plan, requireFit } from '../plan/link.js';
 import { draftPlan } from '../plan/planner.js';
 import type { LaunchStep } from '../plan/steps.js';
@@ -43,30 +42,23 @@ export class PlanCache {
     return this.plans.get(key) ?? this.makePlan(graph, packed, key);
   }
 
-  private async makePlan({ nodes, roots }: Graph, packed: boolean, key: string): Promise<Plan> {
+  private async makePlan(graph: Graph, packed: boolean, key: string): Promise<Plan> {
     const { traits } = this.backend;
-    const draft = draftPlan(nodes, roots, traits, packed);
+    const draft = draftPlan(graph, traits, packed);
     requireFit(draft, traits);
-    const launches = draft.steps.filter((step) => step.kind === 'launch');
-    const programs = await this.programsFor(launches);
-    const plan = linkPlan(draft, (step) => programs.get(step) as Program);
+    await this.compileMissing(draft.steps.filter((step) => step.kind === 'launch'));
+    const plan = linkPlan(draft, (step) => this.programs.get(step.key) as Program);
     this.remember(key, plan);
     return plan;
   }
 
-  private async programsFor(launches: readonly LaunchStep[]): Promise<Map<LaunchStep, Program | undefined>> {
+  private async compileMissing(launches: readonly LaunchStep[]): Promise<void> {
     if (this.programs.size > MAX_PROGRAMS) await this.forgetOldPrograms();
-    const keys = launches.map(({ kernel, variant }) => `${identityOf(kernel)} ${keyOf(variant)}`);
-    const missing = new Map(
-      keys.flatMap((key, at) => (touch(this.programs, key) ? [] : [[key, launches[at]] as const])),
-    );
+    const missing = new Map(launches.flatMap(({ key, source }) => (touch(this.programs, key) ? [] : [[key, source]])));
     const outcomes = await Promise.allSettled(
-      [...missing].map(async ([key, { kernel, variant }]) =>
-        this.programs.set(key, await this.backend.compile(kernel, variant)),
-      ),
+      [...missing].map(async ([key, source]) => this.programs.set(key, await this.backend.compile(source))),
     );
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
-    return new Map(launches.map((launch, at) => [launch, this.programs.get(keys[at])]));
   }
 
   private async forgetOldPrograms(): Promise<void> {

@@ -7,7 +7,8 @@ import { DEVICE_CHOICES, type DeviceChoice, sharedDevice } from '../../devices/o
 import type { Checks } from '../../image/checks.js';
 import { FovealError } from '../../image/errors.js';
 import type { Image } from '../../image/image.js';
-import { graphOf, type ImageNode } from '../graph/node.js';
+import type { ImageNode } from '../graph/node.js';
+import { graphOf } from '../graph/walk.js';
 import { storedImage } from '../plan/layout.js';
 import { requireBufferFit } from '../plan/link.js';
 import { cacheOf } from './cache.js';

@@ -2,43 +2,29 @@
 // touches, and a patch of 16×2 pixels touches far fewer of them than a piece of a row does.
 
 import type { Traits } from '../../devices/backend.js';
-import { bytesOf } from '../../image/dtype.js';
-import { ceilDivide, times } from '../../image/integers.js';
+import { times } from '../../image/integers.js';
 import { when } from '../../kernel/control.js';
-import { Divisor, divisorArgument } from '../../kernel/divisor.js';
-import { argument, groupIndex, type Kernel, localIndex } from '../../kernel/kernel.js';
+import { groupIndex, localIndex } from '../../kernel/kernel.js';
 import { laneIndices, shuffle } from '../../kernel/lanes.js';
-import { output } from '../../kernel/memory.js';
 import { Team } from '../../kernel/team.js';
 import { min, select, type Value } from '../../kernel/value.js';
 import { Position } from '../graph/position.js';
-import type { Expression } from '../plan/expression.js';
-import { PIXEL_ALIGNMENT, type StoredImage } from '../plan/layout.js';
-import { openExpression } from '../plan/reader.js';
-import { MAX_UNROLLED_CHANNELS } from './flat.js';
+import type { Expression, FusedInput } from '../plan/expression.js';
+import { defineKernel } from '../plan/kernel.js';
+import { gridOf, type StoredImage } from '../plan/layout.js';
+import * as param from '../plan/param.js';
+import type { Launcher } from '../plan/steps.js';
+import { filling, MAX_UNROLLED_CHANNELS } from './runs.js';
 
 const PATCH = { width: 16, height: 2 };
 
 /** A group's warps. Each takes as many patches, one below the other, as there are pixels in a thread's store. */
 const WARPS = { across: 2, down: 4 };
 
-export function suitsPatches({ terms, result }: Expression, { schedule, emulatesF64 }: Traits): boolean {
+export function suitsPatches({ terms, result, isSlanted }: Expression, { schedule, emulatesF64 }: Traits): boolean {
   if (schedule === 'cpu' || !result.padded || result.channels > MAX_UNROLLED_CHANNELS) return false;
   if (emulatesF64 && terms.some(({ dtype }) => dtype === 'f64')) return false;
-  return terms.some(({ computed }) => computed?.pixelFunction.slanted);
-}
-
-/** The fewest pixels that make whole words. */
-function pixelsPerStore({ result: { dtype, channels } }: Expression): number {
-  const bytes = bytesOf(dtype) * channels;
-  return Math.max(1, 4 / (bytes & -bytes));
-}
-
-export function patchGrid(expression: Expression, { rowPixels, height, batch }: StoredImage) {
-  const across = ceilDivide(rowPixels, WARPS.across * PATCH.width);
-  const down = ceilDivide(height, WARPS.down * PATCH.height * pixelsPerStore(expression));
-  const numbers = { rowPixels, byGroupsAcross: divisorArgument(across), byGroupsDown: divisorArgument(down) };
-  return { groups: across * down * batch, numbers };
+  return isSlanted;
 }
 
 /** Each member holds a column of a square of pixels, and gets a row of it. */
@@ -59,14 +45,13 @@ function transposeWithin(team: Team, column: Value): Value {
   return mine;
 }
 
-export const storePatches: Kernel<Expression> = {
+const storePatches = defineKernel({
   name: 'patches',
-  body(expression) {
-    const image = openExpression(expression);
-    const team = new Team(pixelsPerStore(expression));
-    const rowPixels = argument('rowPixels').assumeMultipleOf(PIXEL_ALIGNMENT);
-    const { quotient: groupRow, remainder: across } = new Divisor('byGroupsAcross').divide(groupIndex());
-    const { quotient: batch, remainder: down } = new Divisor('byGroupsDown').divide(groupRow);
+  parameters: { image: param.fused, target: param.output(), locate: param.grid },
+  body({ image, target, locate }, pixelsPerStore: number) {
+    const team = new Team(pixelsPerStore);
+    const { rowPixels } = image;
+    const { x: across, y: down, batch } = locate(groupIndex());
     const warp = localIndex().shr(5);
     const warpColumn = across.mul(WARPS.across).add(warp.and(WARPS.across - 1));
     const warpRow = down.mul(WARPS.down).add(warp.shr(Math.log2(WARPS.across)));
@@ -80,8 +65,15 @@ export const storePatches: Kernel<Expression> = {
 
     const y = top.add(team.member.mul(PATCH.height));
     const pixel = batch.mul(image.height).add(y).mul(rowPixels).add(x.and(-team.size));
-    when(x.lt(rowPixels).and(y.lt(image.height)), () =>
-      output('target', image.dtype).store(pixel.mul(image.channels), row),
-    );
+    when(x.lt(rowPixels).and(y.lt(image.height)), () => target.as(image.dtype).store(pixel.mul(image.channels), row));
   },
-};
+});
+
+export function storeInPatches(steps: Launcher, image: FusedInput, target: StoredImage): void {
+  const pixelsPerStore = filling(4, image.expression.result);
+  const grid = gridOf(target, {
+    width: WARPS.across * PATCH.width,
+    height: WARPS.down * PATCH.height * pixelsPerStore,
+  });
+  steps.launch(storePatches, pixelsPerStore, grid.count, { image, target: target.buffer, locate: grid });
+}

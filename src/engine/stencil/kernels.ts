@@ -1,5 +1,6 @@
 // The two ways to run a stencil: all planes of a small tile in one group, or one plane of large tiles in each launch.
 
+import type { Kernel } from '../../engine/index.js';
 import type { DType } from '../../image/dtype.js';
 import {
   argument,
@@ -8,14 +9,13 @@ import {
   Divisor,
   groupIndex,
   input,
-  type Kernel,
   min,
   output,
   shared,
   type Value,
   workerIndex,
 } from '../../kernel/index.js';
-import type { BorderRule } from '../graph/border.js';
+import type { BorderRule } from '../graph/pixel-function.js';
 import { computeCells } from './compute.js';
 import { elementsOf, type PlacedPlane, placePlanes, sizeOf, TILE_STEP, type TileSize } from './layout.js';
 import { type Machine, type Stencil, sourcePlane } from './plane.js';

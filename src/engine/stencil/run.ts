@@ -4,7 +4,7 @@ import { bytesOf } from '../../image/dtype.js';
 import { MAX_IMAGE_BYTES, shapeOf } from '../../image/image.js';
 import { ceilDivide, clampNumber, roundUp } from '../../image/integers.js';
 import { divisorArgument } from '../../kernel/index.js';
-import type { BorderRule } from '../graph/border.js';
+import type { BorderRule } from '../graph/pixel-function.js';
 import type { LaunchArguments, RoutinePlan, StoredImage, Traits } from '../index.js';
 import { BLOCKS, kernelsOf, planesOf, type Structure } from './kernels.js';
 import {

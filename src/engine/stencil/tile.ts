@@ -2,7 +2,7 @@
 
 import type { DType } from '../../image/dtype.js';
 import type { Memory, Value } from '../../kernel/index.js';
-import type { BorderRule } from '../graph/border.js';
+import type { BorderRule } from '../graph/pixel-function.js';
 import type { PlacedPlane } from './layout.js';
 import type { Machine } from './plane.js';
 import type { Range } from './sweep.js';

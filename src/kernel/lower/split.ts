@@ -4,7 +4,7 @@ import { internalError } from '../../image/errors.js';
 import { Builder, builder, type Rewrite, trace } from '../builder.js';
 import { barrier, breakIf, loop, Variable, when } from '../control.js';
 import type { Block, Instruction, Loop, Region, Slot, Type } from '../ir.js';
-import type { Kernel } from '../kernel.js';
+import type { KernelSource } from '../kernel.js';
 import type { Value } from '../value.js';
 import { type LiveCode, removeDeadCode } from './dead-code.js';
 import { type Rule, rewriteWith } from './fallbacks.js';
@@ -25,20 +25,11 @@ export interface LoweredKernel extends LiveCode {
   readonly groupSize: number;
 }
 
-function groupSizeOf<Variant>({ groupSize = 256 }: Kernel<Variant>, variant: Variant): number {
-  return typeof groupSize === 'number' ? groupSize : groupSize(variant);
-}
-
 /** Traces a kernel with only the operations that the rule accepts, then splits it. */
-export function lowerKernel<Variant, Parts>(
-  kernel: Kernel<Variant>,
-  variant: Variant,
-  rule: Rule,
-  splitter: Splitter<Parts>,
-): LoweredKernel {
-  const groupSize = groupSizeOf(kernel, variant);
+export function lowerKernel<Parts>(kernel: KernelSource, rule: Rule, splitter: Splitter<Parts>): LoweredKernel {
+  const { groupSize } = kernel;
   const rewrite = rewriteWith(rule);
-  const portable = removeDeadCode(trace(new Builder(groupSize, rewrite), () => kernel.body(variant)));
+  const portable = removeDeadCode(trace(new Builder(groupSize, rewrite), kernel.body));
   // Splitting spells narrow lanes with 32-bit operations, which the target may lack in turn.
   const rewriteScalars: Rewrite = (request) =>
     request.lanes === 1 && request.args.every((arg) => arg.lanes === 1) ? rewrite(request) : undefined;

@@ -2,7 +2,6 @@
 
 import {
   consecutive,
-  hostImage,
   Keyed,
   keyOf,
   PIXEL_ALIGNMENT,
@@ -11,8 +10,9 @@ import {
   type Position,
   pixelImage,
   type Source,
+  tableImage,
 } from '../../engine/index.js';
-import { bytesOfArray, type DType, newArray, saturateNumber } from '../../image/dtype.js';
+import { type DType, newArray, saturateNumber } from '../../image/dtype.js';
 import { Image, type Shape } from '../../image/image.js';
 import { constant, laneOf, type Value } from '../../kernel/index.js';
 
@@ -89,11 +89,11 @@ function imageOfList(numbers: readonly number[], dtype: DType): Image {
   const data = newArray(dtype, numbers.length + PIXEL_ALIGNMENT);
   for (let at = 0; at < data.length; at++) data[at] = numbers[at % numbers.length];
   const shape = { dtype, width: 1, height: 1, channels: data.length, batch: 1 };
-  return hostImage(shape, bytesOfArray(data), { borrow: true });
+  return tableImage(shape, data);
 }
 
 function listAt(list: Source, at: Position): Value {
-  if (!at.place?.run || at.lanes > PIXEL_ALIGNMENT) return list.at(at);
+  if (!at.address?.run || at.lanes > PIXEL_ALIGNMENT) return list.at(at);
   const zero = constant(0, 'i32');
   const channels = consecutive(laneOf(at.channelIndex(), 0), at.lanes);
   return list.at(at.move({ x: zero, y: zero, batch: zero }).withChannels([channels]));

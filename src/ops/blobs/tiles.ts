@@ -1,5 +1,6 @@
 // The first stage of labelling: regions within tiles. Each run then points at its tile's root, which holds the size.
 
+import type { Kernel } from '../../engine/index.js';
 import {
   argument,
   barrier,
@@ -8,7 +9,6 @@ import {
   constant,
   forRange,
   groupIndex,
-  type Kernel,
   localIndex,
   min,
   output,

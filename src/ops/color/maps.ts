@@ -1,7 +1,7 @@
 // Colour maps of 256 entries, as hexadecimal RGB. The values are the published ones: Turbo is by Anton Mikhailov
 // (Copyright 2019 Google LLC, Apache-2.0); Viridis and Inferno are by Nathaniel Smith, Stéfan van der Walt and Eric Firing (CC0).
 
-import { hostImage } from '../../engine/index.js';
+import { tableImage } from '../../engine/index.js';
 import type { Image } from '../../image/image.js';
 
 /** The colours that `colorize` draws with, from the lowest value to the highest. */
@@ -77,9 +77,7 @@ export function paletteOf(map: ColorMap): Image<'u8'> {
     const color = entries ? Number.parseInt(entries[level], 16) : level * 0x010101;
     bytes.set([color >> 16, (color >> 8) & 0xff, color & 0xff], 4 * level);
   }
-  const palette = hostImage({ dtype: 'u8', width: LEVELS + 1, height: 1, channels: 4, batch: 1 }, bytes, {
-    borrow: true,
-  });
+  const palette = tableImage({ dtype: 'u8', width: LEVELS + 1, height: 1, channels: 4, batch: 1 }, bytes);
   palettes.set(map, palette);
   return palette;
 }

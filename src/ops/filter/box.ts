@@ -1,15 +1,12 @@
-import { type Border, checkBorder, type Outside } from '../../engine/graph/border.js';
-import { PIXEL_ALIGNMENT, type PixelFunction, pixelImage, type Routine, routineImage } from '../../engine/index.js';
+import { type Border, checkBorder, type Outside, type Routine, routineImage } from '../../engine/index.js';
 import { type Area, mapped, readableAs, type Stencil } from '../../engine/stencil/plane.js';
 import { runStencil } from '../../engine/stencil/run.js';
 import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
-import { roundUp } from '../../image/integers.js';
-import { argument, type Value } from '../../kernel/index.js';
-import { pad } from '../layout/crop.js';
-import { integral } from '../scan/integral.js';
+import { argument } from '../../kernel/index.js';
 import { type Mean, meanFor, meanOf, sumTypeOf } from './box-mean.js';
+import { meanFromTable, suitsTable } from './box-table.js';
 import { checkBlurSize, checkPerAxis, type PerAxis } from './options.js';
 import { type Fold, foldedPlane, passAreas, termsOf } from './sliding.js';
 
@@ -27,12 +24,6 @@ interface BoxPass {
   /** On the last pass. */
   readonly mean?: Mean;
 }
-
-/** From this width plus height, the four corners of a summed-area table cost the CPU half as much as sliding sums. */
-const MIN_TABLE_REACH = 128;
-
-/** Every WebGPU adapter can bind this much. Sliding sums take larger images in bands. */
-const MAX_TABLE_BYTES = 128 * 2 ** 20;
 
 const boxSum: Stencil<BoxPass> = {
   name: 'boxSum',
@@ -59,35 +50,6 @@ const boxMean: Routine<{ width: number; height: number } & Outside> = {
     runStencil(plan, { stencil: boxSum, passes, rule, fills: [fill, fill * height], arguments: numbers });
   },
 };
-
-/** The table's sums may have wrapped, which cancels out where a box's own sum fits. */
-const cornerMean: PixelFunction<Mean> = {
-  name: 'boxBlur',
-  reads: 'many',
-  cost: 16,
-  compute({ at, inputs: [table], variant, number }) {
-    const [right, bottom] = [at.x.add(number('width', 'i32')), at.y.add(number('height', 'i32'))];
-    const rowSum = (y: Value): Value => table.at(at.move({ x: right, y })).sub(table.at(at.move({ y })));
-    return meanOf(rowSum(bottom).sub(rowSum(at.y)), variant, number);
-  },
-};
-
-function suitsTable({ dtype, width, height, channels, batch }: Image, boxWidth: number, boxHeight: number): boolean {
-  const bytes = 4 * roundUp(width + boxWidth, PIXEL_ALIGNMENT) * (height + boxHeight) * channels * batch;
-  const isExact = sumTypeOf(dtype, boxWidth * boxHeight) === 'i32';
-  return isExact && boxWidth + boxHeight >= MIN_TABLE_REACH && bytes <= MAX_TABLE_BYTES;
-}
-
-function meanFromTable<T extends DType>(image: Image<T>, width: number, height: number, border: Border): Image<T> {
-  const [left, top, count] = [width >> 1, height >> 1, width * height];
-  const padded = pad(image, { left, top, right: width - 1 - left, bottom: height - 1 - top, border });
-  return pixelImage(cornerMean, {
-    shape: image,
-    inputs: [integral(padded, { dtype: 'i32' })],
-    variant: meanFor(image.dtype, count),
-    numbers: { width, height, count, reciprocal: 1 / count },
-  });
-}
 
 /** The mean of each channel over a box. For integers it is exact, and rounded half to even. */
 export function boxBlur<T extends DType>(image: Image<T>, options?: BoxOptions): Image<T> {

@@ -1,7 +1,6 @@
 // Plans a correlation, for the filters that are one: the precision of its sums, and its passes.
 
-import type { Outside } from '../../engine/graph/border.js';
-import type { RoutinePlan } from '../../engine/index.js';
+import type { Outside, RoutinePlan } from '../../engine/index.js';
 import type { Area } from '../../engine/stencil/plane.js';
 import { runStencil } from '../../engine/stencil/run.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';

@@ -1,5 +1,4 @@
-import { type Border, checkBorder, type Outside } from '../../engine/graph/border.js';
-import { type Routine, routineImage } from '../../engine/index.js';
+import { type Border, checkBorder, type Outside, type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, saturateNumber } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';

@@ -1,7 +1,6 @@
 // Medians by networks of minima and maxima. Whatever the median does not depend on is dropped as dead code.
 
-import { type Border, checkBorder, type Outside } from '../../engine/graph/border.js';
-import { type Routine, routineImage } from '../../engine/index.js';
+import { type Border, checkBorder, type Outside, type Routine, routineImage } from '../../engine/index.js';
 import { comparedAs, eachRow, fewestLanes, isEmulated, type Stencil, usualLanes } from '../../engine/stencil/plane.js';
 import { runStencil } from '../../engine/stencil/run.js';
 import { Checks } from '../../image/checks.js';

@@ -1,5 +1,6 @@
 // Resizing blends rows, then columns, by the tables of resize-taps.ts.
 
+import type { Kernel } from '../../engine/index.js';
 import { consecutive, type ItemKernel } from '../../engine/index.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
 import { chunksOf, times } from '../../image/integers.js';
@@ -14,7 +15,6 @@ import {
   groupIndex,
   input,
   interleave,
-  type Kernel,
   min,
   output,
   select,

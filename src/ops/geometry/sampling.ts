@@ -2,8 +2,8 @@
 //
 // A function that samples declares `reads: 'many'` for the image, `cost: samplingCost(…)`, and `slanted` if it rotates.
 
-import { type Border, type BorderRule, checkBorder, isOutside, sampleAnywhere } from '../../engine/graph/border.js';
 import type { Position, Source } from '../../engine/index.js';
+import { type Border, type BorderRule, checkBorder, isOutside, sampleAnywhere } from '../../engine/index.js';
 import type { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';

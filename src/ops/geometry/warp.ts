@@ -1,8 +1,8 @@
 // Warps: each output pixel samples the input at a point that a matrix or a pair of maps gives.
 
-import { hostImage, type PixelContext, type PixelFunction, pixelImage } from '../../engine/index.js';
+import { type PixelContext, type PixelFunction, pixelImage, tableImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
-import { bytesOfArray, type DType, newArray } from '../../image/dtype.js';
+import { type DType, newArray } from '../../image/dtype.js';
 import { type Image, type Shape, shapeOf } from '../../image/image.js';
 import { times } from '../../image/integers.js';
 import { constant, min, select, type Value } from '../../kernel/index.js';
@@ -112,7 +112,7 @@ function matrixTable(matrices: readonly number[][], dtype: Precision): Image {
   const shape = { dtype, width: matrices[0].length, height: matrices.length, channels: 1, batch: 1 };
   const table = newArray(dtype, shape.width * shape.height);
   table.set(matrices.flat());
-  return hostImage(shape, bytesOfArray(table), { borrow: true });
+  return tableImage(shape, table);
 }
 
 function warp<T extends DType>(check: Checks, entries: 6 | 9, image: Image<T>, given: unknown, options?: WarpOptions) {

@@ -1,7 +1,13 @@
 // Cutting an image down, and extending it.
 
-import { type Border, type BorderRule, checkBorder, sampleWithBorder } from '../../engine/graph/border.js';
-import { type PixelFunction, pixelImage } from '../../engine/index.js';
+import {
+  type Border,
+  type BorderRule,
+  checkBorder,
+  type PixelFunction,
+  pixelImage,
+  sampleWithBorder,
+} from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';

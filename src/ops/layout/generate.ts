@@ -1,8 +1,8 @@
 // Images made from nothing but their coordinates. They take no memory when fused.
 
-import { hostImage, MAX_UNROLLED_CHANNELS, type PixelFunction, pixelImage } from '../../engine/index.js';
+import { MAX_UNROLLED_CHANNELS, type PixelFunction, pixelImage, tableImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
-import { bytesOfArray, type DType, newArray, saturateNumber } from '../../image/dtype.js';
+import { type DType, newArray, saturateNumber } from '../../image/dtype.js';
 import { AXES, type Axis, type Image, type Shape } from '../../image/image.js';
 import { constant, select } from '../../kernel/index.js';
 import { mapAlong } from './axes.js';
@@ -61,7 +61,7 @@ export function full<T extends DType = 'f32'>(
   if (values.length <= MAX_UNROLLED_CHANNELS) return pixelImage(filled, { shape, numbers: { values } });
   const data = newArray(shape.dtype, values.length);
   data.set(values);
-  const pixel = hostImage({ ...shape, width: 1, height: 1, batch: 1 }, bytesOfArray(data), { borrow: true });
+  const pixel = tableImage({ ...shape, width: 1, height: 1, batch: 1 }, data);
   return pixelImage(repeatedPixel, { shape, inputs: [pixel] });
 }
 

@@ -1,15 +1,19 @@
 // Gathering along an axis.
 
-import { type Border, type BorderRule, checkBorder, indexWithin, isOutside } from '../../engine/graph/border.js';
 import {
-  hostImage,
+  type Border,
+  type BorderRule,
+  checkBorder,
+  indexWithin,
+  isOutside,
   MAX_UNROLLED_CHANNELS,
   type PixelContext,
   type PixelFunction,
   pixelImage,
+  tableImage,
 } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
-import { bytesOfArray, DTYPES, type DType, dtypeOfArray, isFloat, rangeOf } from '../../image/dtype.js';
+import { DTYPES, type DType, dtypeOfArray, isFloat, rangeOf } from '../../image/dtype.js';
 import { AXES, type Axis, Image, LENGTH_ALONG, shapeOf } from '../../image/image.js';
 import { select, type Value } from '../../kernel/index.js';
 import { inRow, lengthAlong, mapAlong, moveAlong } from './axes.js';
@@ -54,7 +58,7 @@ function indexImage(check: Checks, indices: unknown): Image {
   }
   const data = Int32Array.from(list, (index, at) => check.integer(`indices[${at}]`, index, rangeOf('i32')));
   const shape = { dtype: 'i32', width: data.length, height: 1, channels: 1, batch: 1 } as const;
-  return hostImage(shape, bytesOfArray(data), { borrow: true });
+  return tableImage(shape, data);
 }
 
 /**

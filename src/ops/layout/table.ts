@@ -1,7 +1,6 @@
 // Look-up tables.
 
-import { indexWithin } from '../../engine/graph/border.js';
-import { hostImage, type PixelFunction, pixelImage } from '../../engine/index.js';
+import { indexWithin, type PixelFunction, pixelImage, tableImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import {
   bytesOfArray,
@@ -33,7 +32,7 @@ const tabulated: PixelFunction = {
   },
 };
 
-function tableImage(check: Checks, table: unknown, dtypeOfNumbers: DType): Image {
+function checkTable(check: Checks, table: unknown, dtypeOfNumbers: DType): Image {
   if (table instanceof Image) {
     if (table.height * table.batch > 1) throw check.invalid('table', 'an image with one row', table, 'SHAPE_MISMATCH');
     return table;
@@ -44,10 +43,10 @@ function tableImage(check: Checks, table: unknown, dtypeOfNumbers: DType): Image
     throw check.invalid('table', 'one or more numbers in an array, or an image', table);
   const shape = { dtype, width: entries.length, height: 1, channels: 1, batch: 1 };
   check.withinLimit(shape);
-  if (!Array.isArray(table)) return hostImage(shape, bytesOfArray(table as PixelArray), { borrow: false });
+  if (!Array.isArray(table)) return tableImage(shape, new Uint8Array(bytesOfArray(table as PixelArray)));
   const data = newArray(dtype, table.length);
   for (const [at, entry] of table.entries()) data[at] = saturateNumber(check.anyNumber(`table[${at}]`, entry), dtype);
-  return hostImage(shape, bytesOfArray(data), { borrow: true });
+  return tableImage(shape, data);
 }
 
 /**
@@ -61,7 +60,7 @@ export function applyTable<T extends DType>(image: Image, table: Image<T>): Imag
 export function applyTable(image: Image, table: readonly number[] | PixelArray | Image): Image {
   const check = new Checks('applyTable');
   check.image('image', image, { dtypes: DTYPES.filter((dtype) => !isFloat(dtype)) });
-  const entries = tableImage(check, table, image.dtype);
+  const entries = checkTable(check, table, image.dtype);
   if (image.channels > 1) check.image('table', entries, { channels: [1, image.channels] });
   const shape = { ...shapeOf(image), dtype: entries.dtype, channels: Math.max(image.channels, entries.channels) };
   return pixelImage(tabulated, { shape, inputs: [image, entries] });

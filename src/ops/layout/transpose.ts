@@ -38,7 +38,7 @@ const transposed: PixelFunction = {
   name: 'transpose',
   reads: 'transposed',
   compute({ at, inputs: [image] }) {
-    const block = at.place?.block;
+    const block = at.address?.block;
     if (!block || at.channels.some((channel) => typeof channel !== 'number' && channel.lanes > 1)) {
       return image.at(at.move({ x: at.y, y: at.x }));
     }

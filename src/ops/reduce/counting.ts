@@ -1,5 +1,6 @@
 // The kernels of a histogram. A chunk of one image is counted in a private table, which is then added to the result.
 
+import type { Kernel } from '../../engine/index.js';
 import { consecutive, type Expression, type ItemKernel, openExpression } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import {
@@ -10,7 +11,6 @@ import {
   forStep,
   groupIndex,
   integerArguments,
-  type Kernel,
   lanesOf,
   localIndex,
   min,

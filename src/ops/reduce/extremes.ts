@@ -1,6 +1,7 @@
 // Finds the smallest and the largest element in one pass. It remembers only the block in which each first occurs, and
 // searches those two blocks at the end, so the inner loop is no more than a minimum and a maximum.
 
+import type { Kernel } from '../../engine/index.js';
 import { type Expression, type ItemKernel, openExpression } from '../../engine/index.js';
 import type { DType } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
@@ -16,7 +17,6 @@ import {
   globalIndex,
   groupIndex,
   input,
-  type Kernel,
   laneIndices,
   localIndex,
   loop,

@@ -1,6 +1,7 @@
 // The kernels of a reduction. They see memory as rows of aligned runs, and a line's elements as a range of those rows,
 // whose first and last may also hold other elements. A piece of work is one column of runs, in one chunk of rows.
 
+import type { Kernel } from '../../engine/index.js';
 import { consecutive, type ItemKernel } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import {
@@ -16,7 +17,6 @@ import {
   integerArguments,
   integerOf,
   isNarrow,
-  type Kernel,
   laneIndices,
   localIndex,
   loop,

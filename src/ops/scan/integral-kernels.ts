@@ -1,6 +1,7 @@
 // Integrals in bands of rows. A first pass sums each band's columns; scanned both ways, those sums are the integral's row
 // above each band. The second pass adds each row's running sum to the row above, so the result is written only once.
 
+import type { Kernel } from '../../engine/index.js';
 import { consecutive, type Expression, type ItemKernel, openExpression, Position } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import {
@@ -15,7 +16,6 @@ import {
   input,
   integerArguments,
   isNarrow,
-  type Kernel,
   min,
   output,
   slice,

@@ -1,7 +1,7 @@
 // The kernels of a scan. They see each line as rows of runs. A piece of work is one column of runs in one chunk of rows,
 // and needs only the carry: what the chunks before it come to.
 
-import type { ItemKernel } from '../../engine/index.js';
+import type { ItemKernel, Kernel } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import {
   argument,
@@ -12,7 +12,6 @@ import {
   globalIndex,
   input,
   integerArguments,
-  type Kernel,
   max,
   min,
   output,

@@ -4,6 +4,7 @@
 // Totals form a tree, with a team's size as its radix: the last tile under a node publishes the node's total too. A tile
 // then combines a few nodes of each level, always in the same order, so floats round alike on every run.
 
+import type { Kernel } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import {
   argument,
@@ -14,7 +15,6 @@ import {
   deinterleave,
   forRange,
   interleave,
-  type Kernel,
   localIndex,
   loop,
   type Memory,

@@ -1,7 +1,7 @@
 // IR → PTX, for the NVIDIA driver to assemble.
 
 import { bitsOf, isInteger, isNarrow } from '../../kernel/ir.js';
-import type { Kernel } from '../../kernel/kernel.js';
+import type { KernelSource } from '../../kernel/kernel.js';
 import type { Rule } from '../../kernel/lower/fallbacks.js';
 import { GpuSplitter } from '../../kernel/lower/gpu-splitter.js';
 import { lowerKernel } from '../../kernel/lower/split.js';
@@ -43,15 +43,11 @@ function ruleFor(capability: number): Rule {
   };
 }
 
-export function compilePtx<Variant>(
-  kernel: Kernel<Variant>,
-  variant: Variant,
-  gpuCapability: number,
-): Compiled<string> {
+export function compilePtx(kernel: KernelSource, gpuCapability: number): Compiled<string> {
   const { capability, version } =
     TARGETS.find((target) => target.capability <= gpuCapability) ?? TARGETS[TARGETS.length - 1];
   const features = { permutes: true, packedHalves: capability >= 90, packedAbsDiff: true, narrowLoads: true };
-  const lowered = lowerKernel(kernel, variant, ruleFor(capability), new GpuSplitter(features));
+  const lowered = lowerKernel(kernel, ruleFor(capability), new GpuSplitter(features));
   const signature = signatureOf(lowered);
   const header = `.version ${version}\n.target sm_${capability}\n.address_size 64\n`;
   return { code: header + printPtx(lowered, signature), signature };

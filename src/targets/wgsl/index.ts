@@ -1,7 +1,7 @@
 // IR → WGSL.
 
 import { bitsOf, isInteger, isNarrow } from '../../kernel/ir.js';
-import type { Kernel } from '../../kernel/kernel.js';
+import type { KernelSource } from '../../kernel/kernel.js';
 import type { Rule } from '../../kernel/lower/fallbacks.js';
 import { GpuSplitter } from '../../kernel/lower/gpu-splitter.js';
 import { lowerKernel } from '../../kernel/lower/split.js';
@@ -54,13 +54,9 @@ function ruleFor({ subgroupSizes, packedDot }: WgslFeatures): Rule {
   };
 }
 
-export function compileWgsl<Variant>(
-  kernel: Kernel<Variant>,
-  variant: Variant,
-  features: WgslFeatures,
-): Compiled<string> {
+export function compileWgsl(kernel: KernelSource, features: WgslFeatures): Compiled<string> {
   const splitter = new GpuSplitter({ permutes: false, packedHalves: false, packedAbsDiff: false, narrowLoads: false });
-  const lowered = lowerKernel(kernel, variant, ruleFor(features), splitter);
+  const lowered = lowerKernel(kernel, ruleFor(features), splitter);
   const signature = signatureOf(lowered);
   return { code: printWgsl(lowered, signature), signature };
 }

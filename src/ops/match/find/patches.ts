@@ -1,7 +1,6 @@
 // Equal rectangles from many places in an image, as a batch.
 
-import { sampleWithBorder } from '../../../engine/graph/border.js';
-import { fromPixels, type PixelFunction, Position, pixelImage } from '../../../engine/index.js';
+import { fromPixels, type PixelFunction, Position, pixelImage, sampleWithBorder } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { chunksOf } from '../../../image/integers.js';
 import { constant } from '../../../kernel/index.js';

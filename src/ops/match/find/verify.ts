@@ -5,8 +5,14 @@
 // as glyphs do when they snap to another grid. What is left is compared with the difference that the region's own edges
 // would make if they moved: little is tolerated on flat ground, and more where there is text.
 
-import { sampleWithBorder } from '../../../engine/graph/border.js';
-import { type ItemKernel, type PixelFunction, pixelImage, type Routine, routineImage } from '../../../engine/index.js';
+import {
+  type ItemKernel,
+  type PixelFunction,
+  pixelImage,
+  type Routine,
+  routineImage,
+  sampleWithBorder,
+} from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { ceilDivide } from '../../../image/integers.js';
 import {

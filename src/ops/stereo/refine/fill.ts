@@ -1,7 +1,6 @@
 // Fills a map's holes along rows. Most holes are background that only the left camera saw.
 
-import { isOutside } from '../../../engine/graph/border.js';
-import { type PixelFunction, pixelImage } from '../../../engine/index.js';
+import { isOutside, type PixelFunction, pixelImage } from '../../../engine/index.js';
 import { shapeOf } from '../../../image/image.js';
 import { max, min, select, type Value } from '../../../kernel/index.js';
 import { scan } from '../../scan/scan.js';

@@ -1,7 +1,6 @@
 // Steps on disparity maps, which are u16 sixteenths of a pixel above the least disparity until the last.
 
-import { isOutside } from '../../../engine/graph/border.js';
-import { type PixelFunction, type Position, pixelImage } from '../../../engine/index.js';
+import { isOutside, type PixelFunction, type Position, pixelImage } from '../../../engine/index.js';
 import { type Image, type Shape, shapeOf } from '../../../image/image.js';
 import { clamp, constant, select, type Value } from '../../../kernel/index.js';
 import { SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';

@@ -1,7 +1,6 @@
 // Each pixel's large penalty P2 for arriving from each direction, a byte each. It is 0 where a path starts.
 
-import { isOutside } from '../../../engine/graph/border.js';
-import { type PixelFunction, pixelImage } from '../../../engine/index.js';
+import { isOutside, type PixelFunction, pixelImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { chunksOf } from '../../../image/integers.js';
 import { constant, interleave, max, select, type Value } from '../../../kernel/index.js';

@@ -1,8 +1,7 @@
 // The costs of one row. The right census is split into planes of nibbles, reversed, so that 16 disparities are 16
 // consecutive bytes, and each nibble of a left pixel becomes a 16-entry table of its distances.
 
-import { isOutside } from '../../../../engine/graph/border.js';
-import { consecutive } from '../../../../engine/index.js';
+import { consecutive, isOutside } from '../../../../engine/index.js';
 import { nextPowerOfTwo, times } from '../../../../image/integers.js';
 import {
   constant,

@@ -1,7 +1,8 @@
 // A launch sweeps one band, and works on the rows of its neighbour. Workers that finish their strips early take more of
 // the rows, so a slow core holds the others up far less than if each had a launch of its own.
 
-import { argument, groupIndex, type Kernel, type Value, when } from '../../../../kernel/index.js';
+import type { Kernel } from '../../../../engine/index.js';
+import { argument, groupIndex, type Value, when } from '../../../../kernel/index.js';
 import type { CpuVariant } from './chunks.js';
 import { costRow } from './costs.js';
 import { sweepStrip } from './sweep.js';

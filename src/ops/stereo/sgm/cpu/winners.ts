@@ -1,8 +1,7 @@
 // Finishes one row: its own two paths, the sum of all paths, and each view's winners.
 // A key is 16 bits: a summed cost above its disparity's place in a block of 64. The least key is the block's winner.
 
-import { isOutside } from '../../../../engine/graph/border.js';
-import { consecutive } from '../../../../engine/index.js';
+import { consecutive, isOutside } from '../../../../engine/index.js';
 import { ceilDivide, chunksOf, roundUp, times } from '../../../../image/integers.js';
 import {
   argument,

@@ -1,7 +1,6 @@
 // The cost volume of a band: a byte for each pixel and disparity.
 
-import { isOutside } from '../../../../engine/graph/border.js';
-import { consecutive, type ItemKernel } from '../../../../engine/index.js';
+import { consecutive, type ItemKernel, isOutside } from '../../../../engine/index.js';
 import {
   clamp,
   constant,

@@ -1,6 +1,7 @@
 // Aggregation: one team walks each path, with its costs in registers. All directions run in one launch.
 
-import { isOutside } from '../../../../engine/graph/border.js';
+import type { Kernel } from '../../../../engine/index.js';
+import { isOutside } from '../../../../engine/index.js';
 import { ceilDivide, times } from '../../../../image/integers.js';
 import {
   argument,
@@ -10,7 +11,6 @@ import {
   groupIndex,
   input,
   integerArguments,
-  type Kernel,
   localIndex,
   loop,
   type Memory,

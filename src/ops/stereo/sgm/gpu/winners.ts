@@ -1,7 +1,7 @@
 // Sums the paths and picks each view's winner. A team walks a stretch of a row, one pixel at a time.
 
-import { isOutside } from '../../../../engine/graph/border.js';
-import { consecutive, type ItemKernel } from '../../../../engine/index.js';
+import type { Kernel } from '../../../../engine/index.js';
+import { consecutive, type ItemKernel, isOutside } from '../../../../engine/index.js';
 import { times } from '../../../../image/integers.js';
 import {
   constant,
@@ -11,7 +11,6 @@ import {
   input,
   integerArguments,
   interleave,
-  type Kernel,
   laneIndices,
   laneOf,
   lanesOf,

@@ -1,0 +1,132 @@
+// The kinds of parameter that kernels declare, as `param.i32`, `param.input('u8')` and so on.
+
+import type { DType } from '../../image/dtype.js';
+import { Divisor, divisorFactors } from '../../kernel/divisor.js';
+import type { Element, Region } from '../../kernel/ir.js';
+import { argument } from '../../kernel/kernel.js';
+import { input as inputMemory, type Memory, output as outputMemory } from '../../kernel/memory.js';
+import type { Value } from '../../kernel/value.js';
+import type { Coordinates } from '../graph/position.js';
+import type { Deferred } from './deferred.js';
+import type { Expression, FusedInput } from './expression.js';
+import { type Grid, isPadded, PIXEL_ALIGNMENT, type PlanBuffer, type StoredImage } from './layout.js';
+import { givenAs, group, list, type Parameter, seenAs } from './parameter.js';
+import { openExpression, type Reader } from './reader.js';
+
+export { givenAs, group, list, optional, seenAs } from './parameter.js';
+
+export type NumberArgument = number | Deferred<number>;
+
+/** A number or a buffer whose type depends on the variant. */
+export interface Untyped<View> {
+  as(element: View extends Memory ? Element : DType): View;
+}
+
+function single<Argument extends NumberArgument | PlanBuffer, View>(
+  open: (name: string) => View,
+): Parameter<Argument, View> {
+  return { bind: (name, given, bindings) => void bindings.set(name, given), open };
+}
+
+function scalar(dtype: DType): Parameter<NumberArgument, Value> {
+  return single((name) => argument(name, dtype));
+}
+
+/** A number must fit its type. */
+export const u8 = scalar('u8');
+export const u16 = scalar('u16');
+export const i32 = scalar('i32');
+export const u32 = scalar('u32');
+export const f32 = scalar('f32');
+export const f64 = scalar('f64');
+
+export const number: Parameter<NumberArgument, Untyped<Value>> = single((name) => ({
+  as: (dtype) => argument(name, dtype),
+}));
+
+/** A choice made at run time, unlike one in the variant. */
+export const flag: Parameter<boolean, Value> = givenAs(
+  seenAs(i32, (value) => value.ne(0)),
+  Number,
+);
+
+/** An i32 from which loads and stores learn their alignment. */
+export function multipleOf(multiple: number): Parameter<NumberArgument, Value> {
+  return seenAs(i32, (value) => value.assumeMultipleOf(multiple));
+}
+
+/** A whole number above 0, to divide by without a division. */
+export const divisor: Parameter<number, Divisor> = givenAs(
+  seenAs(list(u32), (factors) => new Divisor(factors)),
+  divisorFactors,
+);
+
+/** A buffer that nothing writes during the launch. */
+export function input(): Parameter<PlanBuffer, Untyped<Memory>>;
+export function input(element: Element): Parameter<PlanBuffer, Memory>;
+export function input(element: Element = 'u8'): Parameter<PlanBuffer, Memory> {
+  return single((name) => inputMemory(name, element));
+}
+
+/** A buffer to write and read. */
+export function output(): Parameter<PlanBuffer, Untyped<Memory>>;
+export function output(element: Element, options?: Pick<Region, 'streaming'>): Parameter<PlanBuffer, Memory>;
+export function output(element: Element = 'u8', options?: Pick<Region, 'streaming'>): Parameter<PlanBuffer, Memory> {
+  return single((name) => outputMemory(name, element, options));
+}
+
+/** A stored image in a kernel. Its dtype, and whether its rows are padded, are known when the kernel is built. */
+export interface ImageView {
+  readonly dtype: DType;
+  readonly elements: Memory;
+  readonly width: Value;
+  readonly height: Value;
+  readonly channels: Value;
+  readonly batch: Value;
+  /** From one row to the next, in pixels and in elements. */
+  readonly rowPixels: Value;
+  readonly pitch: Value;
+  /** The index of a row's first element. Without `batch`, y counts the rows of all images. */
+  rowStart(y: Value, batch?: Value): Value;
+}
+
+const LENGTHS = ['width', 'height', 'channels', 'batch', 'rowPixels', 'pitch'] as const;
+
+function image(memoryOf: (name: string, dtype: DType) => Memory): Parameter<StoredImage, ImageView> {
+  return {
+    bind(name, stored, bindings) {
+      bindings.set(name, stored.buffer);
+      for (const length of LENGTHS) bindings.set(`${name}.${length}`, stored[length]);
+      return [stored.dtype, isPadded(stored) ? PIXEL_ALIGNMENT : 1];
+    },
+    open(name, [dtype, alignment]: [DType, number]) {
+      const [width, height, channels, batch, ...steps] = LENGTHS.map((length) => argument(`${name}.${length}`));
+      const [rowPixels, pitch] = steps.map((step) => step.assumeMultipleOf(alignment));
+      const rowStart = (y: Value, within?: Value): Value => (within ? within.mul(height).add(y) : y).mul(pitch);
+      return { dtype, elements: memoryOf(name, dtype), width, height, channels, batch, rowPixels, pitch, rowStart };
+    },
+  };
+}
+
+export const inputImage = image(inputMemory);
+export const outputImage = image(outputMemory);
+
+/** An image that the kernel computes as it reads. */
+export const fused: Parameter<FusedInput, Reader> = {
+  bind(name, { expression, bindings: own }, bindings) {
+    for (const [field, value] of own) bindings.set(`${name}.${field}`, value);
+    return expression;
+  },
+  open: (name, expression: Expression) => openExpression(expression, name),
+};
+
+/** Seen as the way from a tile's number to its column and row in the grid, and its image. */
+export const grid: Parameter<Pick<Grid, 'across' | 'down'>, (index: Value) => Coordinates> = seenAs(
+  group({ across: divisor, down: divisor }),
+  ({ across, down }) =>
+    (index) => {
+      const { quotient: row, remainder: x } = across.divide(index);
+      const { quotient: batch, remainder: y } = down.divide(row);
+      return { x, y, batch };
+    },
+);
