@@ -1,8 +1,7 @@
 // stereoMatch: the stages of semi-global matching, in order.
 
-import { type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
-import { type Image, shapeOf } from '../../image/image.js';
+import type { Image } from '../../image/image.js';
 import { medianBlur } from '../filter/median.js';
 import { splitChannels } from '../layout/channels.js';
 import { flip } from '../layout/flip.js';
@@ -12,32 +11,22 @@ import { fillHoles } from './refine/fill.js';
 import { applyMask, consistentLeftView, type DisparityMap, toDisparities } from './refine/maps.js';
 import { removeSpeckles } from './refine/speckles.js';
 import { matchingCensus, paddedGray, STEREO_INPUT } from './sgm/census.js';
-import { planOnCpu } from './sgm/cpu/schedule.js';
-import { planOnGpu } from './sgm/gpu/schedule.js';
 import { eightBitsLike } from './sgm/guide.js';
-import { type MatchSettings, PENALTY_SCALE, SUBPIXELS } from './sgm/path-cost.js';
+import { PENALTY_SCALE, SUBPIXELS } from './sgm/path-cost.js';
 import { penaltyImage } from './sgm/penalties.js';
-
-/** From both views' census and the penalties to the winners: the left view's in channel 0, and the right's in 1. */
-const semiGlobalMatching: Routine<MatchSettings> = {
-  name: 'stereoMatch',
-  plan: (plan, settings) => (plan.traits.schedule === 'gpu' ? planOnGpu : planOnCpu)(plan, settings),
-};
+import { winnersOf } from './sgm/winners.js';
 
 function matchLeftView(left: Image, right: Image, options: CheckedOptions): Image<'f32'> {
   const { disparities, minDisparity, paths, uniqueness, subpixel, mask, speckleSize } = options;
   const [smallPenalty, largePenalty] = [options.p1, options.p2].map((penalty) => Math.round(penalty / PENALTY_SCALE));
   const gray = paddedGray(left);
   const eightBits = eightBitsLike(gray);
-  const views = routineImage(semiGlobalMatching, {
-    shape: { ...shapeOf(left), dtype: 'u16', channels: 2 },
-    inputs: [
-      matchingCensus(left, gray),
-      matchingCensus(right, paddedGray(right)),
-      penaltyImage(left, eightBits(gray), smallPenalty, largePenalty),
-    ],
-    settings: { disparities, minDisparity, paths, smallPenalty, uniqueness, subpixel },
-  });
+  const views = winnersOf(
+    matchingCensus(left, gray),
+    matchingCensus(right, paddedGray(right)),
+    penaltyImage(left, eightBits(gray), smallPenalty, largePenalty),
+    { disparities, minDisparity, paths, smallPenalty, uniqueness, subpixel },
+  );
 
   const masked = (map: DisparityMap): DisparityMap =>
     mask ? applyMask(map, mask, options.view === 'right', minDisparity) : map;
