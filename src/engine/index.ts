@@ -37,6 +37,7 @@ export * as param from './plan/param.js';
 export type { Given, Parameter, Seen } from './plan/parameter.js';
 export { openExpression, type Reader } from './plan/reader.js';
 export type { Routine, RoutinePlan } from './plan/routine.js';
+export type { Launcher } from './plan/steps.js';
 export { EVALUATION_OPTIONS, type EvaluationOptions } from './run/evaluate.js';
 export { keepImages } from './run/keep.js';
 export type { KeptImage } from './run/kept.js';

@@ -1,6 +1,7 @@
 // The kinds of parameter that kernels declare, as `param.i32`, `param.input('u8')` and so on.
 
 import type { DType } from '../../image/dtype.js';
+import { times } from '../../image/integers.js';
 import { Divisor, divisorFactors } from '../../kernel/divisor.js';
 import type { Element, Region } from '../../kernel/ir.js';
 import { argument } from '../../kernel/kernel.js';
@@ -50,15 +51,20 @@ export const flag: Parameter<boolean, Value> = givenAs(
   Number,
 );
 
+/** Plain data about structure, as in a variant, for a group to bring with it. Each new value compiles a kernel. */
+export function fixed<T>(): Parameter<T, T, T> {
+  return { bind: (_name, value) => value, open: (_name, value) => value };
+}
+
 /** An i32 from which loads and stores learn their alignment. */
 export function multipleOf(multiple: number): Parameter<NumberArgument, Value> {
   return seenAs(i32, (value) => value.assumeMultipleOf(multiple));
 }
 
 /** A whole number above 0, to divide by without a division. */
-export const divisor: Parameter<number, Divisor> = givenAs(
+export const divisor: Parameter<NumberArgument, Divisor> = givenAs(
   seenAs(list(u32), (factors) => new Divisor(factors)),
-  divisorFactors,
+  (given) => (typeof given === 'number' ? divisorFactors(given) : times(4, (at) => given.map(divisorFactors).get(at))),
 );
 
 /** A buffer that nothing writes during the launch. */

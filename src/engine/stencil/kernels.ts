@@ -1,6 +1,5 @@
 // The two ways to run a stencil: all planes of a small tile in one group, or one plane of large tiles in each launch.
 
-import type { Kernel } from '../../engine/index.js';
 import type { DType } from '../../image/dtype.js';
 import {
   argument,
@@ -16,6 +15,7 @@ import {
   workerIndex,
 } from '../../kernel/index.js';
 import type { BorderRule } from '../graph/pixel-function.js';
+import type { Kernel } from '../index.js';
 import { computeCells } from './compute.js';
 import { elementsOf, type PlacedPlane, placePlanes, sizeOf, TILE_STEP, type TileSize } from './layout.js';
 import { type Machine, type Stencil, sourcePlane } from './plane.js';
