@@ -2,7 +2,7 @@ import { type ItemKernel, type Routine, routineImage } from '../../engine/index.
 import { Checks } from '../../image/checks.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { constant, output, select, variable } from '../../kernel/index.js';
-import { nonZero } from '../reduce/terms.js';
+import { nonZero } from '../reduce/prepare.js';
 import { CELL, lanesOfBits } from './cells.js';
 import { imageForest } from './forest.js';
 import { type BlobRule, type Connectivity, numberOf, planBlobs } from './numbering.js';

@@ -8,8 +8,8 @@ import { type Binning, binningOf, type Method } from './binning.js';
 import { CPU_COPIES, countOnCpu, countOnGpu } from './counting.js';
 import { GROUP_SIZE } from './group.js';
 import { piecesFor } from './lines.js';
+import { checkCompanion, nonZero } from './prepare.js';
 import { cellLengthOf } from './runs.js';
-import { checkCompanion, nonZero } from './terms.js';
 
 /** Options of `histogram`. */
 export interface HistogramOptions {

@@ -8,8 +8,8 @@ import { isNarrow } from '../../kernel/index.js';
 import { capacityOf } from './accumulators.js';
 import { reducedShape } from './lines.js';
 import { wordOf } from './operators.js';
+import { checkCompanion, nonZero } from './prepare.js';
 import { checkRequest, REDUCE_OPTIONS, type ReduceOptions, type Request, reduce, sumDTypeOf } from './reductions.js';
-import { checkCompanion, nonZero } from './terms.js';
 
 /** Options of `mean`. */
 export interface MeanOptions extends ReduceOptions {

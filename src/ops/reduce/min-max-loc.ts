@@ -13,8 +13,8 @@ import { divisorArgument } from '../../kernel/index.js';
 import { CPU_BLOCK_PIXELS, finishOnCpu, finishOnGpu, searchOnCpu, searchOnGpu } from './extremes.js';
 import { GROUP_SIZE } from './group.js';
 import { piecesFor } from './lines.js';
+import { checkCompanion, nonZero } from './prepare.js';
 import { fusedSource, readAheadOf } from './runs.js';
-import { checkCompanion, nonZero } from './terms.js';
 
 /** Options of `minMaxLoc`. */
 export interface MinMaxLocOptions extends EvaluationOptions {

@@ -5,7 +5,7 @@ import type { Image } from '../../image/image.js';
 import { isNarrow } from '../../kernel/index.js';
 import { binningOf } from './binning.js';
 import { countBins, defaultEndsOf } from './histogram.js';
-import { checkCompanion } from './terms.js';
+import { checkCompanion } from './prepare.js';
 
 /** Options of `otsuLevel`. */
 export interface OtsuOptions extends EvaluationOptions {

@@ -7,7 +7,7 @@ import { AXES, type Axis, type Image, shapeOf } from '../../image/image.js';
 import { reducedShape } from './lines.js';
 import { emptyValueOf, type Operator } from './operators.js';
 import { reduction } from './passes.js';
-import { applyMask, checkCompanion, nonZero, replaceNan } from './terms.js';
+import { applyMask, checkCompanion, nonZero, replaceNan } from './prepare.js';
 
 /** Options of every reduction. */
 export interface ReduceOptions {

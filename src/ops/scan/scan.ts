@@ -8,8 +8,8 @@ import { max } from '../../kernel/index.js';
 import { convert } from '../arithmetic/products.js';
 import { linesAlong } from '../reduce/lines.js';
 import { identityOf, isExtreme, type Operator, wordOf } from '../reduce/operators.js';
+import { checkCompanion, nonZero, replaceNan } from '../reduce/prepare.js';
 import { fusedSource, writeResult } from '../reduce/runs.js';
-import { checkCompanion, nonZero, replaceNan } from '../reduce/terms.js';
 import { planScan } from './passes.js';
 import { runningTypeOf } from './running.js';
 
