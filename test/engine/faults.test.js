@@ -6,7 +6,7 @@ import { it } from 'node:test';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { flip, full, keep, read, stereoMatch } from 'foveal';
-import { pixelImage, routineImage } from '../../dist/modules/engine/index.js';
+import { defineKernel, param, pixelImage, routineImage } from '../../dist/modules/engine/index.js';
 import { cacheOf } from '../../dist/modules/engine/run/cache.js';
 import * as ir from '../../dist/modules/kernel/index.js';
 import { countWork, onEachDevice, openTestDevice, withTraits } from '../support/devices.js';
@@ -37,16 +37,16 @@ function launching(kernel, launches) {
   return routineImage({ name: kernel.name, plan }, { shape: WORD, inputs: [] });
 }
 
-const churn = {
+const churn = defineKernel({
   name: 'churn',
   groupSize: 1,
-  body() {
-    const target = ir.output('target', 'u32');
+  parameters: { target: param.output('u32') },
+  body({ target }) {
     const state = ir.variable(target.load(0));
     ir.forRange(0, 50_000, () => state.update((value) => value.xor(value.shr(7)).mul(69069).add(1)));
     target.store(0, state.get());
   },
-};
+});
 
 const LONG_JOB = launching(churn, 600);
 

@@ -61,10 +61,10 @@ onEachDevice('kernel structure', (device) => {
       const kernel = {
         name: 'reads',
         groupSize: 1,
-        body() {
+        body({ source, results }) {
           for (const [row, read] of reads.entries()) {
-            const [value, index] = read(ir.input('source', dtype), ir.groupIndex());
-            ir.output('results', 'u32').store(
+            const [value, index] = read(source, ir.groupIndex());
+            results.store(
               ir
                 .groupIndex()
                 .add(5 * row)
@@ -102,25 +102,25 @@ onEachDevice('kernel structure', (device) => {
   }
 
   it('takes every turn of a short vector loop once, for any count, with what it carries and what never changes', async () => {
-    const source = randomPixels({ dtype: 'u32', width: 48 }, 4, [0, 1000]).data;
+    const { data } = randomPixels({ dtype: 'u32', width: 48 }, 4, [0, 1000]);
     const kernel = {
       name: 'turns',
       groupSize: 1,
-      body() {
+      body({ source, results }) {
         const [count, total] = [ir.groupIndex(), ir.variable(ir.constant(0, 'u32').splat(4))];
         ir.forStep(4, count.mul(4), 4, (at) => {
           const unchanging = count.to('u32').mul(3).splat(4);
-          total.update((sum) => sum.mul(2).add(ir.input('source', 'u32').load(at, 4)).add(unchanging));
+          total.update((sum) => sum.mul(2).add(source.load(at, 4)).add(unchanging));
         });
-        ir.output('results', 'u32').store(count.mul(4), total.get());
+        results.store(count.mul(4), total.get());
       },
     };
     const expected = times(12 * 4, (at) => {
       let sum = 0;
-      for (let turn = 1; turn < at >> 2; turn++) sum = 2 * sum + source[4 * turn + (at & 3)] + 3 * (at >> 2);
+      for (let turn = 1; turn < at >> 2; turn++) sum = 2 * sum + data[4 * turn + (at & 3)] + 3 * (at >> 2);
       return sum;
     });
-    assert.deepEqual([...(await launchKernel(device, kernel, 12, source, 48))], expected);
+    assert.deepEqual([...(await launchKernel(device, kernel, 12, data, 48))], expected);
   });
 
   it('loops, branches and updates atomically, over more groups than one grid axis holds', async () => {
@@ -128,8 +128,8 @@ onEachDevice('kernel structure', (device) => {
     const kernel = {
       name: 'collatz',
       groupSize: 1,
-      body() {
-        const value = ir.variable(ir.groupIndex().add(ir.input('source', 'i32').load(0)).to('u32'));
+      body({ source, results }) {
+        const value = ir.variable(ir.groupIndex().add(source.load(0)).to('u32'));
         const steps = ir.variable(ir.constant(0, 'u32'));
         ir.loop(() => {
           const now = value.get();
@@ -144,7 +144,6 @@ onEachDevice('kernel structure', (device) => {
           );
           steps.update((count) => count.add(1));
         });
-        const results = ir.output('results', 'u32');
         results.atomicAdd(steps.get(), 1);
         results.atomicMax(21, value.get());
         results.atomicOr(22, ir.constant(1, 'u32').shl(steps.get()));
@@ -169,19 +168,19 @@ onEachDevice('kernel structure', (device) => {
       const kernel = {
         name: 'teams',
         groupSize: 64,
-        body() {
+        body({ source, results }) {
           const team = new ir.Team(size);
-          const own = ir.input('source', 'u32').load(ir.globalIndex());
+          const own = source.load(ir.globalIndex());
           const board = ir.shared('board', 'u32', 64);
           board.store(ir.localIndex(), own);
           ir.barrier();
-          const results = [
+          const exchanged = [
             team.from(team.member.add(1), own.bitcast('u8')).bitcast('u32'),
             team.min(own),
             team.sum(own),
             board.load(ir.localIndex().xor(63)),
           ];
-          ir.output('results', 'u32').store(ir.globalIndex().mul(4), ir.concat(results));
+          results.store(ir.globalIndex().mul(4), ir.concat(exchanged));
         },
       };
       const expected = times(128, (at) => {

@@ -1,8 +1,7 @@
 // Runs pieces of kernel code on arrays.
 
 import { fromPixels, read } from 'foveal';
-import { routineImage } from '../../dist/modules/engine/index.js';
-import { input, output } from '../../dist/modules/kernel/index.js';
+import { defineItemKernel, defineKernel, param, routineImage } from '../../dist/modules/engine/index.js';
 import { ARRAYS } from './pixels.js';
 
 const ARRAY_OF = { ...ARRAYS, i64: BigInt64Array };
@@ -14,21 +13,22 @@ const ARRAY_OF = { ...ARRAYS, i64: BigInt64Array };
 export async function computeAll(device, element, operands, cases, lanes = 16) {
   const { length } = operands[0];
   const rowBytes = 8 * length;
-  const kernel = {
+  const kernel = defineItemKernel({
     name: 'cases',
-    item(index) {
-      const values = operands.map((_, at) => input(`operand${at}`, element).load(index.mul(lanes), lanes));
+    parameters: { sources: param.list(param.input(element)), results: param.output() },
+    item(index, { sources, results }) {
+      const values = sources.map((source) => source.load(index.mul(lanes), lanes));
       for (const [row, { element: result, compute }] of cases.entries()) {
         const rowStart = (row * rowBytes) / ARRAY_OF[result].BYTES_PER_ELEMENT;
-        output('results', result).store(index.mul(lanes).add(rowStart), compute(...values));
+        results.as(result).store(index.mul(lanes).add(rowStart), compute(...values));
       }
     },
-  };
+  });
   const routine = {
     name: 'cases',
     plan(plan) {
-      const buffers = Object.fromEntries(operands.map((_, at) => [`operand${at}`, plan.input(at).buffer]));
-      plan.forEach(kernel, undefined, length / lanes, { ...buffers, results: plan.output().buffer });
+      const sources = operands.map((_, at) => plan.input(at).buffer);
+      plan.forEach(kernel, undefined, length / lanes, { sources, results: plan.output().buffer });
     },
   };
   const inputs = operands.map(({ buffer }) =>
@@ -39,8 +39,11 @@ export async function computeAll(device, element, operands, cases, lanes = 16) {
   return cases.map(({ element: result }, row) => new ARRAY_OF[result](data.buffer, row * rowBytes, length));
 }
 
-/** Launches a kernel on one input image, and gives `length` u32 words. It finds them as `source` and `results`. */
-export async function launchKernel(device, kernel, groups, source, length) {
+/** Launches a kernel on one input image, and gives `length` u32 words. Its body sees them as `source` and `results`. */
+export async function launchKernel(device, code, groups, source, length) {
+  const input = fromPixels(source, { width: source.length, height: 1 });
+  const parameters = { source: param.input(input.dtype), results: param.output('u32') };
+  const kernel = defineKernel({ ...code, parameters });
   const routine = {
     name: kernel.name,
     plan(plan) {
@@ -50,6 +53,5 @@ export async function launchKernel(device, kernel, groups, source, length) {
     },
   };
   const shape = { dtype: 'u32', width: length, height: 1, channels: 1, batch: 1 };
-  const inputs = [fromPixels(source, { width: source.length, height: 1 })];
-  return (await read(routineImage(routine, { shape, inputs }), { device })).data;
+  return (await read(routineImage(routine, { shape, inputs: [input] }), { device })).data;
 }
