@@ -23,8 +23,6 @@ export type DTypeOf<A extends PixelArray> = A extends Uint8ClampedArray
   ? 'u8'
   : { [T in DType]: A extends TypedArrays[T] ? T : never }[DType];
 
-export const DTYPES: readonly DType[] = ['u8', 'i8', 'u16', 'i16', 'u32', 'i32', 'f32', 'f64'];
-
 const ARRAYS = {
   u8: Uint8Array,
   i8: Int8Array,
@@ -35,6 +33,8 @@ const ARRAYS = {
   f32: Float32Array,
   f64: Float64Array,
 };
+
+export const DTYPES = Object.keys(ARRAYS) as readonly DType[];
 
 const RANGES: Record<DType, { min: number; max: number }> = {
   u8: { min: 0, max: 0xff },

@@ -12,8 +12,8 @@ export const RING = {
   completed: 16,
   /** The memory's size at the last launch. */
   pages: 1,
-  /** The last worker runs only the launches before this one. The calling thread takes its place in the others. */
-  summons: 2,
+  /** The reserve worker runs only the launches before this one. The calling thread takes its place in the others. */
+  reserveUntil: 2,
   /** Groups taken, over all launches. */
   taken: 32,
   /** Changes whenever there may be new work. Idle workers wait on it. */
@@ -72,7 +72,7 @@ export function joinRing({ memory, index, ring }: Seat): RingMember {
       const program = words[slot + ring.slot.program];
       const known = entries.get(program);
       if (known) return known;
-      // The engine shares the machine code of equal modules between threads.
+      // V8 shares the machine code of equal modules between threads.
       const code = new Uint8Array(
         memory.buffer,
         words[slot + ring.slot.code] >>> 0,

@@ -3,7 +3,7 @@
 import { joinRing, type RingMember, type Seat } from './ring.js';
 
 export interface WorkerData extends Seat {
-  /** It shares its seat with the calling thread, and works only when summoned. */
+  /** It shares its seat with the calling thread, and works only on the launches before `reserveUntil`. */
   readonly isReserve: boolean;
 }
 
@@ -13,10 +13,10 @@ function serve({ memory, ring, isReserve }: WorkerData, member: RingMember): voi
   const words = new Int32Array(memory.buffer);
   for (;;) {
     const alarm = Atomics.load(words, ring.alarm);
-    const summons = Atomics.load(words, ring.summons);
+    const reserveUntil = Atomics.load(words, ring.reserveUntil);
     const launch = Atomics.load(words, ring.completed);
-    if (isReserve && ((summons - launch) | 0) <= 0) {
-      Atomics.wait(words, ring.summons, summons);
+    if (isReserve && ((reserveUntil - launch) | 0) <= 0) {
+      Atomics.wait(words, ring.reserveUntil, reserveUntil);
     } else if (!member.runGroup(launch)) {
       const isIdle = launch === Atomics.load(words, ring.submitted);
       if (!member.watch(alarm, isIdle ? PATIENCE.idle : PATIENCE.busy)) Atomics.wait(words, ring.alarm, alarm);

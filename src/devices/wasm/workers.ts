@@ -35,7 +35,7 @@ export class WorkerPool implements Runner {
   /** The latest launches, whose times the forecast has yet to learn. */
   private readonly unreviewed: Launch[] = [];
   private submitted = 0;
-  private summons = 0;
+  private reserveUntil = 0;
   private groups = 0;
   /** Milliseconds forecast since the ring was last empty. */
   private backlog = 0;
@@ -66,7 +66,7 @@ export class WorkerPool implements Runner {
     this.fillSlot(program, groups, buffers, numbers);
     this.submitted = (previous + 1) | 0;
     Atomics.store(words, RING.submitted, this.submitted);
-    if (this.backlog > BACKLOG.delegated) this.summon(this.submitted);
+    if (this.backlog > BACKLOG.delegated) this.useReserveUntil(this.submitted);
     // While a launch is running, the thread that finishes it wakes the others.
     const isRunning = earlier >= BACKLOG.shared && Atomics.load(words, RING.completed) !== previous;
     if (isRunning || this.backlog < BACKLOG.shared) return;
@@ -91,8 +91,8 @@ export class WorkerPool implements Runner {
       const microseconds = this.words[this.member.slotOf(launch) + RING.slot.microseconds];
       this.forecast.learn(this.unreviewed.shift() as Launch, microseconds / 1000);
     }
-    // A summons left far behind would seem to lie ahead, once the count wraps.
-    if (isBefore(this.summons, completed - 2 ** 30)) this.summon(completed);
+    // A `reserveUntil` left far behind would seem to lie ahead, once the count wraps.
+    if (isBefore(this.reserveUntil, completed - 2 ** 30)) this.useReserveUntil(completed);
   }
 
   private fillSlot(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): void {
@@ -110,11 +110,11 @@ export class WorkerPool implements Runner {
     words[RING.pages] = this.memory.buffer.byteLength / 0x10000;
   }
 
-  /** Has the last worker take part in every launch before `end`. */
-  private summon(end: number): void {
-    this.summons = end;
-    Atomics.store(this.words, RING.summons, end);
-    Atomics.notify(this.words, RING.summons);
+  /** Has the reserve worker take part in every launch before `end`. */
+  private useReserveUntil(end: number): void {
+    this.reserveUntil = end;
+    Atomics.store(this.words, RING.reserveUntil, end);
+    Atomics.notify(this.words, RING.reserveUntil);
   }
 
   private async reach(target: number): Promise<void> {
@@ -123,8 +123,8 @@ export class WorkerPool implements Runner {
       const alarm = Atomics.load(this.words, RING.alarm);
       const launch = Atomics.load(this.words, RING.completed);
       if (!isBefore(launch, target)) return;
-      if (isBefore(launch, this.summons)) {
-        await this.sleepUntil(isBefore(target, this.summons) ? target : this.summons);
+      if (isBefore(launch, this.reserveUntil)) {
+        await this.sleepUntil(isBefore(target, this.reserveUntil) ? target : this.reserveUntil);
       } else if (this.worked > SLICE) {
         this.worked = 0;
         await platform.breathe();

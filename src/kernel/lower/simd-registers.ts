@@ -37,7 +37,7 @@ export function gatherBytes(bytes: readonly (ByteSource | undefined)[]): Value {
       return operation('shuffle', BYTES, [order[0], order.at(-1) as Value], pattern);
     }
   }
-  // Engines rebuild the mask of an irregular shuffle on each use, whereas a swizzle's stays in a register.
+  // V8 rebuilds the mask of an irregular shuffle on each use, whereas a swizzle's stays in a register.
   const swizzled = sources.map((source) => {
     const mask = times(16, (at) => (ids[at] === source.instruction ? (bytes[at] as ByteSource).index : 0x80));
     return operation('swizzle', BYTES, [source, constant(mask, 'u8')]);

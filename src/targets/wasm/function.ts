@@ -1,4 +1,4 @@
-// A lowered kernel as the body of a Wasm function. Every value is a local; the engine allocates the registers.
+// A lowered kernel as the body of a Wasm function. Every value is a local; the runtime allocates the registers.
 
 import {
   type Block,
