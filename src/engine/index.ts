@@ -41,5 +41,6 @@ export type { Launcher } from './plan/steps.js';
 export { EVALUATION_OPTIONS, type EvaluationOptions } from './run/evaluate.js';
 export { keepImages } from './run/keep.js';
 export type { KeptImage } from './run/kept.js';
+export { type Context2d, keepPicture, showPicture } from './run/pictures.js';
 export { readImages } from './run/read.js';
 export { MAX_UNROLLED_CHANNELS, runShapeOf } from './schedules/runs.js';

@@ -20,5 +20,5 @@ export async function savePointCloud(cloud: PointCloud, path: FilePath): Promise
   }
   const target = checkPath(check, 'path', path);
   if (!/\.ply$/i.test(target)) throw check.invalid('path', 'a name that ends in .ply', target);
-  await writeAtomically(check, [{ path: target, bytes: encodePly(cloud) }]);
+  await writeAtomically(check, [{ path: target, bytes: encodePly(cloud.positions, cloud.colors) }]);
 }

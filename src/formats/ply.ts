@@ -1,8 +1,6 @@
 // Binary PLY: a text header, then each vertex's properties, packed.
 
-import type { PointCloud } from '../ops/stereo/depth.js';
-
-export function encodePly({ positions, colors }: PointCloud): Uint8Array {
+export function encodePly(positions: Float32Array, colors?: Uint8Array): Uint8Array {
   const count = positions.length / 3;
   const lines = [
     'ply',

@@ -120,7 +120,7 @@ async function computeOutput({ check, isSequence }: Job, { kind, path }: Output,
   const camera = match.camera as StereoCamera;
   if (kind === 'cloud') {
     const cloud = await toPointCloud(disparity, camera, { color: match.left });
-    return async () => ({ path, bytes: encodePly(cloud) });
+    return async () => ({ path, bytes: encodePly(cloud.positions, cloud.colors) });
   }
   // Colours that followed each frame's own extremes would flicker.
   const span = isSequence ? { min: range.minDisparity, max: range.minDisparity + range.disparities } : {};

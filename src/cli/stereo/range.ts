@@ -8,7 +8,6 @@ import { MAX_DISPARITIES } from '../../ops/stereo/options.js';
 import { diagnosePair, type Fault } from '../../ops/stereo/survey/diagnose.js';
 import { warn } from '../terminal.js';
 import type { StereoOptions } from './options.js';
-import { describeRange } from './summary.js';
 
 /** Where the range is known, a coarse match serves only for warnings, and a sample of the frames is enough. */
 const FRAMES_BETWEEN_CHECKS = 32;
@@ -79,4 +78,8 @@ function inFrontOf({ disparityOffset }: StereoCamera, range: DisparityRange): Di
 function startingAt(minDisparity: number, range: DisparityRange): DisparityRange {
   const end = range.minDisparity + range.disparities;
   return { minDisparity, disparities: clampNumber(end - minDisparity, 1, MAX_DISPARITIES) };
+}
+
+export function describeRange({ minDisparity, disparities }: DisparityRange): string {
+  return `${minDisparity} to ${minDisparity + disparities - 1}`;
 }

@@ -1,17 +1,13 @@
 // Results in words.
 
-import type { DisparityRange } from '../../camera/calibration.js';
 import type { Device } from '../../devices/device.js';
 import type { DisparityScore } from '../../ops/stereo/score.js';
 import type { StereoOptions } from './options.js';
 import type { PairReport } from './pair.js';
+import { describeRange } from './range.js';
 
 const percent = (fraction: number): string => `${(100 * fraction).toFixed(1)}%`;
 const duration = (milliseconds: number): string => `${milliseconds.toFixed(milliseconds < 100 ? 1 : 0)} ms`;
-
-export function describeRange({ minDisparity, disparities }: DisparityRange): string {
-  return `${minDisparity} to ${minDisparity + disparities - 1}`;
-}
 
 export function describeDevice({ kind, name }: Device): string {
   return `${kind} (${name})`;

@@ -1,6 +1,6 @@
 // CUDA through the driver alone, which assembles our PTX.
 
-import { platform } from '#platform';
+import { setImmediate } from 'node:timers/promises';
 import { type FovealError, messageOf } from '../../image/errors.js';
 import { times } from '../../image/integers.js';
 import type { KernelSource } from '../../kernel/kernel.js';
@@ -18,6 +18,7 @@ import { Context } from './context.js';
 import { ATTRIBUTES, loadDriver, OUT_OF_MEMORY } from './driver.js';
 import { cString, fromCString, type LoadedModule, loadModule } from './modules.js';
 import { Staging } from './staging.js';
+import { cudaTraits } from './traits.js';
 
 interface CudaProgram extends Program {
   readonly module: LoadedModule;
@@ -70,19 +71,12 @@ class CudaBackend implements Backend<number, CudaProgram> {
     if (this.capability < OLDEST_CAPABILITY) {
       throw new Error(`${this.name} is too old: it needs compute capability ${OLDEST_CAPABILITY / 10}; try webgpu`);
     }
-    this.traits = {
-      schedule: 'gpu',
-      threads: attribute('multiprocessors') * attribute('threadsPerMultiprocessor'),
-      // Kernels index words with signed 32-bit numbers.
-      maxBufferBytes: 2 ** 33 - 256,
-      scratchBytes: Math.floor(context.get('cuMemGetInfo_v2', new BigUint64Array(1)) / 2),
-      maxBindings: 32,
-      sharedBytes: 48 * 1024,
-      residentSharedBytes: attribute('sharedBytesPerMultiprocessor'),
-      teamSize: 32,
-      emulatesF64: false,
-      groupsMayWait: true,
-    };
+    this.traits = cudaTraits({
+      multiprocessors: attribute('multiprocessors'),
+      threadsPerMultiprocessor: attribute('threadsPerMultiprocessor'),
+      sharedBytesPerMultiprocessor: attribute('sharedBytesPerMultiprocessor'),
+      freeBytes: context.get('cuMemGetInfo_v2', new BigUint64Array(1)),
+    });
     this.events = times(FENCE_EVENTS, () => context.createEvent());
     this.staging = new Staging(context);
     const address = context.driver.addressOf(this.parameter);
@@ -109,7 +103,7 @@ class CudaBackend implements Backend<number, CudaProgram> {
   async compile(kernel: KernelSource): Promise<CudaProgram> {
     const { context } = this;
     // The event loop gets a turn between the kernels of a plan.
-    await platform.breathe();
+    await setImmediate();
     const { code, signature } = compilePtx(kernel, this.capability);
     const module = await loadModule(context, kernel.name, code);
     const entry = context.get('cuModuleGetFunction', module.handle, cString(entryName(signature)));

@@ -1,6 +1,6 @@
 // Copies through a ring of pinned chunks. The GPU moves one chunk while the host fills or empties the next.
 
-import { platform } from '#platform';
+import { setImmediate } from 'node:timers/promises';
 import { ceilDivide, times } from '../../image/integers.js';
 import type { Context } from './context.js';
 import { PinnedArrays } from './pinned.js';
@@ -77,7 +77,7 @@ export class Staging {
 
   /** The GPU outruns the host's copying, so a long transfer would otherwise never yield. */
   private async waitFor(chunk: Chunk, piece: number): Promise<void> {
-    if (piece % (2 * CHUNKS) === 2 * CHUNKS - 1) await platform.breathe();
+    if (piece % (2 * CHUNKS) === 2 * CHUNKS - 1) await setImmediate();
     await this.context.wait(chunk.event);
   }
 }

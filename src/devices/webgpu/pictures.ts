@@ -2,8 +2,15 @@
 
 import { ceilDivide } from '../../image/integers.js';
 import type { PictureLayout, Pictures } from '../backend.js';
-import type { WebGpuBackend } from './backend.js';
+import type { ErrorWatch } from './errors.js';
 import type { WebGpuBuffer } from './pipeline.js';
+
+/** What pictures need of the backend. */
+interface Submitter {
+  readonly device: GPUDevice;
+  readonly errors: ErrorWatch;
+  submit(encode: (encoder: GPUCommandEncoder) => void): void;
+}
 
 const TILE = 16;
 
@@ -32,14 +39,14 @@ const FORMAT = 'rgba8unorm';
 
 export class WebGpuPictures implements Pictures<WebGpuBuffer> {
   readonly maxSide: number;
-  private readonly backend: WebGpuBackend;
+  private readonly backend: Submitter;
   private readonly rowPixels: GPUBuffer;
   private readonly copyIn: GPUComputePipeline;
   private readonly paint: GPURenderPipeline;
   private readonly canvas = new OffscreenCanvas(1, 1);
   private readonly context = this.canvas.getContext('webgpu') as GPUCanvasContext;
 
-  constructor(backend: WebGpuBackend) {
+  constructor(backend: Submitter) {
     const { device } = backend;
     const module = device.createShaderModule({ code: SHADER });
     this.backend = backend;

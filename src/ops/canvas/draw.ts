@@ -1,5 +1,4 @@
-import { EVALUATION_OPTIONS, type EvaluationOptions } from '../../engine/index.js';
-import { type Context2d, showPicture } from '../../engine/run/pictures.js';
+import { type Context2d, EVALUATION_OPTIONS, type EvaluationOptions, showPicture } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import type { ImageAmong } from '../../image/image.js';

@@ -1,5 +1,4 @@
-import { EVALUATION_OPTIONS, type EvaluationOptions, type KeptImage } from '../../engine/index.js';
-import { keepPicture } from '../../engine/run/pictures.js';
+import { EVALUATION_OPTIONS, type EvaluationOptions, type KeptImage, keepPicture } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 
 /** Where each kind of source states its size in pixels, which `width` and `height` need not be. */
