@@ -4,17 +4,9 @@ import { it } from 'node:test';
 import fc from 'fast-check';
 import { boxBlur, convolve, convolveSeparable, dilate, erode, read } from 'foveal';
 import { onEachDevice } from '../support/devices.js';
-import {
-  BORDERS,
-  beyondSample,
-  convolved,
-  dilated,
-  eroded,
-  gridOf,
-  outerProduct,
-  overWindows,
-} from '../support/filters.js';
+import { BORDERS, convolved, dilated, eroded, gridOf, outerProduct, overWindows } from '../support/filters.js';
 import { assertPixels, DTYPES, imageOf, isFloat, randomPixels, randomSource, saturate } from '../support/pixels.js';
+import { beyondSample } from '../support/sample.js';
 
 const upTo = (max) => fc.noBias(fc.integer({ min: 1, max }));
 

@@ -145,8 +145,8 @@ function conversionCases(from) {
 }
 
 /** Wasm works in registers of 16 bytes. A GPU works in words, and a software adapter compiles more of them slowly. */
-function lanesFor({ kind }, dtype, { laneByLane, converts }) {
-  if (kind === 'webgpu') return dtype === 'f64' && !converts ? 1 : 4;
+function lanesFor({ backend }, dtype, { laneByLane, converts }) {
+  if (backend.isSoftware) return dtype === 'f64' && !converts ? 1 : 4;
   return laneByLane || dtype === 'f64' ? 4 : 16;
 }
 

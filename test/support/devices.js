@@ -1,31 +1,16 @@
 // Runs a suite on each device. FOVEAL_TEST_DEVICES lists the devices to use, and makes a missing one a failure.
 
-import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { after, describe, it } from 'node:test';
 import { openDevice } from 'foveal';
-import { compilePtx } from '../../dist/modules/targets/ptx/index.js';
+import { savePtx } from './ptx.js';
 
 const required = process.env.FOVEAL_TEST_DEVICES?.split(',');
-
-/** Saves the PTX of every GPU kernel that the tests compile, for ptxas to assemble where there is no GPU. */
-function savePtx({ backend }, folder) {
-  const compile = backend.compile.bind(backend);
-  backend.compile = (kernel) => {
-    for (const capability of [75, 90]) {
-      const { code } = compilePtx(kernel, capability);
-      writeFileSync(join(folder, `${createHash('sha1').update(code).digest('hex')}.sm_${capability}.ptx`), code);
-    }
-    return compile(kernel);
-  };
-}
 
 /** A device of the test's own, to be closed. FOVEAL_TEST_CAPABILITY=75 runs an older GPU's code on a newer one. */
 export async function openTestDevice(kind, options) {
   const device = await openDevice(kind, options);
   const { FOVEAL_TEST_PTX: folder, FOVEAL_TEST_CAPABILITY: capability } = process.env;
-  if (kind === 'webgpu' && folder) savePtx(device, folder);
+  if (folder) savePtx(device, folder);
   if (kind === 'cuda' && capability) device.backend.capability = Number(capability);
   return device;
 }

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { read } from 'foveal';
 import { DTYPES, elementAt, imageOf, isFloat, makePixels, randomSource, rangeOf, saturate } from './pixels.js';
+import { sampledRuns } from './sample.js';
 
 const AXES = ['width', 'height', 'channels', 'batch'];
 
@@ -100,7 +101,7 @@ export async function assertElements(device, image, { operands, dtype, exact, sl
 
 /** Nearly every call compiles a kernel, which takes a software adapter a hundred times as long as WebAssembly. */
 export function checkCalls(device, arbitrary, check, seed) {
-  const numRuns = device.kind === 'wasm' ? 40 : device.backend.isSoftware ? 2 : 12;
+  const numRuns = sampledRuns(device, 40, 2);
   const describe = ({ operands, dtype }) =>
     JSON.stringify({ operands, dtype }, (key, value) => (key === 'data' ? undefined : value));
   const reporter = ({ failed, counterexample, errorInstance }) => {

@@ -14,14 +14,6 @@ const SIZES = [
   { width: 277, height: 5 },
 ];
 
-/** Nearly every case compiles kernels, and a software adapter takes a second over each. It gets every fifth case. */
-export function sampled({ backend }, cases) {
-  return backend.isSoftware ? cases.filter((_, at) => at % 5 === 0) : cases;
-}
-
-/** Test options for a case that only adds kernels of a kind that the sample has. */
-export const beyondSample = ({ backend }) => ({ skip: backend.isSoftware && 'a software adapter compiles slowly' });
-
 /** Folds an index back into an axis one bounce at a time. */
 function within(index, length, border) {
   let at = index;

@@ -1,6 +1,7 @@
 // What the tests of layout, colour and camera frames share.
 
 import fc from 'fast-check';
+import { sampled } from './sample.js';
 
 export const AXES = { x: 'width', y: 'height', channel: 'channels', batch: 'batch' };
 
@@ -42,13 +43,9 @@ const OTHERS = [
   { dtype: 'f64', channels: 2, widths: WIDE },
 ];
 
-/** A software GPU compiles slowly, so it gets a sample of the cases. */
-export const isSampled = (device) => device.kind === 'webgpu' && device.backend.isSoftware;
-
 /** Kinds of image, each of which compiles its own kernels. Similar tests that give their `turn` share the sample out. */
 export function kindsFor(device, turn = undefined) {
-  if (!isSampled(device)) return [...SAMPLE, ...OTHERS];
-  return turn === undefined ? SAMPLE : [SAMPLE[turn % SAMPLE.length]];
+  return sampled(device, [...SAMPLE, ...OTHERS], turn === undefined ? SAMPLE : [SAMPLE[turn % SAMPLE.length]]);
 }
 
 export function shapesOf({ dtype, channels, widths = WIDE }) {

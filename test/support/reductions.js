@@ -11,11 +11,6 @@ export function row(values, Type = Float32Array) {
   return fromPixels(Type.from(values), { width: values.length, height: 1 });
 }
 
-/** All of the cases, or one in `every` on a software adapter, which is slow to compile. */
-export function sampled({ backend }, cases, every) {
-  return cases.filter((_, at) => at % every === 0 || !backend.isSoftware);
-}
-
 /** Axes of length 1 broadcast. */
 export function broadcastAt(pixels, place) {
   return elementAt(pixels, ...AXES.map((axis, at) => place[at] % pixels[LENGTHS[axis]]));

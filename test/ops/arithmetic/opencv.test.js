@@ -30,6 +30,7 @@ import {
 import { onEachDevice } from '../../support/devices.js';
 import { cv, DEPTHS, withOpenCv } from '../../support/opencv.js';
 import { assertPixels, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
+import { sampled } from '../../support/sample.js';
 
 const SHAPE = { width: 37, height: 11, channels: 3 };
 
@@ -138,11 +139,9 @@ const CASES = [
 ];
 
 onEachDevice('per element, as in OpenCV', (device) => {
-  // A software adapter compiles slowly, so it gets a sample here, and the rest in the property tests.
-  const { isSoftware } = device.backend;
-  for (const [name, dtypes, ours, theirs, tolerance, range] of CASES.filter((_, at) => !isSoftware || at % 4 === 0)) {
+  for (const [name, dtypes, ours, theirs, tolerance, range] of sampled(device, CASES, 4)) {
     it(name, async () => {
-      for (const dtype of isSoftware ? dtypes.slice(0, 1) : dtypes) {
+      for (const dtype of sampled(device, dtypes, dtypes.slice(0, 1))) {
         const inputs = [1, 2].map((seed) => randomPixels({ ...SHAPE, dtype }, seed, range));
         const actual = await read(ours(...inputs.map(imageOf)), { device });
         assertPixels(actual, withOpenCv(inputs, theirs), { ...tolerance, label: dtype });

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { colorize, fromImageData, full, read, toGray, toHsv, toImageData, toRgb, toRgba } from 'foveal';
 import { onEachDevice } from '../../support/devices.js';
-import { forShapes, isSampled, kindsFor } from '../../support/layout.js';
+import { forShapes, kindsFor } from '../../support/layout.js';
 import {
   assertPixels,
   elementAt,
@@ -15,6 +15,7 @@ import {
   randomPixels,
   rangeOf,
 } from '../../support/pixels.js';
+import { sampled } from '../../support/sample.js';
 
 const pixelsOf = (colors, dtype = 'u8') =>
   makePixels({ dtype, width: colors.length, channels: colors[0].length }, (x, _y, c) => colors[x][c]);
@@ -145,7 +146,7 @@ onEachDevice('colour', (device) => {
 
   it('colours each image of a batch over its own range', () =>
     forShapes(
-      (isSampled(device) ? ['f32'] : ['u8', 'i32', 'f32']).map((dtype) => ({ dtype, channels: 1 })),
+      sampled(device, ['u8', 'i32', 'f32'], ['f32']).map((dtype) => ({ dtype, channels: 1 })),
       [],
       async (shape) => {
         const pixels = makePixels(shape, (x, y, _c, b) => 3 * b + ((x + y) % 16) * (b + 1));

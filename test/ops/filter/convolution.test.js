@@ -6,14 +6,12 @@ import { boxBlur, convolve, convolveSeparable, gaussianBlur, keep, read, sobel }
 import { countWork, onEachDevice, withTraits } from '../../support/devices.js';
 import {
   BORDERS,
-  beyondSample,
   compareOnNoise,
   convolved,
   gridOf,
   nameOf,
   outerProduct,
   overWindows,
-  sampled,
 } from '../../support/filters.js';
 import {
   assertPixels,
@@ -26,6 +24,7 @@ import {
   rangeOf,
   saturate,
 } from '../../support/pixels.js';
+import { beyondSample, sampled } from '../../support/sample.js';
 
 const random = randomSource(5);
 const wholeTaps = (length) => Array.from({ length }, () => Math.floor(random() * 7) - 3);

@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { meanShift, read } from 'foveal';
 import { onEachDevice } from '../../support/devices.js';
-import { compareOnNoise, meanShifted, nameOf, sampled } from '../../support/filters.js';
+import { compareOnNoise, meanShifted, nameOf } from '../../support/filters.js';
 import { assertPixels, fovealError, imageOf, makePixels, randomSource } from '../../support/pixels.js';
+import { sampled } from '../../support/sample.js';
 
 const sizes = [
   { width: 1, height: 1 },

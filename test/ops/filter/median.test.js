@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { medianBlur, read } from 'foveal';
 import { onEachDevice } from '../../support/devices.js';
-import { addNonFinite, compareOnNoise, gridOf, nameOf, overWindows, sampled } from '../../support/filters.js';
+import { addNonFinite, compareOnNoise, gridOf, nameOf, overWindows } from '../../support/filters.js';
 import { fovealError, imageOf, makePixels } from '../../support/pixels.js';
+import { sampled } from '../../support/sample.js';
 
 function medianOf(values) {
   const numbers = Float64Array.from(values.filter((value) => !Number.isNaN(value))).sort();

@@ -3,9 +3,10 @@
 import { it } from 'node:test';
 import { boxBlur, convolve, dilate, erode, gaussianBlur, medianBlur, morphClose, morphOpen, read, sobel } from 'foveal';
 import { onEachDevice } from '../../support/devices.js';
-import { beyondSample, nameOf, sampled } from '../../support/filters.js';
+import { nameOf } from '../../support/filters.js';
 import { cv, withOpenCv } from '../../support/opencv.js';
 import { assertPixels, imageOf, randomPixels, randomSource } from '../../support/pixels.js';
+import { beyondSample, sampled } from '../../support/sample.js';
 
 const BORDERS = {
   mirror: cv.BORDER_REFLECT_101,

@@ -5,7 +5,6 @@ import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { crop, flip, frameLayout, fromFrame, keep, lookup, read, toGray } from 'foveal';
 import { countWork, onEachDevice } from '../../support/devices.js';
-import { isSampled } from '../../support/layout.js';
 import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
 
 const half = (length) => Math.ceil(length / 2);
@@ -121,7 +120,7 @@ onEachDevice('camera frames', (device) => {
       for (const [x, width] of [
         [3, 150],
         [6, 131],
-        [61, isSampled(device) && format !== 'nv12mt' ? 17 : 7],
+        [61, device.backend.isSoftware && format !== 'nv12mt' ? 17 : 7],
       ]) {
         const part = flip(crop(fromFrame(data, { ...options, to: 'rgba' }), { x, y: 1, width }), 'x');
         await expectImage(

@@ -4,8 +4,9 @@ import { it } from 'node:test';
 import fc from 'fast-check';
 import * as foveal from 'foveal';
 import { onEachDevice } from '../../support/devices.js';
-import { AXES, BORDERS, isSampled } from '../../support/layout.js';
+import { AXES, BORDERS } from '../../support/layout.js';
 import { assertPixels, imageOf, randomPixels } from '../../support/pixels.js';
+import { sampledRuns } from '../../support/sample.js';
 
 const { read } = foveal;
 
@@ -62,6 +63,6 @@ onEachDevice('layout chains', (device) => {
       }
       assertPixels(await read(fused, { device }), stored);
     });
-    return fc.assert(property, { seed: 1, numRuns: isSampled(device) ? 3 : 30, endOnFailure: true });
+    return fc.assert(property, { seed: 1, numRuns: sampledRuns(device, 30, 3), endOnFailure: true });
   });
 });

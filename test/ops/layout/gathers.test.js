@@ -20,7 +20,7 @@ import {
   transpose,
 } from 'foveal';
 import { countWork, onEachDevice } from '../../support/devices.js';
-import { AXES, BORDERS, forShapes, indexWithin, isSampled, kindsFor } from '../../support/layout.js';
+import { AXES, BORDERS, forShapes, indexWithin, kindsFor } from '../../support/layout.js';
 import {
   assertPixels,
   elementAt,
@@ -30,6 +30,7 @@ import {
   randomPixels,
   rangeOf,
 } from '../../support/pixels.js';
+import { sampled } from '../../support/sample.js';
 
 const swapped = (shape) => ({ ...shape, width: shape.height, height: shape.width });
 
@@ -118,7 +119,7 @@ onEachDevice('gathers', (device) => {
     const backward = flip(ramp('x', { width: 4, height: 1, dtype: 'i8' }), 'x');
     assert.deepEqual(await valuesOf(lookup(row, backward, { axis: 'x' })), [30, 30, 20, 10]);
     for (const data of [Uint32Array.of(2 ** 32 - 2, 2 ** 31), Int32Array.of(-(2 ** 31), 2 ** 31 - 1)]) {
-      for (const border of isSampled(device) ? ['mirror'] : BORDERS) {
+      for (const border of sampled(device, BORDERS, ['mirror'])) {
         const found = await valuesOf(lookup(row, fromPixels(data, { width: 2, height: 1 }), { axis: 'x', border }));
         assert.deepEqual(
           found,

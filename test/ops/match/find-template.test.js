@@ -4,6 +4,7 @@ import { add, convert, crop, findTemplate, full, keep, pad, read, resize, toGray
 import { encode, load } from 'foveal/node';
 import { onEachDevice } from '../../support/devices.js';
 import { elementAt, fovealError, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
+import { beyondSample, sampled } from '../../support/sample.js';
 import { boxesOf, cutOut, loadScreen, screenFile } from '../../support/screens.js';
 
 const [screen, button, tick] = await Promise.all([loadScreen(100), cutOut('blue Save'), load(screenFile('tick.png'))]);
@@ -40,7 +41,7 @@ describe('findTemplate', () => {
 });
 
 onEachDevice('findTemplate', (device) => {
-  const isSlow = device.kind === 'webgpu' && device.backend.isSoftware;
+  const { isSoftware } = device.backend;
   const find = (image, template, options) => findTemplate(image, template, { device, ...options });
 
   it('finds each occurrence once, and no look-alike', async () => {
@@ -54,15 +55,14 @@ onEachDevice('findTemplate', (device) => {
     assertFound(await find(screen, tick), boxesOf('tick'));
   });
 
-  for (const [from, to] of isSlow
-    ? [[100, 150]]
-    : [
-        [100, 125],
-        [100, 150],
-        [100, 200],
-        [200, 100],
-        [125, 150],
-      ]) {
+  const rescalings = [
+    [100, 125],
+    [100, 150],
+    [100, 200],
+    [200, 100],
+    [125, 150],
+  ];
+  for (const [from, to] of sampled(device, rescalings, [[100, 150]])) {
     it(`finds what was cut at ${from}% on a screen at ${to}%`, async () => {
       const kinds = ['blue Save', 'plain Cancel', 'Item 1', 'swatch'];
       const templates = await Promise.all(kinds.map((kind) => cutOut(kind, from)));
@@ -73,14 +73,14 @@ onEachDevice('findTemplate', (device) => {
   }
 
   it('finds the display scale in a range', async () => {
-    const region = isSlow ? { x: 480, width: 300, height: 220 } : undefined;
+    const region = isSoftware ? { x: 480, width: 300, height: 220 } : undefined;
     const matches = await find(await loadScreen(150), button, { scales: { min: 1, max: 2 }, region });
-    assertFound(matches, boxesOf('blue Save', 150).slice(0, isSlow ? 1 : 3), 0.5);
+    assertFound(matches, boxesOf('blue Save', 150).slice(0, isSoftware ? 1 : 3), 0.5);
     const { score, ...box } = matches.find(({ x }) => x > 500);
     assert.deepEqual(box, { x: 600, y: 150, width: 144, height: 48, scale: 1.5 });
   });
 
-  it('finds scales that no display has, and fills a flat occurrence', { skip: isSlow }, async () => {
+  it('finds scales that no display has, and fills a flat occurrence', beyondSample(device), async () => {
     const large = await loadScreen(200);
     for (const percent of [85, 137]) {
       const matches = await find(resize(large, { scale: percent / 200 }), await cutOut('blue Save', 200), {
@@ -110,7 +110,7 @@ onEachDevice('findTemplate', (device) => {
     );
   });
 
-  it('tolerates noise and JPEG', { skip: isSlow }, async () => {
+  it('tolerates noise and JPEG', beyondSample(device), async () => {
     const noise = imageOf(randomPixels({ dtype: 'i8', width: 520, height: 300, channels: 3 }, 1, [-12, 12]));
     for (const image of [
       add(screen, noise, { dtype: 'u8' }),
@@ -131,7 +131,7 @@ onEachDevice('findTemplate', (device) => {
     assertFound(await find(pad(flat(14, 15), { left: 5, top: 3, right: 9, bottom: 9 }), flat(8, 8)), [{ x: 5, y: 3 }]);
   });
 
-  it('takes grey, alpha and other dtypes', { skip: isSlow }, async () => {
+  it('takes grey, alpha and other dtypes', beyondSample(device), async () => {
     const label = await cutOut('Item 1');
     const pixels = await read(toRgba(screen), { device });
     const seeThrough = imageOf(

@@ -16,6 +16,7 @@ import {
   makePixels,
   randomPixels,
 } from '../../support/pixels.js';
+import { beyondSample, sampled } from '../../support/sample.js';
 
 /** Every way that a method can take, whichever the cost model would choose. */
 function waysOf(method, dtype) {
@@ -74,9 +75,8 @@ describe('matchTemplate', () => {
 });
 
 onEachDevice('matchTemplate', (device) => {
-  // A software GPU takes seconds to compile each combination, so it gets a sample.
-  const isSampled = device.kind === 'webgpu';
-  const [fullWidth, fullHeight] = device.backend.isSoftware && isSampled ? [480, 270] : [1920, 1080];
+  const { isSoftware } = device.backend;
+  const [fullWidth, fullHeight] = isSoftware ? [480, 270] : [1920, 1080];
 
   it('gives scores worked by hand', async () => {
     const image = fromPixels(Uint8Array.of(1, 3, 2, 6, 6), { width: 5, height: 1 });
@@ -144,16 +144,16 @@ onEachDevice('matchTemplate', (device) => {
       return masks.map((masked) => [dtype, method, 1 + ((d + m + Number(masked)) % 5), masked]);
     }),
   );
-  for (const [dtype, method, channels, masked] of isSampled ? SAMPLES : everyCombination) {
+  for (const [dtype, method, channels, masked] of sampled(device, everyCombination, SAMPLES)) {
     it(`equals the reference every way: ${method} of ${dtype}×${channels}${masked ? ', masked' : ''}`, () =>
-      checkRandomly(dtype, method, channels, masked, isSampled ? 6 : 3));
+      checkRandomly(dtype, method, channels, masked, isSoftware ? 6 : 3));
   }
 
   it('equals OpenCV', async () => {
     const image = randomPixels({ width: 61, height: 47, channels: 3 });
     const template = cropPixels(image, 20, 9, 17, 12);
     const mask = randomPixels({ width: 17, height: 12 }, 2, [0, 3]);
-    for (const [code, method] of METHODS.slice(0, isSampled ? 1 : 6).entries()) {
+    for (const [code, method] of sampled(device, [...METHODS.slice(0, 6).entries()], 6)) {
       for (const masks of [[], [mask]]) {
         const expected = withOpenCv([image, template, ...masks], (a, b, ...rest) =>
           cv.matchTemplate(a, b, rest.pop(), code, ...rest),
@@ -226,12 +226,12 @@ onEachDevice('matchTemplate', (device) => {
   });
 
   it('recomputes the windows of floats that the transform cannot resolve', async () => {
-    for (const dtype of isSampled ? ['f32'] : ['f32', 'f64']) {
+    for (const dtype of sampled(device, ['f32', 'f64'], ['f32'])) {
       const image = screenshot(190, 125, dtype, 1 / 255);
       image.data[40 * 190 + 30] *= 1 + 2 ** -22;
       const holes = randomPixels({ width: 9, height: 7 }, 2, [0, 4]);
-      const others = isSampled ? [] : CORRELATIONS.map((method, at) => [method, at % 2 === 1 ? holes : undefined]);
-      for (const [method, mask] of [['ccoeffNormed', undefined], ...others]) {
+      const others = CORRELATIONS.map((method, at) => [method, at % 2 === 1 ? holes : undefined]);
+      for (const [method, mask] of [['ccoeffNormed', undefined], ...sampled(device, others, [])]) {
         await checkWays({ image, template: cropPixels(image, 20, 8, 9, 7), mask, method }, device, { step: 3 });
       }
     }
@@ -255,7 +255,7 @@ onEachDevice('matchTemplate', (device) => {
     }
   });
 
-  it('is exact on either side of the size at which sums outgrow a word', { skip: isSampled }, async () => {
+  it('is exact on either side of the size at which sums outgrow a word', beyondSample(device), async () => {
     const image = randomPixels({ width: 182, height: 180 }, 1, [254, 255]);
     for (const side of [175, 177]) {
       for (const method of ['ccorr', 'ccoeffNormed'])
@@ -264,22 +264,18 @@ onEachDevice('matchTemplate', (device) => {
   });
 
   it('gives finite scores for the largest and smallest floats', async () => {
-    const extremes = isSampled
-      ? [
-          ['f32', 3e38],
-          ['f32', 1e-30],
-        ]
-      : [
-          ['f32', 3e38],
-          ['f32', 1e-30],
-          ['f64', 1e308],
-          ['f64', 1e-200],
-        ];
-    for (const [dtype, size] of extremes) {
+    const extremes = [
+      ['f32', 3e38],
+      ['f32', 1e-30],
+      ['f64', 1e308],
+      ['f64', 1e-200],
+    ];
+    const methods = METHODS.filter((name) => name !== 'shd');
+    for (const [dtype, size] of sampled(device, extremes, extremes.slice(0, 2))) {
       const plain = randomPixels({ dtype, width: 20, height: 12 }, 1, [-1, 1]);
       const image = makePixels(plain, (x, y) => size * elementAt(plain, x, y));
       const mask = randomPixels({ width: 5, height: 4 }, 2, [0, 4]);
-      for (const method of isSampled ? ['ccoeffNormed'] : METHODS.filter((name) => name !== 'shd')) {
+      for (const method of sampled(device, methods, ['ccoeffNormed'])) {
         for (const way of waysOf(method, dtype)) {
           const scores = await scoresOf({ image, template: cropPixels(image, 6, 3, 5, 4), mask, method }, device, way);
           assert.ok(scores.data.every(Number.isFinite), `${method} of ${size}, ${way}`);

@@ -2,17 +2,9 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { dilate, erode, morphClose, morphOpen, read } from 'foveal';
 import { onEachDevice } from '../../support/devices.js';
-import {
-  addNonFinite,
-  beyondSample,
-  compareOnNoise,
-  dilated,
-  eroded,
-  gridOf,
-  nameOf,
-  sampled,
-} from '../../support/filters.js';
+import { addNonFinite, compareOnNoise, dilated, eroded, gridOf, nameOf } from '../../support/filters.js';
 import { assertPixels, fovealError, imageOf, makePixels, randomPixels, randomSource } from '../../support/pixels.js';
+import { beyondSample, sampled } from '../../support/sample.js';
 
 const random = randomSource(3);
 const rectangle = (width, height) => gridOf(width, height, () => 1);

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { integral, otsuLevel, read } from 'foveal';
 import { onEachDevice } from '../../support/devices.js';
-import { beyondSample } from '../../support/filters.js';
 import { cv, withOpenCv } from '../../support/opencv.js';
 import { assertPixels, imageOf, makePixels, randomPixels, randomSource } from '../../support/pixels.js';
+import { beyondSample } from '../../support/sample.js';
 
 onEachDevice('OpenCV', (device) => {
   it('gives the same integral', beyondSample(device), async () => {

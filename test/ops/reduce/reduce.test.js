@@ -3,9 +3,9 @@ import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { add, all, any, countNonZero, divide, fromPixels, keep, max, mean, min, product, read, sum } from 'foveal';
 import { countWork, onEachDevice } from '../../support/devices.js';
-import { beyondSample } from '../../support/filters.js';
 import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from '../../support/pixels.js';
-import { AXES, referenceReduce, row, sampled } from '../../support/reductions.js';
+import { AXES, referenceReduce, row } from '../../support/reductions.js';
+import { beyondSample, sampled } from '../../support/sample.js';
 
 const REDUCTIONS = { sum, product, min, max, mean, countNonZero, any, all };
 

@@ -3,9 +3,9 @@ import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { histogram, minMaxLoc, otsuLevel, read } from 'foveal';
 import { onEachDevice } from '../../support/devices.js';
-import { beyondSample } from '../../support/filters.js';
 import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from '../../support/pixels.js';
-import { referenceHistogram, referenceMinMaxLoc, row, sampled } from '../../support/reductions.js';
+import { referenceHistogram, referenceMinMaxLoc, row } from '../../support/reductions.js';
+import { beyondSample, sampled } from '../../support/sample.js';
 
 onEachDevice('minMaxLoc', (device) => {
   const find = (image, mask) => minMaxLoc(image, { mask, device });

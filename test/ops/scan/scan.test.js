@@ -3,9 +3,9 @@ import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { absdiff, fromPixels, integral, keep, read, scan } from 'foveal';
 import { countWork, onEachDevice, withTraits } from '../../support/devices.js';
-import { beyondSample } from '../../support/filters.js';
 import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from '../../support/pixels.js';
-import { AXES, referenceIntegral, referenceScan, row, sampled } from '../../support/reductions.js';
+import { AXES, referenceIntegral, referenceScan, row } from '../../support/reductions.js';
+import { beyondSample, sampled } from '../../support/sample.js';
 
 const OPS = ['sum', 'product', 'min', 'max', 'count'];
 

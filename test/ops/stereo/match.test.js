@@ -4,6 +4,7 @@ import { census, keep, read, stereoMatch } from 'foveal';
 import { platform } from '../../../dist/modules/devices/platform-node.js';
 import { countWork, onEachDevice, openTestDevice, withTraits } from '../../support/devices.js';
 import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
+import { beyondSample } from '../../support/sample.js';
 import { grayOf, referenceMatch, scenePair } from '../../support/stereo-reference.js';
 
 function match(device, [left, right], { mask, ...options } = {}) {
@@ -119,8 +120,7 @@ onEachDevice('stereoMatch', (device) => {
     );
   });
 
-  const isSlow = device.kind === 'webgpu' && device.backend.isSoftware;
-  it("matches 1920×1080×128 under WebGPU's default limit for one buffer", { skip: isSlow }, async () => {
+  it("matches 1920×1080×128 under WebGPU's default limit for one buffer", beyondSample(device), async () => {
     const pair = shiftedNoise(17, { width: 1920, height: 1080 });
     await withTraits(device, { maxBufferBytes: 2 ** 27 }, async (limited) =>
       assert.deepEqual(valuesIn(await match(limited, pair, { subpixel: false }), 24, 1912), new Set([17])),
