@@ -10,8 +10,8 @@ import type { Value } from '../../kernel/value.js';
 import type { Coordinates } from '../graph/position.js';
 import type { Deferred } from './deferred.js';
 import type { Expression, FusedInput } from './expression.js';
-import { type Grid, isPadded, PIXEL_ALIGNMENT, type PlanBuffer, type StoredImage } from './layout.js';
-import { givenAs, group, list, type Parameter, seenAs } from './parameter.js';
+import { type Grid, isPadded, PIXEL_ALIGNMENT, PlanBuffer, type StoredImage } from './layout.js';
+import { type Given, givenAs, group, list, type Parameter, type Seen, seenAs } from './parameter.js';
 import { openExpression, type Reader } from './reader.js';
 
 export { givenAs, group, list, optional, seenAs } from './parameter.js';
@@ -23,14 +23,22 @@ export interface Untyped<View> {
   as(element: View extends Memory ? Element : DType): View;
 }
 
-function single<Argument extends NumberArgument | PlanBuffer, View>(
-  open: (name: string) => View,
-): Parameter<Argument, View> {
-  return { bind: (name, given, bindings) => void bindings.set(name, given), open };
+/** One number or one buffer. */
+export interface Single<Argument, View> extends Parameter<Argument, View> {
+  /** What devices are given for it by a launch that has none. */
+  blank(): Argument;
 }
 
-function scalar(dtype: DType): Parameter<NumberArgument, Value> {
-  return single((name) => argument(name, dtype));
+function singleNumber<View>(open: (name: string) => View): Single<NumberArgument, View> {
+  return { bind: (name, given, bindings) => void bindings.set(name, given), open, blank: () => 0 };
+}
+
+function singleBuffer(open: (name: string) => Memory): Single<PlanBuffer, Memory> {
+  return { bind: (name, given, bindings) => void bindings.set(name, given), open, blank: () => new PlanBuffer(0) };
+}
+
+function scalar(dtype: DType): Single<NumberArgument, Value> {
+  return singleNumber((name) => argument(name, dtype));
 }
 
 /** A number must fit its type. */
@@ -41,7 +49,7 @@ export const u32 = scalar('u32');
 export const f32 = scalar('f32');
 export const f64 = scalar('f64');
 
-export const number: Parameter<NumberArgument, Untyped<Value>> = single((name) => ({
+export const number: Parameter<NumberArgument, Untyped<Value>> = singleNumber((name) => ({
   as: (dtype) => argument(name, dtype),
 }));
 
@@ -69,16 +77,27 @@ export const divisor: Parameter<NumberArgument, Divisor> = givenAs(
 
 /** A buffer that nothing writes during the launch. */
 export function input(): Parameter<PlanBuffer, Untyped<Memory>>;
-export function input(element: Element): Parameter<PlanBuffer, Memory>;
-export function input(element: Element = 'u8'): Parameter<PlanBuffer, Memory> {
-  return single((name) => inputMemory(name, element));
+export function input(element: Element): Single<PlanBuffer, Memory>;
+export function input(element: Element = 'u8'): Single<PlanBuffer, Memory> {
+  return singleBuffer((name) => inputMemory(name, element));
 }
 
 /** A buffer to write and read. */
 export function output(): Parameter<PlanBuffer, Untyped<Memory>>;
-export function output(element: Element, options?: Pick<Region, 'streaming'>): Parameter<PlanBuffer, Memory>;
-export function output(element: Element = 'u8', options?: Pick<Region, 'streaming'>): Parameter<PlanBuffer, Memory> {
-  return single((name) => outputMemory(name, element, options));
+export function output(element: Element, options?: Pick<Region, 'streaming'>): Single<PlanBuffer, Memory>;
+export function output(element: Element = 'u8', options?: Pick<Region, 'streaming'>): Single<PlanBuffer, Memory> {
+  return singleBuffer((name) => outputMemory(name, element, options));
+}
+
+/**
+ * A group that some launches leave out. Unlike with `optional`, one kernel serves them all: it then sees the numbers as
+ * 0, and must not touch the buffers.
+ */
+export function sometimes<P extends Record<string, Single<NumberArgument, Value> | Single<PlanBuffer, Memory>>>(
+  members: P,
+): Parameter<Given<P> | undefined, Seen<P>> {
+  const blanks = () => Object.fromEntries(Object.entries(members).map(([name, member]) => [name, member.blank()]));
+  return givenAs(group(members), (given) => given ?? (blanks() as Given<P>));
 }
 
 /** A stored image in a kernel. Its dtype, and whether its rows are padded, are known when the kernel is built. */
