@@ -17,7 +17,7 @@ import { ceilDivide, clampNumber, roundUp } from '../../image/integers.js';
 import {
   bitsOf,
   constant,
-  divisorArgument,
+  type Element,
   integerOf,
   isNarrow,
   lanePattern,
@@ -25,11 +25,11 @@ import {
   type Value,
 } from '../../kernel/index.js';
 import { linesAlong, packedLines } from '../reduce/lines.js';
-import { type BoundSource, fusedSource, readAheadOf, scratchSource } from '../reduce/runs.js';
-import { BAND_STEP, integrateBand, integrateTiles, sumBandColumns } from './integral-kernels.js';
+import { fusedSource, type RunSource, readAheadOf, scratchSource } from '../reduce/run-source.js';
+import { BAND_STEP, integrateBand, integrateTiles, sumBandColumns, sumTiles } from './integral-kernels.js';
 import { SCAN_GROUP_SIZE } from './kernels.js';
 import { planScan, scanToScratch } from './passes.js';
-import { type Arithmetic, fullTeamOf, runningTypeOf } from './running.js';
+import { fullTeamOf, isEmulated, runningTypeOf, sumOf } from './running.js';
 import { totalDTypesOf } from './scan.js';
 
 /** Options of `integral`. */
@@ -55,14 +55,14 @@ function isPastFirst(coordinates: Value): Value {
 }
 
 /** The image moved right and down by one pixel, so that inclusive sums of it are the integral. */
-const movedTerms: PixelFunction<{ squared: boolean }> = {
-  name: 'integralTerms',
+const movedAddends: PixelFunction<{ squared: boolean }> = {
+  name: 'integralAddends',
   reads: 'moved',
   cost: 4,
   compute({ at, inputs: [image], result, variant }) {
     const moved = image.at(at.move({ x: at.x.sub(1), y: at.y.sub(1) }));
-    const term = select(at.spread(isPastFirst(at.x).and(at.y.gt(0))), moved, 0).to(result.dtype);
-    return variant.squared ? term.mul(term) : term;
+    const addend = select(at.spread(isPastFirst(at.x).and(at.y.gt(0))), moved, 0).to(result.dtype);
+    return variant.squared ? addend.mul(addend) : addend;
   },
 };
 
@@ -72,75 +72,67 @@ const integrating: Routine = {
   plan(plan) {
     const { shape, inputShapes, traits } = plan;
     const element = runningTypeOf('sum', inputShapes[0].dtype, shape.dtype, traits);
-    const arithmetic = { operator: 'sum', element, identity: 0 } as const;
     const isBanded = shape.width >= MIN_BANDED_WIDTH && shape.channels <= MAX_UNROLLED_CHANNELS;
     const schedule = !isBanded ? planTwoScans : traits.schedule === 'gpu' ? planTiles : planBands;
-    schedule(plan, plan.fused(0), arithmetic);
+    schedule(plan, plan.fused(0), element);
   },
 };
 
-function planTwoScans(plan: RoutinePlan, terms: FusedInput, arithmetic: Arithmetic): void {
-  const along = (axis: 'x' | 'y', values: BoundSource) => {
-    return { arithmetic, values, lines: linesAlong(plan.shape, [axis]), exclusive: false };
+function planTwoScans(plan: RoutinePlan, addends: FusedInput, element: Element): void {
+  const along = (axis: 'x' | 'y', values: RunSource) => {
+    return { arithmetic: sumOf(element), values, lines: linesAlong(plan.shape, [axis]), exclusive: false };
   };
-  const columnSums = scanToScratch(plan, 'values', along('y', fusedSource(terms)));
-  planScan(plan, along('x', columnSums)).launch(plan.outputAsStored().buffer, plan.shape.dtype);
+  const columnSums = scanToScratch(plan, along('y', fusedSource(addends)));
+  planScan(plan, along('x', columnSums)).launch({ buffer: plan.outputAsStored().buffer, element: plan.shape.dtype });
 }
 
 /** What both passes need, and the way from the first one's column sums to the row above each band. */
-function bandsOf(plan: RoutinePlan, terms: FusedInput, arithmetic: Arithmetic, bandRows: number) {
+function bandsOf(plan: RoutinePlan, addends: FusedInput, element: Element, run: { pixels: number; bandRows: number }) {
   const { height, channels, batch } = plan.shape;
-  const { rowPixels } = terms;
-  const bands = ceilDivide(height, bandRows);
-  const size = { element: arithmetic.element, channels, count: batch * bands * rowPixels * channels };
-  const columnSums = scratchSource(plan, 'values', size);
+  const { rowPixels } = addends;
+  const inImage = ceilDivide(height, run.bandRows);
+  const [bandCount, arithmetic] = [batch * inImage, sumOf(element)];
+  const columnSums = scratchSource(plan, { element, channels, count: bandCount * rowPixels * channels });
   const planTops = (): PlanBuffer => {
-    const down = { values: columnSums, lines: packedLines(batch, bands, rowPixels * channels), exclusive: true };
-    const values = scanToScratch(plan, 'values', { arithmetic, ...down });
-    const lines = packedLines(batch * bands, rowPixels, channels);
-    return scanToScratch(plan, 'tops', { arithmetic, values, lines, exclusive: false }).buffer;
+    const [down, across] = [
+      packedLines(batch, inImage, rowPixels * channels),
+      packedLines(bandCount, rowPixels, channels),
+    ];
+    const values = scanToScratch(plan, { arithmetic, values: columnSums, lines: down, exclusive: true });
+    return scanToScratch(plan, { arithmetic, values, lines: across, exclusive: false }).buffer;
   };
-  const args = { ...terms.arguments, rowPixels, height, bandRows, byBands: divisorArgument(bands) };
-  return { bandCount: batch * bands, args, columnSums: columnSums.buffer, planTops };
+  return { bands: { addends, element, ...run, byBands: inImage }, bandCount, columnSums: columnSums.buffer, planTops };
 }
 
-function planTiles(plan: RoutinePlan, terms: FusedInput, arithmetic: Arithmetic): void {
+function planTiles(plan: RoutinePlan, addends: FusedInput, element: Element): void {
   const { traits, shape } = plan;
-  const { element } = arithmetic;
   const [teamSize, pixels] = [fullTeamOf(traits), 128 / bitsOf(element)];
-  const [rows, tiles] = [shape.height * shape.batch, ceilDivide(terms.rowPixels, teamSize * pixels)];
+  const [rows, tiles] = [shape.height * shape.batch, ceilDivide(addends.rowPixels, teamSize * pixels)];
   const filling = clampNumber((2 * rows * tiles * teamSize) / traits.threads, GPU_BAND_ROWS.min, GPU_BAND_ROWS.max);
-  const bands = bandsOf(plan, terms, arithmetic, roundUp(Math.min(filling, shape.height), BAND_STEP));
+  const bandRows = roundUp(Math.min(filling, shape.height), BAND_STEP);
+  const { bands, bandCount, columnSums, planTops } = bandsOf(plan, addends, element, { pixels, bandRows });
 
-  const isHeavy = shape.channels > 1 || (traits.emulatesF64 && bitsOf(element) === 64);
-  const readAhead = readAheadOf(fusedSource(terms).source, isHeavy ? 1 : BAND_STEP);
-  const variant = { terms: terms.expression, arithmetic, pixels, teamSize, readAhead };
-  const pieces = bands.bandCount * tiles;
-  const groups = ceilDivide(pieces * teamSize, SCAN_GROUP_SIZE);
-  const args = { ...bands.args, pieces, tiles, byTiles: divisorArgument(tiles) };
-  const values = scratchSource(plan, 'values', {
-    element,
-    channels: shape.channels,
-    count: rows * tiles * shape.channels,
-  });
-  plan.launch(integrateTiles, variant, groups, { ...args, columnSums: bands.columnSums, rowSums: values.buffer });
+  const isHeavy = shape.channels > 1 || isEmulated(element, traits);
+  const variant = { teamSize, readAhead: readAheadOf(addends.expression, isHeavy ? 1 : BAND_STEP) };
+  const tiled = { bands, tileCount: bandCount * tiles, byTiles: tiles };
+  const groups = ceilDivide(tiled.tileCount * teamSize, SCAN_GROUP_SIZE);
+  const rowSums = scratchSource(plan, { element, channels: shape.channels, count: rows * tiles * shape.channels });
+  plan.launch(sumTiles, variant, groups, { ...tiled, columnSums, rowSums: rowSums.buffer });
 
   const lines = packedLines(rows, tiles, shape.channels);
-  const lefts = scanToScratch(plan, 'lefts', { arithmetic, values, lines, exclusive: true }).buffer;
-  const buffers = { lefts, tops: bands.planTops(), target: plan.outputAsStored().buffer };
-  plan.launch(integrateTiles, { ...variant, target: shape.dtype }, groups, { ...args, ...buffers });
+  const lefts = scanToScratch(plan, { arithmetic: sumOf(element), values: rowSums, lines, exclusive: true }).buffer;
+  plan.launch(integrateTiles, variant, groups, { ...tiled, lefts, tops: planTops(), target: plan.outputAsStored() });
 }
 
-function planBands(plan: RoutinePlan, terms: FusedInput, arithmetic: Arithmetic): void {
+function planBands(plan: RoutinePlan, addends: FusedInput, element: Element): void {
   const { traits, shape } = plan;
   const bandsInImage = traits.threads > 1 ? ceilDivide(2 * traits.threads, shape.batch) : 1;
-  const bandRows = roundUp(shape.height / bandsInImage, BAND_STEP);
-  const { bandCount, args, columnSums, planTops } = bandsOf(plan, terms, arithmetic, bandRows);
-  const variant = { terms: terms.expression, arithmetic, pixels: shape.channels === 1 ? 16 : 4 };
-  const cost = 4 * bandRows * terms.rowPixels * shape.channels;
-  plan.forEach(sumBandColumns, variant, bandCount, { ...args, columnSums }, cost);
-  const buffers = { tops: bandCount > shape.batch ? planTops() : columnSums, target: plan.outputAsStored().buffer };
-  plan.forEach(integrateBand, { ...variant, target: shape.dtype }, bandCount, { ...args, ...buffers }, cost);
+  const [pixels, bandRows] = [shape.channels === 1 ? 16 : 4, roundUp(shape.height / bandsInImage, BAND_STEP)];
+  const { bands, bandCount, columnSums, planTops } = bandsOf(plan, addends, element, { pixels, bandRows });
+  const cost = 4 * bandRows * addends.rowPixels * shape.channels;
+  plan.forEach(sumBandColumns, undefined, bandCount, { bands, columnSums }, cost);
+  const tops = bandCount > shape.batch ? planTops() : columnSums;
+  plan.forEach(integrateBand, undefined, bandCount, { bands, tops, target: plan.outputAsStored() }, cost);
 }
 
 /** The narrowest dtype that holds the squares as exactly as the result can. */
@@ -163,10 +155,10 @@ export function integral<Result extends 'u32' | 'i32' | 'f32' | 'f64' = 'f64'>(
   const dtype = check.choice('dtype', wanted, totalDTypesOf(image.dtype)) as Result;
   const shape = { ...shapeOf(image), width: image.width + 1, height: image.height + 1, dtype };
   check.withinLimit(shape);
-  const terms = pixelImage(movedTerms, {
+  const addends = pixelImage(movedAddends, {
     shape: { ...shape, dtype: check.boolean('squared', squared) ? squareDTypeOf(image.dtype, dtype) : image.dtype },
     inputs: [image],
     variant: { squared },
   });
-  return routineImage(integrating, { shape, inputs: [terms] });
+  return routineImage(integrating, { shape, inputs: [addends] });
 }

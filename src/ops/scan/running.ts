@@ -3,6 +3,7 @@
 import type { Traits } from '../../engine/index.js';
 import { type DType, isFloat } from '../../image/dtype.js';
 import {
+  bitsOf,
   concat,
   constant,
   type Element,
@@ -27,12 +28,21 @@ export interface Arithmetic {
  */
 export type Stretch = readonly [value: Value, head?: Value];
 
+export function sumOf(element: Element): Arithmetic {
+  return { operator: 'sum', element, identity: 0 };
+}
+
 /** The type that a scan works in. Sums of integers stay exact until they are stored as floats. */
 export function runningTypeOf(operator: Operator, source: DType, result: DType, { schedule }: Traits): Element {
   if (!isFloat(result)) return wordOf(result);
   if (operator !== 'sum' || isFloat(source)) return source === 'f64' ? source : result;
   // No image has enough narrow integers to pass 2⁵³, and Wasm converts an i64 one lane at a time.
   return schedule === 'cpu' && isNarrow(source) ? 'f64' : 'i64';
+}
+
+/** Each copy of emulated arithmetic is slow to compile, and gains nothing. */
+export function isEmulated(element: Element, { emulatesF64 }: Traits): boolean {
+  return emulatesF64 && bitsOf(element) === 64;
 }
 
 /** Eight threads read a whole cache line, which is worth barriers on a device that has no larger team. */
@@ -46,8 +56,8 @@ export function mapStretch(stretch: Stretch, change: (part: Value, index: number
 
 /** Scans runs in which lanes `period` apart follow each other on a line. */
 export class Scanner {
-  private readonly arithmetic: Arithmetic;
-  private readonly period: number;
+  readonly arithmetic: Arithmetic;
+  readonly period: number;
   private readonly isSegmented: boolean;
 
   constructor(arithmetic: Arithmetic, period: number, isSegmented = false) {
@@ -112,4 +122,9 @@ export class Scanner {
   private repeated(stretch: Stretch, lanes: number): Stretch {
     return mapStretch(stretch, (part) => repeatAll(part, lanes / part.lanes));
   }
+}
+
+/** Each lane becomes the sum of itself and those before it. */
+export function runningSums(value: Value): Value {
+  return new Scanner(sumOf(value.element), 1).withinRun([value])[0];
 }

@@ -9,7 +9,8 @@ import { convert } from '../arithmetic/products.js';
 import { linesAlong } from '../reduce/lines.js';
 import { identityOf, isExtreme, type Operator, wordOf } from '../reduce/operators.js';
 import { checkCompanion, nonZero, replaceNan } from '../reduce/prepare.js';
-import { fusedSource, writeResult } from '../reduce/runs.js';
+import { fusedSource } from '../reduce/run-source.js';
+import { writeResult } from '../reduce/run-target.js';
 import { planScan } from './passes.js';
 import { runningTypeOf } from './running.js';
 
@@ -26,7 +27,7 @@ export interface ScanOptions<Op extends ScanOp = ScanOp, Result extends DType = 
   readonly exclusive?: boolean;
   /** The scan starts afresh wherever a key differs from the one before it. Axes of length 1 broadcast. */
   readonly keys?: Image;
-  /** Of the result. For a sum, product or count it is f32 or f64, or else u32 or i32 where the terms are integers. */
+  /** Of the result. For a sum, product or count it is f32 or f64, or else u32 or i32 where the values are integers. */
   readonly dtype?: Result;
 }
 
@@ -85,9 +86,9 @@ function headsOf(keys: Image | undefined, image: Image, axis: Axis): Image[] {
   return [nonZero(heads, 1, shapeOf(image))];
 }
 
-/** The dtypes that a running sum or product of these terms may have. */
-export function totalDTypesOf(terms: DType): DType[] {
-  return isFloat(terms) ? ['f32', 'f64'] : ['u32', 'i32', 'f32', 'f64'];
+/** The dtypes that a running sum or product of these values may have. */
+export function totalDTypesOf(operands: DType): DType[] {
+  return isFloat(operands) ? ['f32', 'f64'] : ['u32', 'i32', 'f32', 'f64'];
 }
 
 /**
@@ -111,10 +112,10 @@ export function scan<T extends DType, Op extends ScanOp = 'sum', Result extends 
   };
   const heads = headsOf(checkCompanion(check, 'keys', chosen.keys, image), image, axis);
 
-  let terms: Image = op === 'count' ? nonZero(image, 1) : image;
-  const { dtype: wanted = isExtreme(op) ? terms.dtype : wordOf(terms.dtype) } = chosen;
-  const dtype = check.choice('dtype', wanted, isExtreme(op) ? DTYPES : totalDTypesOf(terms.dtype)) as Result;
-  if (isExtreme(op)) terms = replaceNan(terms, identityOf(op, terms.dtype));
-  if (isExtreme(op) && dtype !== terms.dtype) terms = convert(terms, dtype);
-  return routineImage(scanning, { shape: { ...shapeOf(image), dtype }, inputs: [terms, ...heads], settings });
+  let operands: Image = op === 'count' ? nonZero(image, 1) : image;
+  const { dtype: wanted = isExtreme(op) ? operands.dtype : wordOf(operands.dtype) } = chosen;
+  const dtype = check.choice('dtype', wanted, isExtreme(op) ? DTYPES : totalDTypesOf(operands.dtype)) as Result;
+  if (isExtreme(op)) operands = replaceNan(operands, identityOf(op, operands.dtype));
+  if (isExtreme(op) && dtype !== operands.dtype) operands = convert(operands, dtype);
+  return routineImage(scanning, { shape: { ...shapeOf(image), dtype }, inputs: [operands, ...heads], settings });
 }
