@@ -4,7 +4,7 @@ import type { Image } from '../../image/image.js';
 import { ceilDivide, nextPowerOfTwo } from '../../image/integers.js';
 import { crop } from '../layout/crop.js';
 import { checkConnectivity, type LabelOptions, maskBytes } from './label.js';
-import { blobsIn, blobTable, type FoundBlob, tableWords } from './measure.js';
+import { blobsIn, type FoundBlob, isFull, measureMask } from './measure.js';
 
 /** Options of `findBlobs`. */
 export interface FindBlobsOptions extends LabelOptions, EvaluationOptions {
@@ -12,7 +12,7 @@ export interface FindBlobsOptions extends LabelOptions, EvaluationOptions {
   readonly minArea?: number;
 }
 
-/** The count is not known beforehand. This many records come back with it, and the rest in a second copy. */
+/** The count is not known beforehand. This many records come back first, and only if all are in use is it asked for. */
 const FIRST_RECORDS = 256;
 
 /** The table has room for a blob in every so many pixels. A mask with more is measured again. */
@@ -32,21 +32,20 @@ export async function findBlobs(mask: Image, options?: FindBlobsOptions): Promis
     minArea: Math.min(Math.ceil(check.number('minArea', minArea, { min: 0 })), 0xffffffff),
   };
   const bytes = maskBytes(mask);
-  const capacity = Math.max(FIRST_RECORDS, ceilDivide(mask.width * mask.height, Math.max(PIXELS_PER_RECORD, minArea)));
-  const [keptMask, table] = await keepImages(check, [bytes, blobTable(bytes, rule, capacity)], { device, signal });
+  const capacity = Math.max(FIRST_RECORDS, ceilDivide(mask.width * mask.height, PIXELS_PER_RECORD));
+  const kept = await keepImages(check, [bytes, ...measureMask(bytes, rule, capacity)], { device, signal });
+  const [keptMask, table, keptCount] = kept;
   const wordsOf = async (words: Image): Promise<Uint32Array> =>
     (await readImages(check, [words], { signal }))[0].data as Uint32Array;
-  const firstRecords = (count: number): Image => crop(table, { width: tableWords(Math.min(count, capacity)) });
+  const firstRecords = (count: number): Image => crop(table, { height: Math.min(count, capacity) });
   try {
     const start = await wordsOf(firstRecords(FIRST_RECORDS));
-    const [count] = start;
-    if (count <= FIRST_RECORDS) return blobsIn(start);
+    if (!isFull(start)) return blobsIn(start);
+    const [count] = await wordsOf(keptCount);
     // A rounded length lets the frames of a video share a plan.
-    return blobsIn(
-      await wordsOf(count <= capacity ? firstRecords(nextPowerOfTwo(count)) : blobTable(keptMask, rule, count)),
-    );
+    const all = count <= capacity ? firstRecords(nextPowerOfTwo(count)) : measureMask(keptMask, rule, count)[0];
+    return blobsIn(await wordsOf(all));
   } finally {
-    keptMask.dispose();
-    table.dispose();
+    for (const image of kept) image.dispose();
   }
 }

@@ -1,34 +1,31 @@
 // Union-find over runs. A parent always precedes its child in row order, so a region's root is its first run.
 
+import { param } from '../../engine/index.js';
 import {
-  argument,
   breakIf,
   constant,
   forRange,
-  input,
   loop,
   type Memory,
   max,
   min,
-  type Operand,
-  output,
   select,
   type Value,
   variable,
   when,
 } from '../../kernel/index.js';
-import { CELL, CELL_SHIFT, forEachBit, Runs } from './cells.js';
 import { DIRECTIONS } from './links.js';
+import { forEachBit, Runs, SPAN, SPAN_SHIFT } from './spans.js';
 
 export interface ForestParts {
-  /** A word for each cell. */
-  readonly cells: Memory;
+  /** A word for each span. */
+  readonly spans: Memory;
   /** For each run: its parent, and for a root the pixels under it. */
   readonly parents: Memory;
   readonly sizes: Memory;
-  /** From a cell's slot for one run to its slot for the next; at least the number of cells. */
-  readonly layerLength: Operand;
-  readonly cellsPerRow: Operand;
+  /** From a span's slot for one run to its slot for the next; at least the number of spans. */
+  readonly layerLength: Value;
+  readonly spansPerRow: Value;
   /** No other thread touches the same trees, so no atomics are needed. */
   readonly exclusive?: boolean;
   /** In shared memory, where atomics are cheap enough to use for every contended access. */
@@ -42,16 +39,16 @@ export class Forest {
     this.parts = parts;
   }
 
-  /** The first runs of all cells lie together, then the second runs, so the memory in use is dense. */
+  /** The first runs of all spans lie together, then the second runs, so the memory in use is dense. */
   slot(node: Value): Value {
     return node
-      .and(CELL - 1)
+      .and(SPAN - 1)
       .mul(this.parts.layerLength)
-      .add(node.shr(CELL_SHIFT));
+      .add(node.shr(SPAN_SHIFT));
   }
 
-  runs(cell: Value): Runs {
-    return new Runs(cell, this.parts.cells.load(cell));
+  runs(span: Value): Runs {
+    return new Runs(span, this.parts.spans.load(span));
   }
 
   parent(node: Value): Value {
@@ -68,22 +65,22 @@ export class Forest {
     this.parts.sizes.store(this.slot(node), size);
   }
 
-  /** Makes each run of a cell a tree of its own. */
+  /** Makes each run of a span a tree of its own. */
   plant(runs: Runs): void {
-    this.parts.cells.store(runs.cell, runs.word);
+    this.parts.spans.store(runs.span, runs.word);
     forRange(0, runs.count, (ordinal) => this.set(runs.node(ordinal), runs.node(ordinal), constant(0, 'u32')));
   }
 
-  /** Unites the trees at the ends of a cell's links. */
+  /** Unites the trees at the ends of a span's links. */
   link(runs: Runs, links: readonly Value[]): void {
     for (const [word, bits] of links.entries()) {
       forEachBit(bits, (position) => {
         const step = ([first, second]: readonly [number, number]): Value =>
-          select(position.lt(CELL), constant(first, 'i32'), second);
-        const x = position.and(CELL - 1);
+          select(position.lt(SPAN), constant(first, 'i32'), second);
+        const x = position.and(SPAN - 1);
         const otherX = x.add(step(DIRECTIONS[word].dx));
-        const otherCell = runs.cell.add(step(DIRECTIONS[word].dy).mul(this.parts.cellsPerRow));
-        this.unite(runs.nodeAt(x), this.runs(otherCell.add(otherX.shr(CELL_SHIFT))).nodeAt(otherX.and(CELL - 1)));
+        const otherSpan = runs.span.add(step(DIRECTIONS[word].dy).mul(this.parts.spansPerRow));
+        this.unite(runs.nodeAt(x), this.runs(otherSpan.add(otherX.shr(SPAN_SHIFT))).nodeAt(otherX.and(SPAN - 1)));
       });
     }
   }
@@ -138,16 +135,18 @@ export class Forest {
   }
 }
 
-/** The whole image's forest, in the launch's buffers. */
-export function imageForest(writes: readonly ('cells' | 'parents' | 'sizes')[], exclusive = false): Forest {
-  const open = (name: (typeof writes)[number], element: 'i32' | 'u32'): Memory =>
-    (writes.includes(name) ? output : input)(name, element);
-  return new Forest({
-    cells: open('cells', 'u32'),
-    parents: open('parents', 'i32'),
-    sizes: open('sizes', 'u32'),
-    layerLength: argument('layerLength'),
-    cellsPerRow: argument('cellsPerRow'),
-    exclusive,
+/** The whole image's forest, for a kernel that changes these parts of it. */
+export function forestWriting(writes: readonly ('spans' | 'parents' | 'sizes')[], { exclusive = false } = {}) {
+  const part = (name: (typeof writes)[number], element: 'i32' | 'u32') =>
+    writes.includes(name) ? param.output(element) : param.input(element);
+  const parts = param.group({
+    spans: part('spans', 'u32'),
+    parents: part('parents', 'i32'),
+    sizes: part('sizes', 'u32'),
+    layerLength: param.i32,
+    spansPerRow: param.i32,
   });
+  return param.seenAs(parts, (seen) => new Forest({ ...seen, exclusive }));
 }
+
+export const FOREST = forestWriting([]);

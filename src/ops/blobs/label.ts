@@ -1,12 +1,13 @@
-import { type ItemKernel, type Routine, routineImage } from '../../engine/index.js';
+import { defineItemKernel, param, type Routine, routineImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type Image, shapeOf } from '../../image/image.js';
-import { constant, output, select, variable } from '../../kernel/index.js';
+import { constant, select, variable } from '../../kernel/index.js';
 import { nonZero } from '../reduce/prepare.js';
-import { CELL, lanesOfBits } from './cells.js';
-import { imageForest } from './forest.js';
-import { type BlobRule, type Connectivity, numberOf, planBlobs } from './numbering.js';
+import { FOREST } from './forest.js';
+import type { Connectivity } from './links.js';
+import { numberOf, planBlobs } from './numbering.js';
 import { forEachRunOf } from './regions.js';
+import { lanesOfBits, SPAN } from './spans.js';
 
 /** Options of `label`. */
 export interface LabelOptions {
@@ -14,24 +15,24 @@ export interface LabelOptions {
   readonly connectivity?: 4 | 8;
 }
 
-const paintLabels: ItemKernel<number> = {
+const paintLabels = defineItemKernel({
   name: 'paintLabels',
-  item(item, sharers) {
-    const forest = imageForest([]);
-    const lanes = CELL / sharers;
+  parameters: { forest: FOREST, target: param.output('u32') },
+  item(item, { forest, target }, itemsPerSpan: number) {
+    const lanes = SPAN / itemsPerSpan;
     const labels = variable(constant(0, 'u32').splat(lanes));
-    forEachRunOf(forest, item, sharers, (region, pixels) =>
+    forEachRunOf(forest, item, itemsPerSpan, (region, pixels) =>
       labels.update((others) => select(lanesOfBits(pixels, lanes), numberOf(forest, region), others)),
     );
-    output('target', 'u32').store(item.mul(lanes), labels.get());
+    target.store(item.mul(lanes), labels.get());
   },
-};
+});
 
-const labelling: Routine<BlobRule> = {
+const labelling: Routine<Connectivity> = {
   name: 'label',
-  plan(plan, rule) {
-    const { args, cellCount, sharers } = planBlobs(plan, rule);
-    plan.forEach(paintLabels, sharers, cellCount * sharers, { ...args, target: plan.output().buffer }, 40);
+  plan(plan, connectivity) {
+    const { forest, spanCount, itemsPerSpan } = planBlobs(plan, connectivity, 1);
+    plan.forEach(paintLabels, itemsPerSpan, spanCount * itemsPerSpan, { forest, target: plan.output().buffer }, 40);
   },
 };
 
@@ -52,5 +53,5 @@ export function label(mask: Image, options?: LabelOptions): Image<'u32'> {
   check.image('mask', mask, { channels: [1] });
   const connectivity = checkConnectivity(check, check.options(options, ['connectivity']).connectivity);
   const shape = { ...shapeOf(mask), dtype: 'u32' } as const;
-  return routineImage(labelling, { shape, inputs: [maskBytes(mask)], settings: { connectivity, minArea: 1 } });
+  return routineImage(labelling, { shape, inputs: [maskBytes(mask)], settings: connectivity });
 }

@@ -1,25 +1,20 @@
-// A table of blobs, filled on the device: the count, then a record of words for each blob that there is room for.
+// Measures a mask's blobs on the device: how many there are, and a record of each one that there is room for.
 
-import { type ItemKernel, type Routine, routineImage } from '../../engine/index.js';
+import { defineItemKernel, param, type Routine, routineImages, type Seen } from '../../engine/index.js';
 import type { Image } from '../../image/image.js';
-import { ceilDivide, times } from '../../image/integers.js';
-import {
-  argument,
-  constant,
-  Divisor,
-  divisorArgument,
-  forRange,
-  lanesOf,
-  min,
-  output,
-  type Value,
-  variable,
-  when,
-} from '../../kernel/index.js';
-import { CELL, highestBit, lowestBit } from './cells.js';
-import { imageForest } from './forest.js';
-import { type BlobRule, blobCount, numberOf, planBlobs } from './numbering.js';
+import { ceilDivide } from '../../image/integers.js';
+import { constant, forRange, lanesOf, type Memory, min, type Value, variable, when } from '../../kernel/index.js';
+import { FOREST } from './forest.js';
+import type { Connectivity } from './links.js';
+import { numberOf, planBlobs } from './numbering.js';
 import { regionOf } from './regions.js';
+import { highestBit, lowestBit, SPAN } from './spans.js';
+
+export interface BlobRule {
+  readonly connectivity: Connectivity;
+  /** Smaller regions are not blobs. */
+  readonly minArea: number;
+}
 
 /** A connected set of pixels. */
 export interface FoundBlob {
@@ -38,33 +33,37 @@ export interface FoundBlob {
 const FIELDS = { box: 0, area: 4, sumX: 5, sumY: 7 };
 const RECORD_WORDS = 9;
 
-/** An item is a column of this many cells. It adds to the table only when the blob changes, as threads contend there. */
+/** An item is a column of this many spans. It adds to the table only when the blob changes, as threads contend there. */
 const COLUMN_ROWS = { gpu: 8, cpu: 64 };
 
-export function tableWords(blobs: number): number {
-  return 1 + RECORD_WORDS * blobs;
+const RECORDS = param.group({ table: param.output('u32'), capacity: param.u32 });
+
+/** Records fill in order, and unused ones are zeros. */
+export function isFull(table: Uint32Array): boolean {
+  return table[table.length - RECORD_WORDS + FIELDS.area] > 0;
 }
 
 export function blobsIn(table: Uint32Array): FoundBlob[] {
-  return times(table[0], (index) => {
-    const record = tableWords(index);
+  const blobs: FoundBlob[] = [];
+  for (let record = 0; record < table.length && table[record + FIELDS.area] > 0; record += RECORD_WORDS) {
     const box = record + FIELDS.box;
     const [x, y, area] = [~table[box], ~table[box + 1], table[record + FIELDS.area]];
     const mean = (field: number): number => (table[record + field] + table[record + field + 1] * 2 ** 32) / area;
     const centroid = { x: mean(FIELDS.sumX), y: mean(FIELDS.sumY) };
-    return { x, y, width: table[box + 2] - x + 1, height: table[box + 3] - y + 1, area, centroid };
-  });
+    blobs.push({ x, y, width: table[box + 2] - x + 1, height: table[box + 3] - y + 1, area, centroid });
+  }
+  return blobs;
 }
 
-function addWide(index: Value, amount: Value): void {
-  const table = output('table', 'u32');
+function addWide(table: Memory, index: Value, amount: Value): void {
   const [low, high] = lanesOf(amount.bitcast('u32'));
   const carried = high.add(table.atomicAdd(index, low).gt(low.not()).to('u32'));
   when(carried.ne(0), () => table.atomicAdd(index.add(1), carried));
 }
 
-/** What a column of cells has of one blob, in coordinates from the column's corner. */
+/** What a column of spans has of one blob, in coordinates from the column's corner. */
 class Tally {
+  private readonly records: Seen<typeof RECORDS>;
   private readonly corner: { x: Value; y: Value };
   private readonly number = variable(constant(0, 'u32'));
   private readonly columns = variable(constant(0, 'u32'));
@@ -74,7 +73,8 @@ class Tally {
   private readonly sumX = variable(constant(0, 'i32'));
   private readonly sumY = variable(constant(0, 'i32'));
 
-  constructor(corner: { x: Value; y: Value }) {
+  constructor(records: Seen<typeof RECORDS>, corner: { x: Value; y: Value }) {
+    this.records = records;
     this.corner = corner;
   }
 
@@ -95,10 +95,10 @@ class Tally {
   }
 
   flush(): void {
+    const { table, capacity } = this.records;
     const index = this.number.get().sub(1);
-    when(index.lt(argument('capacity', 'u32')), () => {
-      const table = output('table', 'u32');
-      const record = index.to('i32').mul(RECORD_WORDS).add(tableWords(0));
+    when(index.lt(capacity), () => {
+      const record = index.to('i32').mul(RECORD_WORDS);
       const [{ x, y }, columns, area] = [this.corner, this.columns.get(), this.area.get()];
       const left = x.add(lowestBit(columns));
       const box = [left.not(), y.add(this.top.get()).not(), x.add(highestBit(columns)), y.add(this.bottom.get())];
@@ -108,22 +108,29 @@ class Tally {
       }
       table.atomicAdd(record.add(FIELDS.area), area.to('u32'));
       const total = (start: Value, sum: Value): Value => start.to('i64').mul(area.to('i64')).add(sum.to('i64'));
-      addWide(record.add(FIELDS.sumX), total(x, this.sumX.get()));
-      addWide(record.add(FIELDS.sumY), total(y, this.sumY.get()));
+      addWide(table, record.add(FIELDS.sumX), total(x, this.sumX.get()));
+      addWide(table, record.add(FIELDS.sumY), total(y, this.sumY.get()));
     });
   }
 }
 
-const measureBlobs: ItemKernel = {
+const measureBlobs = defineItemKernel({
   name: 'measureBlobs',
-  item(item) {
-    when(item.eq(0), () => output('table', 'u32').store(0, blobCount()));
-    const forest = imageForest([]);
-    const byRow = new Divisor('byRow');
+  parameters: {
+    forest: FOREST,
+    totals: param.input('u32'),
+    byRow: param.divisor,
+    rows: param.i32,
+    columnRows: param.i32,
+    records: RECORDS,
+    count: param.output('u32'),
+  },
+  item(item, { forest, totals, byRow, rows, columnRows, records, count }) {
+    when(item.eq(0), () => count.store(0, totals.load(rows.mul(byRow.value).sub(1))));
     const { quotient: band, remainder: column } = byRow.divide(item);
-    const top = band.mul(argument('columnRows'));
-    const tally = new Tally({ x: column.mul(CELL), y: top });
-    forRange(0, min(argument('columnRows'), argument('rows').sub(top)), (y) => {
+    const top = band.mul(columnRows);
+    const tally = new Tally(records, { x: column.mul(SPAN), y: top });
+    forRange(0, min(columnRows, rows.sub(top)), (y) => {
       forest.runs(top.add(y).mul(byRow.value).add(column)).each((node, pixels) => {
         const number = numberOf(forest, regionOf(forest, node));
         when(number.ne(0), () => tally.addRun(number, y, pixels));
@@ -131,23 +138,35 @@ const measureBlobs: ItemKernel = {
     });
     tally.flush();
   },
-};
+});
 
-const measuring: Routine<BlobRule & { capacity: number }> = {
+const measuring: Routine<Connectivity, { minArea: number }> = {
   name: 'findBlobs',
-  plan(plan, { capacity, ...rule }) {
-    const { args, cellsPerRow } = planBlobs(plan, rule);
-    const table = plan.outputAsStored().buffer;
-    const columnRows = COLUMN_ROWS[plan.traits.schedule];
-    const items = cellsPerRow * ceilDivide(plan.inputShapes[0].height, columnRows);
-    const byRow = divisorArgument(cellsPerRow);
-    plan.fill(table, 0);
-    plan.forEach(measureBlobs, undefined, items, { ...args, table, capacity, columnRows, byRow }, 30 * columnRows);
+  plan(plan, connectivity) {
+    const { forest, totals, spansPerRow } = planBlobs(plan, connectivity, plan.numbers.get('minArea'));
+    const records = { table: plan.outputAsStored(0).buffer, capacity: plan.shape.height };
+    const [rows, columnRows] = [plan.inputShapes[0].height, COLUMN_ROWS[plan.traits.schedule]];
+    const args = {
+      forest,
+      totals,
+      byRow: spansPerRow,
+      rows,
+      columnRows,
+      records,
+      count: plan.outputAsStored(1).buffer,
+    };
+    plan.fill(records.table, 0);
+    plan.forEach(measureBlobs, undefined, spansPerRow * ceilDivide(rows, columnRows), args, 30 * columnRows);
   },
 };
 
-/** The table for one u8 mask, as a row of words. Its count includes the blobs beyond its capacity. */
-export function blobTable(mask: Image, rule: BlobRule, capacity: number): Image<'u32'> {
-  const shape = { dtype: 'u32', width: tableWords(capacity), height: 1, channels: 1, batch: 1 } as const;
-  return routineImage(measuring, { shape, inputs: [mask], settings: { ...rule, capacity } });
+/** For one u8 mask: a table with a row for each of the first `capacity` blobs, and the count of them all. */
+export function measureMask(
+  mask: Image,
+  { connectivity, minArea }: BlobRule,
+  capacity: number,
+): [table: Image<'u32'>, count: Image<'u32'>] {
+  const word = { dtype: 'u32', width: 1, height: 1, channels: 1, batch: 1 } as const;
+  const shapes = [{ ...word, width: RECORD_WORDS, height: capacity }, word] as const;
+  return routineImages(measuring, { shapes, inputs: [mask], settings: connectivity, numbers: { minArea } });
 }

@@ -1,100 +1,108 @@
 // Connected regions under any rule for joining pixels: within tiles, then across their seams, then their sizes.
 
-import type { ItemKernel, LaunchArguments, RoutinePlan, StoredImage } from '../../engine/index.js';
+import {
+  defineItemKernel,
+  type Given,
+  type NumberArgument,
+  type PlanBuffer,
+  param,
+  type RoutinePlan,
+  type StoredImage,
+} from '../../engine/index.js';
 import { ceilDivide, clampNumber, roundUp } from '../../image/integers.js';
-import { constant, divisorArgument, input, lanesOf, type Value, when } from '../../kernel/index.js';
-import { CELL, forEachBit, nodeOf, WHOLE_CELL } from './cells.js';
-import { type Forest, imageForest } from './forest.js';
-import { type Joining, linkWords } from './links.js';
+import { constant, lanesOf, type Value, when } from '../../kernel/index.js';
+import { type FOREST, type Forest, forestWriting } from './forest.js';
+import { type Joining, linkWords, maxRunsOf } from './links.js';
+import { forEachBit, nodeOf, SPAN, WHOLE_SPAN } from './spans.js';
 import { GPU_TILE, labelStrips, labelTiles } from './tiles.js';
 
-/** How many GPU threads share a cell's runs, each of which is a chain of dependent loads. */
-const GPU_SHARERS = 4;
+/** A GPU shares out a span's runs, as each of them is a chain of dependent loads. */
+const ITEMS_PER_SPAN = { gpu: 4, cpu: 1 };
 
 const PAGE_WORDS = 1024;
 const LAYER_SKEW = 48;
 
-const STRIP_CELLS = { min: 512, max: 8192 };
+const STRIP_SPANS = { min: 512, max: 8192 };
+
+/** A tolerance is the most by which joined neighbours differ. Links at corners are only worked out without one. */
+export type RegionRule = Joining &
+  ({ readonly tolerance?: undefined } | { readonly tolerance: NumberArgument; readonly connectivity: 4 });
 
 export interface Regions {
-  /** What `imageForest` needs, and the image's geometry. */
-  readonly args: LaunchArguments;
-  readonly cellCount: number;
-  readonly cellsPerRow: number;
-  /** Items for each cell, in a kernel that uses `forEachRunOf`. */
-  readonly sharers: number;
+  readonly forest: Given<typeof FOREST>;
+  /** For each span, a bit for each of its runs that may be a region's root. */
+  readonly tileRoots: PlanBuffer;
+  readonly spanCount: number;
+  readonly spansPerRow: number;
+  /** In a kernel that uses `forEachRunOf`. */
+  readonly itemsPerSpan: number;
 }
 
-function shareOf(item: Value, sharers: number): { cell: Value; sharer: Value } {
-  return { cell: item.shr(Math.log2(sharers)), sharer: item.and(sharers - 1) };
+function shareOf(item: Value, itemsPerSpan: number): { span: Value; share: Value } {
+  return { span: item.shr(Math.log2(itemsPerSpan)), share: item.and(itemsPerSpan - 1) };
 }
 
-/** Sharers take bits in turn. */
-function bitsOfSharer(sharer: Value, sharers: number): Value {
-  return constant(0xffffffff / (2 ** sharers - 1), 'u32').shl(sharer);
+/** A span's items take bits in turn. */
+function bitsOfShare(share: Value, itemsPerSpan: number): Value {
+  return constant(0xffffffff / (2 ** itemsPerSpan - 1), 'u32').shl(share);
 }
 
-const joinSeams: ItemKernel<{ words: number; sharers: number }> = {
+const joinSeams = defineItemKernel({
   name: 'joinSeams',
-  item(item, { words, sharers }) {
-    const { cell, sharer } = shareOf(item, sharers);
-    const links = lanesOf(input('seams', 'u32').load(cell.mul(words), words).and(bitsOfSharer(sharer, sharers)));
-    const forest = imageForest(['parents']);
-    when(links.reduce((all, bits) => all.or(bits)).ne(0), () => forest.link(forest.runs(cell), links));
+  parameters: { forest: forestWriting(['parents']), seams: param.input('u32') },
+  item(item, { forest, seams }, { words, itemsPerSpan }: { words: number; itemsPerSpan: number }) {
+    const { span, share } = shareOf(item, itemsPerSpan);
+    const links = lanesOf(seams.load(span.mul(words), words).and(bitsOfShare(share, itemsPerSpan)));
+    when(links.reduce((all, bits) => all.or(bits)).ne(0), () => forest.link(forest.runs(span), links));
   },
-};
+});
 
-const mergeSizes: ItemKernel<number> = {
+const mergeSizes = defineItemKernel({
   name: 'mergeSizes',
-  item(item, sharers) {
-    const { cell, sharer } = shareOf(item, sharers);
-    const forest = imageForest(['parents', 'sizes']);
-    forEachBit(input('tileRoots', 'u32').load(cell).and(bitsOfSharer(sharer, sharers)), (ordinal) => {
-      const node = nodeOf(cell, ordinal);
+  parameters: { forest: forestWriting(['parents', 'sizes']), tileRoots: param.input('u32') },
+  item(item, { forest, tileRoots }, itemsPerSpan: number) {
+    const { span, share } = shareOf(item, itemsPerSpan);
+    forEachBit(tileRoots.load(span).and(bitsOfShare(share, itemsPerSpan)), (ordinal) => {
+      const node = nodeOf(span, ordinal);
       const size = forest.size(node);
       const root = forest.settle(node);
       when(root.ne(node), () => forest.grow(root, size));
     });
   },
-};
+});
 
-/** Records the launches that find a one-channel image's regions. `numbers` are the rule's arguments. */
-export function planRegions(plan: RoutinePlan, image: StoredImage, rule: Joining, numbers = {}): Regions {
-  const { width, height } = image;
-  const [cellsPerRow, rows] = [image.rowPixels / CELL, height * image.batch];
-  const cellCount = cellsPerRow * rows;
+/** Records the launches that find the regions of a one-channel image with padded rows. */
+export function planRegions(plan: RoutinePlan, image: StoredImage, { tolerance, ...rule }: RegionRule): Regions {
+  const { schedule, threads } = plan.traits;
+  const [spansPerRow, rows] = [image.rowPixels / SPAN, image.height * image.batch];
+  const spanCount = spansPerRow * rows;
+  const source = { image, byHeight: image.height, rows, tolerance };
   // Layers a power of two apart would all compete for one set of the cache.
-  const layerLength = roundUp(cellCount, PAGE_WORDS) + LAYER_SKEW;
-  const forestBytes = 4 * layerLength * Math.min(rule.maxRuns, Math.ceil((width * rule.maxRuns) / CELL));
-  const args = {
-    ...numbers,
-    width,
-    rows,
-    cellCount,
+  const layerLength = roundUp(spanCount, PAGE_WORDS) + LAYER_SKEW;
+  const layers = ceilDivide(Math.min(image.width, SPAN) * maxRunsOf(source), SPAN);
+  const forest = {
+    spans: plan.temporary(4 * spanCount),
+    parents: plan.temporary(4 * layerLength * layers),
+    sizes: plan.temporary(4 * layerLength * layers),
     layerLength,
-    cellsPerRow,
-    byHeight: divisorArgument(height),
-    source: image.buffer,
-    cells: plan.temporary(4 * cellCount),
-    tileRoots: plan.temporary(4 * cellCount),
-    seams: plan.temporary(4 * cellCount * linkWords(rule)),
-    parents: plan.temporary(forestBytes),
-    sizes: plan.temporary(forestBytes),
+    spansPerRow,
   };
+  const tileRoots = plan.temporary(4 * spanCount);
+  const seams = plan.temporary(4 * spanCount * linkWords(rule));
 
-  const onGpu = plan.traits.schedule === 'gpu';
-  if (onGpu) {
-    const tilesPerRow = ceilDivide(cellsPerRow, GPU_TILE.cells);
-    plan.launch(labelTiles, rule, tilesPerRow * ceilDivide(rows, GPU_TILE.rows), { ...args, tilesPerRow });
+  if (schedule === 'gpu') {
+    const tilesPerRow = ceilDivide(spansPerRow, GPU_TILE.spans);
+    const tiles = tilesPerRow * ceilDivide(rows, GPU_TILE.rows);
+    plan.launch(labelTiles, rule, tiles, { source, seams, tileRoots, forest, tilesPerRow });
   } else {
-    const stripCells = clampNumber(cellCount / (4 * plan.traits.threads), STRIP_CELLS.min, STRIP_CELLS.max);
-    const stripRows = ceilDivide(stripCells, cellsPerRow);
-    plan.launch(labelStrips, rule, ceilDivide(rows, stripRows), { ...args, stripRows });
+    const stripSpans = clampNumber(spanCount / (4 * threads), STRIP_SPANS.min, STRIP_SPANS.max);
+    const stripRows = ceilDivide(stripSpans, spansPerRow);
+    plan.launch(labelStrips, rule, ceilDivide(rows, stripRows), { source, seams, tileRoots, forest, stripRows });
   }
-  const sharers = onGpu ? GPU_SHARERS : 1;
-  plan.forEach(joinSeams, { words: linkWords(rule), sharers }, cellCount * sharers, args);
-  plan.forEach(mergeSizes, sharers, cellCount * sharers, args);
-  return { args, cellCount, cellsPerRow, sharers };
+  const itemsPerSpan = ITEMS_PER_SPAN[schedule];
+  plan.forEach(joinSeams, { words: linkWords(rule), itemsPerSpan }, spanCount * itemsPerSpan, { forest, seams });
+  plan.forEach(mergeSizes, itemsPerSpan, spanCount * itemsPerSpan, { forest, tileRoots });
+  return { forest, tileRoots, spanCount, spansPerRow, itemsPerSpan };
 }
 
 /** The root of a run's region, after `planRegions`. A run points at a tile's root, and that at the region's. */
@@ -106,11 +114,11 @@ export function regionOf(forest: Forest, node: Value): Value {
 export function forEachRunOf(
   forest: Forest,
   item: Value,
-  sharers: number,
+  itemsPerSpan: number,
   visit: (region: Value, pixels: Value) => void,
 ): void {
-  const { cell, sharer } = shareOf(item, sharers);
-  const firstPixel = sharer.mul(CELL / sharers);
-  const share = constant(WHOLE_CELL >> (CELL - CELL / sharers), 'u32').shl(firstPixel);
-  forest.runs(cell).each((node, pixels) => visit(regionOf(forest, node), pixels.shr(firstPixel)), share);
+  const { span, share } = shareOf(item, itemsPerSpan);
+  const firstPixel = share.mul(SPAN / itemsPerSpan);
+  const own = constant(WHOLE_SPAN >> (SPAN - SPAN / itemsPerSpan), 'u32').shl(firstPixel);
+  forest.runs(span).each((node, pixels) => visit(regionOf(forest, node), pixels.shr(firstPixel)), own);
 }

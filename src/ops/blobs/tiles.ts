@@ -1,8 +1,7 @@
 // The first stage of labelling: regions within tiles. Each run then points at its tile's root, which holds the size.
 
-import type { Kernel } from '../../engine/index.js';
+import { defineKernel, param } from '../../engine/index.js';
 import {
-  argument,
   barrier,
   branch,
   concat,
@@ -10,26 +9,33 @@ import {
   forRange,
   groupIndex,
   localIndex,
+  type Memory,
   min,
-  output,
   shared,
   type Value,
   variable,
   when,
 } from '../../kernel/index.js';
-import { CELL, CELL_SHIFT, Runs } from './cells.js';
-import { Forest, imageForest } from './forest.js';
-import { type Joining, type ScannedCell, scanCell } from './links.js';
+import { Forest, forestWriting } from './forest.js';
+import { type Joining, maxRunsOf, REGION_SOURCE, type ScannedSpan, scanSpan } from './links.js';
+import { Runs, SPAN, SPAN_SHIFT } from './spans.js';
 
-export const GPU_TILE = { cells: 4, rows: 16 };
+export const GPU_TILE = { spans: 4, rows: 16 };
 
-const TILE_CELLS = GPU_TILE.cells * GPU_TILE.rows;
+const TILE_SPANS = GPU_TILE.spans * GPU_TILE.rows;
 
-function deferOuterLinks(cell: Value, { outer }: ScannedCell): void {
-  output('seams', 'u32').store(cell.mul(outer.length), concat(outer));
+const TILE_ENDS = {
+  source: REGION_SOURCE,
+  /** For each span: the links that leave its tile, and a bit for each of its runs that is a root in the tile. */
+  seams: param.output('u32'),
+  tileRoots: param.output('u32'),
+};
+
+function deferOuterLinks(seams: Memory, span: Value, { outer }: ScannedSpan): void {
+  seams.store(span.mul(outer.length), concat(outer));
 }
 
-/** Gives a bit for each of the cell's runs that is a root. Later stages visit only those. */
+/** Gives a bit for each of the span's runs that is a root. Later stages visit only those. */
 function countPixels(forest: Forest, runs: Runs): Value {
   const roots = variable(constant(0, 'u32'));
   runs.each((node, pixels) => {
@@ -40,42 +46,48 @@ function countPixels(forest: Forest, runs: Runs): Value {
         root
           .eq(node)
           .to('u32')
-          .shl(node.and(CELL - 1)),
+          .shl(node.and(SPAN - 1)),
       ),
     );
   });
   return roots.get();
 }
 
-/** A thread for each cell, with the tile's forest in shared memory. */
-export const labelTiles: Kernel<Joining> = {
+/** A thread for each span, with the tile's forest in shared memory. */
+export const labelTiles = defineKernel({
   name: 'labelTiles',
-  groupSize: TILE_CELLS,
-  body(rule) {
-    const [cellsPerRow, tilesPerRow] = [argument('cellsPerRow'), argument('tilesPerRow')];
+  groupSize: TILE_SPANS,
+  parameters: { ...TILE_ENDS, forest: forestWriting(['spans', 'parents', 'sizes']), tilesPerRow: param.i32 },
+  body({ source, seams, tileRoots, forest, tilesPerRow }, rule: Joining) {
+    const { spansPerRow } = forest.parts;
     const firstRow = groupIndex().div(tilesPerRow).mul(GPU_TILE.rows);
-    const firstColumn = groupIndex().rem(tilesPerRow).mul(GPU_TILE.cells);
-    const placeOf = (localCell: Value) => {
-      const column = firstColumn.add(localCell.and(GPU_TILE.cells - 1));
-      const row = firstRow.add(localCell.shr(Math.log2(GPU_TILE.cells)));
-      return { column, row, cell: row.mul(cellsPerRow).add(column) };
+    const firstColumn = groupIndex().rem(tilesPerRow).mul(GPU_TILE.spans);
+    const locate = (localSpan: Value) => {
+      const column = firstColumn.add(localSpan.and(GPU_TILE.spans - 1));
+      const row = firstRow.add(localSpan.shr(Math.log2(GPU_TILE.spans)));
+      return { column, row, span: row.mul(spansPerRow).add(column) };
     };
     const inImage = (node: Value): Value =>
-      placeOf(node.shr(CELL_SHIFT))
-        .cell.shl(CELL_SHIFT)
-        .add(node.and(CELL - 1));
+      locate(node.shr(SPAN_SHIFT))
+        .span.shl(SPAN_SHIFT)
+        .add(node.and(SPAN - 1));
     const tile = new Forest({
-      cells: shared('tileCells', 'u32', TILE_CELLS),
-      parents: shared('tileParents', 'i32', TILE_CELLS * rule.maxRuns),
-      sizes: shared('tileSizes', 'u32', TILE_CELLS * rule.maxRuns),
-      layerLength: TILE_CELLS,
-      cellsPerRow: GPU_TILE.cells,
+      spans: shared('tileSpans', 'u32', TILE_SPANS),
+      parents: shared('tileParents', 'i32', TILE_SPANS * maxRunsOf(source)),
+      sizes: shared('tileSizes', 'u32', TILE_SPANS * maxRunsOf(source)),
+      layerLength: constant(TILE_SPANS, 'i32'),
+      spansPerRow: constant(GPU_TILE.spans, 'i32'),
       isShared: true,
     });
 
-    const { column, row, cell } = placeOf(localIndex());
-    const right = column.eq(firstColumn.add(GPU_TILE.cells - 1));
-    const scanned = scanCell(rule, column, row, { top: row.eq(firstRow), left: column.eq(firstColumn), right });
+    const { column, row, span } = locate(localIndex());
+    const right = column.eq(firstColumn.add(GPU_TILE.spans - 1));
+    const scanned = scanSpan(
+      source,
+      rule,
+      { column, row },
+      { top: row.eq(firstRow), left: column.eq(firstColumn), right },
+    );
     const runs = new Runs(localIndex(), scanned.word);
     tile.plant(runs);
     barrier();
@@ -84,45 +96,48 @@ export const labelTiles: Kernel<Joining> = {
     const roots = countPixels(tile, runs);
     barrier();
 
-    when(column.lt(cellsPerRow).and(row.lt(argument('rows'))), () => {
-      const image = imageForest(['cells', 'parents', 'sizes']);
-      image.parts.cells.store(cell, runs.word);
-      output('tileRoots', 'u32').store(cell, roots);
-      deferOuterLinks(cell, scanned);
+    when(column.lt(spansPerRow).and(row.lt(source.rows)), () => {
+      forest.parts.spans.store(span, runs.word);
+      tileRoots.store(span, roots);
+      deferOuterLinks(seams, span, scanned);
       forRange(0, runs.count, (ordinal) => {
         const node = runs.node(ordinal);
-        image.set(inImage(node), inImage(tile.parent(node)), tile.size(node));
+        forest.set(inImage(node), inImage(tile.parent(node)), tile.size(node));
       });
     });
   },
-};
+});
 
 /** On the CPU a tile is a strip of whole rows, which one worker labels in place. */
-export const labelStrips: Kernel<Joining> = {
+export const labelStrips = defineKernel({
   name: 'labelStrips',
-  body(rule) {
-    const forest = imageForest(['cells', 'parents', 'sizes'], true);
-    const cellsPerRow = argument('cellsPerRow');
-    const firstRow = groupIndex().mul(argument('stripRows'));
-    const endRow = min(firstRow.add(argument('stripRows')), argument('rows'));
+  parameters: {
+    ...TILE_ENDS,
+    forest: forestWriting(['spans', 'parents', 'sizes'], { exclusive: true }),
+    stripRows: param.i32,
+  },
+  body({ source, seams, tileRoots, forest, stripRows }, rule: Joining) {
+    const { spansPerRow } = forest.parts;
+    const firstRow = groupIndex().mul(stripRows);
+    const endRow = min(firstRow.add(stripRows), source.rows);
     const never = constant(0, 'bool');
     forRange(firstRow, endRow, (row) =>
-      forRange(0, cellsPerRow, (column) => {
-        const scanned = scanCell(rule, column, row, { top: row.eq(firstRow), left: never, right: never });
-        const runs = new Runs(row.mul(cellsPerRow).add(column), scanned.word);
+      forRange(0, spansPerRow, (column) => {
+        const scanned = scanSpan(source, rule, { column, row }, { top: row.eq(firstRow), left: never, right: never });
+        const runs = new Runs(row.mul(spansPerRow).add(column), scanned.word);
         forest.plant(runs);
         forest.link(runs, scanned.inner);
-        deferOuterLinks(runs.cell, scanned);
+        deferOuterLinks(seams, runs.span, scanned);
       }),
     );
-    forRange(firstRow.mul(cellsPerRow), endRow.mul(cellsPerRow), (cell) => {
-      const runs = forest.runs(cell);
+    forRange(firstRow.mul(spansPerRow), endRow.mul(spansPerRow), (span) => {
+      const runs = forest.runs(span);
       const roots = branch(
         runs.word.eq(0),
         () => runs.word,
         () => countPixels(forest, runs),
       );
-      output('tileRoots', 'u32').store(cell, roots);
+      tileRoots.store(span, roots);
     });
   },
-};
+});

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import fc from 'fast-check';
 import { findBlobs, fromPixels, keep, label, read } from 'foveal';
-import { onEachDevice } from '../../support/devices.js';
+import { cacheOf } from '../../../dist/modules/engine/run/cache.js';
+import { countWork, onEachDevice } from '../../support/devices.js';
 import { assertPixels, fovealError, imageOf, makePixels, randomSource } from '../../support/pixels.js';
 import { floodRegions, spiral } from '../../support/regions.js';
 
@@ -85,6 +86,30 @@ onEachDevice('blobs', (device) => {
       it(`labels ${name}, ${connectivity}-connected`, () => assertBlobs(mask, connectivity));
     }
   }
+
+  it('lists every blob when they just fill a copy or the table, and when they do not', async () => {
+    // The first copy holds 256 records, and this size's table 300.
+    for (const count of [255, 256, 257, 300, 301]) {
+      const isSet = (x, y) => x % 2 === 0 && y % 2 === 0 && (y / 2) * 80 + x / 2 < count;
+      await assertBlobs(
+        makePixels({ width: 160, height: 120 }, (x, y) => Number(isSet(x, y))),
+        8,
+      );
+    }
+  });
+
+  it('numbers each of many small images from 1', () =>
+    assertBlobs(noiseMask({ width: 9, height: 3, batch: 600 }, 0.4, 1), 8));
+
+  it('neither compiles nor plans for a new minArea', async () => {
+    const mask = noiseMask({ width: 200, height: 150 }, 0.55, 2);
+    await assertBlobs(mask, 4, 20);
+    const plans = cacheOf(device).plans.size;
+    const { compiles } = await countWork(device, async () => {
+      for (const minArea of [21, 70, 300]) await assertBlobs(mask, 4, minArea);
+    });
+    assert.deepEqual([compiles, cacheOf(device).plans.size], [0, plans]);
+  });
 
   it('sums coordinates past 32 bits', async () => {
     const mask = fromPixels(new Uint8Array(200_000 * 3).fill(1), { width: 200_000, height: 3 });

@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import fc from 'fast-check';
 import { read } from 'foveal';
+import { cacheOf } from '../../../dist/modules/engine/run/cache.js';
 import { removeSpeckles } from '../../../dist/modules/ops/stereo/refine/speckles.js';
-import { onEachDevice } from '../../support/devices.js';
+import { countWork, onEachDevice } from '../../support/devices.js';
 import { assertPixels, imageOf, makePixels, randomSource } from '../../support/pixels.js';
 import { floodRegions, spiral } from '../../support/regions.js';
 
@@ -43,6 +44,18 @@ onEachDevice('the speckle filter', (device) => {
       return assertFiltered(makePixels({ dtype: 'u16', ...size }, noise), { maxSize, maxDifference: 1 });
     });
     await fc.assert(property, { seed: 1, numRuns: 40 });
+  });
+
+  it('neither compiles nor plans for new limits', async () => {
+    const random = randomSource(3);
+    const map = makePixels({ dtype: 'u16', width: 70, height: 40 }, () => Math.floor(random() * 9));
+    await assertFiltered(map, { maxSize: 2, maxDifference: 1 });
+    const plans = cacheOf(device).plans.size;
+    const { compiles } = await countWork(device, async () => {
+      await assertFiltered(map, { maxSize: 9, maxDifference: 2 });
+      await assertFiltered(map, { maxSize: 1, maxDifference: 0 });
+    });
+    assert.deepEqual([compiles, cacheOf(device).plans.size], [0, plans]);
   });
 
   it('counts every pixel of a region that crosses many tiles', async () => {

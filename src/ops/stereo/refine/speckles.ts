@@ -1,14 +1,12 @@
 // The speckle filter: small regions of like disparities are mismatches, and become unknown.
 
-import { type ItemKernel, type Routine, routineImage } from '../../../engine/index.js';
+import { defineItemKernel, param, type Routine, routineImage } from '../../../engine/index.js';
 import type { Image } from '../../../image/image.js';
-import { argument, constant, input, output, select, type Value, variable } from '../../../kernel/index.js';
-import { CELL, lanesOfBits } from '../../blobs/cells.js';
-import { imageForest } from '../../blobs/forest.js';
-import { Joining } from '../../blobs/links.js';
+import { constant, select, variable } from '../../../kernel/index.js';
+import { FOREST } from '../../blobs/forest.js';
 import { forEachRunOf, planRegions } from '../../blobs/regions.js';
-
-const UNKNOWN = 0xffff;
+import { lanesOfBits, SPAN } from '../../blobs/spans.js';
+import { UNKNOWN } from '../sgm/path-cost.js';
 
 export interface SpeckleLimits {
   /** Regions of at most this many pixels go. */
@@ -17,49 +15,37 @@ export interface SpeckleLimits {
   readonly maxDifference: number;
 }
 
-class LikeDisparities extends Joining {
-  readonly key = 'like disparities';
-  readonly dtype = 'u16';
-  readonly connectivity = 4;
-  readonly maxRuns = CELL;
-
-  isMember(values: Value): Value {
-    return values.ne(UNKNOWN);
-  }
-
-  joins(values: Value, neighbours: Value): Value {
-    return values.absDiff(neighbours).le(argument('maxDifference', 'u16'));
-  }
-}
-
-const eraseSpeckles: ItemKernel<number> = {
+const eraseSpeckles = defineItemKernel({
   name: 'eraseSpeckles',
-  item(item, sharers) {
-    const forest = imageForest([]);
-    const lanes = CELL / sharers;
-    const disparities = input('source', 'u16').load(item.mul(lanes), lanes);
+  parameters: { forest: FOREST, source: param.input('u16'), target: param.output('u16'), maxSize: param.u32 },
+  item(item, { forest, source, target, maxSize }, itemsPerSpan: number) {
+    const lanes = SPAN / itemsPerSpan;
+    const disparities = source.load(item.mul(lanes), lanes);
     const speckled = variable(constant(0, 'u32'));
-    forEachRunOf(forest, item, sharers, (region, pixels) => {
-      const isSmall = forest.size(region).le(argument('maxSize', 'u32'));
+    forEachRunOf(forest, item, itemsPerSpan, (region, pixels) => {
+      const isSmall = forest.size(region).le(maxSize);
       speckled.update((bits) => bits.or(select(isSmall, pixels, 0)));
     });
-    output('target', 'u16').store(item.mul(lanes), select(lanesOfBits(speckled.get(), lanes), UNKNOWN, disparities));
+    target.store(item.mul(lanes), select(lanesOfBits(speckled.get(), lanes), UNKNOWN, disparities));
   },
-};
+});
 
-const speckleFilter: Routine<SpeckleLimits> = {
+const speckleFilter: Routine<undefined, SpeckleLimits> = {
   name: 'removeSpeckles',
-  plan(plan, limits) {
-    const { args, cellCount, sharers } = planRegions(plan, plan.input(0), new LikeDisparities(), limits);
-    plan.forEach(eraseSpeckles, sharers, cellCount * sharers, { ...args, target: plan.output().buffer }, 40);
+  plan(plan) {
+    const map = plan.input(0);
+    const rule = { background: UNKNOWN, connectivity: 4, tolerance: plan.numbers.get('maxDifference') } as const;
+    const { forest, spanCount, itemsPerSpan } = planRegions(plan, map, rule);
+    const args = { forest, source: map.buffer, target: plan.output().buffer, maxSize: plan.numbers.get('maxSize') };
+    plan.forEach(eraseSpeckles, itemsPerSpan, spanCount * itemsPerSpan, args, 40);
   },
 };
 
 /** Takes one channel, in which 65535 is unknown, and limits that are not negative. */
 export function removeSpeckles(map: Image<'u16'>, { maxSize, maxDifference }: SpeckleLimits): Image<'u16'> {
-  const settings = {
+  const numbers = {
     maxSize: Math.min(Math.floor(maxSize), 0xffffffff),
     maxDifference: Math.min(Math.floor(maxDifference), UNKNOWN),
   };
-  return routineImage(speckleFilter, { shape: map, inputs: [map], settings });
+  return routineImage(speckleFilter, { shape: map, inputs: [map], numbers });
 }

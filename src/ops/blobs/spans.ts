@@ -1,13 +1,13 @@
-// Labelling works on cells: 16 consecutive pixels of a row, held as bit masks with the leftmost pixel in the lowest bit.
+// Labelling works on spans: 16 consecutive pixels of a row, held as bit masks with the leftmost pixel in the lowest bit.
 
 import { PIXEL_ALIGNMENT } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import { breakIf, constant, loop, select, type Value, variable } from '../../kernel/index.js';
 
-/** Cells tile an image's padded rows, so a cell's number times this is the index of its first pixel. */
-export const CELL = PIXEL_ALIGNMENT;
-export const CELL_SHIFT = 4;
-export const WHOLE_CELL = 0xffff;
+/** Spans tile an image's padded rows, so a span's number times this is the index of its first pixel. */
+export const SPAN = PIXEL_ALIGNMENT;
+export const SPAN_SHIFT = 4;
+export const WHOLE_SPAN = 0xffff;
 
 export function bitsIf(condition: Value, bits: number): Value {
   return select(condition, constant(bits, 'u32'), 0);
@@ -43,41 +43,41 @@ export function forEachBit(bits: Value, visit: (position: Value) => void): void 
   });
 }
 
-/** A run is a node of the forest. Numbered by its cell and its place among that cell's runs, it is in row order. */
-export function nodeOf(cell: Value, ordinal: Value): Value {
-  return cell.shl(CELL_SHIFT).add(ordinal);
+/** A run is a node of the forest. Numbered by its span and its place among that span's runs, it is in row order. */
+export function nodeOf(span: Value, ordinal: Value): Value {
+  return span.shl(SPAN_SHIFT).add(ordinal);
 }
 
-/** A cell's stretches of joined pixels. */
+/** A span's stretches of joined pixels. */
 export class Runs {
   /** The pixels that belong to any region, and above them the pixels that start a run. */
   readonly word: Value;
-  readonly cell: Value;
+  readonly span: Value;
 
-  constructor(cell: Value, word: Value) {
-    this.cell = cell;
+  constructor(span: Value, word: Value) {
+    this.span = span;
     this.word = word;
   }
 
   get count(): Value {
-    return this.word.shr(CELL).popcount().to('i32');
+    return this.word.shr(SPAN).popcount().to('i32');
   }
 
   node(ordinal: Value): Value {
-    return nodeOf(this.cell, ordinal);
+    return nodeOf(this.span, ordinal);
   }
 
   /** The run that holds a pixel. */
   nodeAt(x: Value): Value {
-    const startsSoFar = this.word.shr(CELL).and(lowBits(x.add(1)));
+    const startsSoFar = this.word.shr(SPAN).and(lowBits(x.add(1)));
     return this.node(startsSoFar.popcount().to('i32').sub(1));
   }
 
   /** Visits each run among the pixels `within`, with the bits of its pixels there. */
-  each(visit: (node: Value, pixels: Value) => void, within: Value = constant(WHOLE_CELL, 'u32')): void {
+  each(visit: (node: Value, pixels: Value) => void, within: Value = constant(WHOLE_SPAN, 'u32')): void {
     const remaining = variable(this.word.and(within));
-    const continuing = this.word.and(this.word.shr(CELL).not()).and(within);
-    const node = variable(this.nodeAt(lowestBit(remaining.get()).and(CELL - 1)));
+    const continuing = this.word.and(this.word.shr(SPAN).not()).and(within);
+    const node = variable(this.nodeAt(lowestBit(remaining.get()).and(SPAN - 1)));
     loop(() => {
       const rest = remaining.get();
       breakIf(rest.eq(0));
