@@ -1,17 +1,7 @@
 // Inputs for rows, and spot checks of their results.
 
-import type { ArrayOf, DType, Pixels } from 'foveal';
-
-const ARRAYS = {
-  u8: Uint8Array,
-  i8: Int8Array,
-  u16: Uint16Array,
-  i16: Int16Array,
-  u32: Uint32Array,
-  i32: Int32Array,
-  f32: Float32Array,
-  f64: Float64Array,
-};
+import type { DType, Pixels } from 'foveal';
+import { bytesOfArray, isFloat, newArray } from '../modules/image/dtype.js';
 
 export interface Size {
   readonly width: number;
@@ -31,12 +21,9 @@ export function noise<T extends DType>(
   { width, height, channels = 1, batch = 1 }: Size,
   seed = 1,
 ): Pixels<T> {
-  const length = width * height * channels * batch;
-  const isFloat = dtype === 'f32' || dtype === 'f64';
-  const words = isFloat
-    ? new ARRAYS[dtype](length)
-    : new Uint32Array(Math.ceil((length * ARRAYS[dtype].BYTES_PER_ELEMENT) / 4));
-  const scale = isFloat ? 2 ** -32 : 1;
+  const data = newArray(dtype, width * height * channels * batch);
+  const words = isFloat(dtype) ? data : new Uint32Array(Math.ceil(data.byteLength / 4));
+  const scale = isFloat(dtype) ? 2 ** -32 : 1;
   let state = Math.imul(seed, 0x9e3779b9) | 1;
   for (let at = 0; at < words.length; at++) {
     state ^= state << 13;
@@ -44,7 +31,7 @@ export function noise<T extends DType>(
     state ^= state << 5;
     words[at] = (state >>> 0) * scale;
   }
-  const data = new ARRAYS[dtype](words.buffer as ArrayBuffer, 0, length) as ArrayOf<T>;
+  if (words !== data) bytesOfArray(data).set(bytesOfArray(words).subarray(0, data.byteLength));
   return { data, dtype, width, height, channels, batch };
 }
 
