@@ -1,6 +1,7 @@
 // The arithmetic of semi-global matching that both schedules share. Costs count differing census bits, 0 to 30.
 
-import { argument, min, select, type Value } from '../../../kernel/index.js';
+import { min, select, type Value } from '../../../kernel/index.js';
+import type { Search } from './search.js';
 
 /** The API states penalties on a scale of twice these costs. */
 export const PENALTY_SCALE = 2;
@@ -33,21 +34,6 @@ export const FORWARD_STEPS = [
 export const BACKWARD = FORWARD_STEPS.length;
 
 export const DIRECTIONS = 2 * BACKWARD;
-
-export interface MatchSettings {
-  readonly disparities: number;
-  readonly minDisparity: number;
-  readonly paths: 4 | 8;
-  /** P1, in costs. Each pixel's P2 is in the penalty image. */
-  readonly smallPenalty: number;
-  readonly uniqueness: number;
-  readonly subpixel: boolean;
-}
-
-/** The settings as every kernel's launch takes them. */
-export function matchArguments({ subpixel, paths, ...numbers }: MatchSettings): Record<string, number> {
-  return { ...numbers, subpixel: Number(subpixel) };
-}
 
 /** The previous pixel's path costs at this disparity and the two beside it. */
 export interface Neighbours {
@@ -82,12 +68,12 @@ export interface Winner {
 export const NO_RIVAL = 1023;
 
 /** The winner as a map's value. The sub-pixel fit is two lines of opposite slope, which suits a Hamming cost. */
-export function disparityOf({ index, cost, below, above, rival }: Winner): Value {
-  const isAmbiguous = rival.lt(NO_RIVAL).and(rival.to('f32').mul(argument('uniqueness', 'f32')).lt(cost.to('f32')));
-  const isInside = index.gt(0).and(index.lt(argument('disparities').sub(1)));
+export function disparityOf({ index, cost, below, above, rival }: Winner, search: Search): Value {
+  const isAmbiguous = rival.lt(NO_RIVAL).and(rival.to('f32').mul(search.uniqueness).lt(cost.to('f32')));
+  const isInside = index.gt(0).and(index.lt(search.disparities.sub(1)));
   const lean = below.sub(above);
   const slope = select(lean.gt(0), below, above).sub(cost);
   const distance = lean.abs().mul(SUBPIXELS).add(slope).div(slope.mul(2));
-  const offset = select(isInside.and(argument('subpixel', 'bool')), select(lean.gt(0), distance, distance.neg()), 0);
+  const offset = select(isInside.and(search.subpixel), select(lean.gt(0), distance, distance.neg()), 0);
   return select(isAmbiguous, UNKNOWN, index.mul(SUBPIXELS).add(offset));
 }

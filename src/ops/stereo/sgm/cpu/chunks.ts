@@ -1,18 +1,8 @@
 // On the CPU, a pixel's disparities are a few vectors of 16 bytes, and code for them is unrolled.
 
-import { consecutive } from '../../../../engine/index.js';
+import { consecutive, param } from '../../../../engine/index.js';
 import { times } from '../../../../image/integers.js';
-import {
-  argument,
-  constant,
-  type Memory,
-  min,
-  output,
-  select,
-  shuffle,
-  type Value,
-  workerIndex,
-} from '../../../../kernel/index.js';
+import { constant, min, select, shuffle, type Value, workerIndex } from '../../../../kernel/index.js';
 import { DISPARITY_ALIGNMENT } from '../path-cost.js';
 
 export const CHUNK = DISPARITY_ALIGNMENT;
@@ -40,11 +30,12 @@ export function leastLane(values: Value): Value {
 }
 
 /** `marker` in the last chunk's lanes that lie past the last disparity, and 0 in the others. */
-export function unusedLanes(depth: number, marker: Value): Value {
-  return select(consecutive(constant(depth - CHUNK, 'i32'), CHUNK).ge(argument('disparities')), marker, 0);
+export function unusedLanes(depth: number, disparities: Value, marker: Value): Value {
+  return select(consecutive(constant(depth - CHUNK, 'i32'), CHUNK).ge(disparities), marker, 0);
 }
 
-/** The launch's scratch memory, and the byte at which this worker's share starts. */
-export function workerScratch(): { scratch: Memory; start: Value } {
-  return { scratch: output('scratch', 'u8'), start: workerIndex().mul(argument('scratchBytes')) };
-}
+/** Seen as all workers' scratch memory, and the byte at which this one's share starts. */
+export const SCRATCH = param.seenAs(
+  param.group({ buffer: param.output('u8'), workerBytes: param.i32 }),
+  ({ buffer, workerBytes }) => ({ memory: buffer, start: workerIndex().mul(workerBytes) }),
+);

@@ -1,23 +1,34 @@
 // The costs of one row. The right census is split into planes of nibbles, reversed, so that 16 disparities are 16
 // consecutive bytes, and each nibble of a left pixel becomes a 16-entry table of its distances.
 
-import { consecutive, isOutside } from '../../../../engine/index.js';
+import { consecutive, isOutside, param, type Seen } from '../../../../engine/index.js';
 import { nextPowerOfTwo, times } from '../../../../image/integers.js';
 import {
   constant,
   deinterleave,
   forRange,
   forStep,
-  input,
-  integerArguments,
   laneIndices,
-  output,
   select,
   swizzle,
   type Value,
 } from '../../../../kernel/index.js';
 import { NEUTRAL_COST, UNUSED_COST } from '../path-cost.js';
-import { CHUNK, chunkStarts, unusedLanes, workerScratch } from './chunks.js';
+import { SEARCH } from '../search.js';
+import { CHUNK, chunkStarts, SCRATCH, unusedLanes } from './chunks.js';
+
+export const COSTING = {
+  search: SEARCH,
+  left: param.inputImage,
+  right: param.inputImage,
+  toCost: param.sometimes({ firstRow: param.i32, costs: param.output('u8') }),
+  scratch: SCRATCH,
+};
+
+export interface CostVariant {
+  readonly depth: number;
+  readonly planeBytes: number;
+}
 
 const NIBBLES = 8;
 
@@ -35,38 +46,34 @@ export function costScratchBytes(width: number, depth: number): number {
   return TABLE_BYTES + (NIBBLES + 1) * planeLength(width, depth);
 }
 
-export function costRow(row: Value, { depth, planeBytes }: { depth: number; planeBytes: number }): void {
-  const { width, rowPixels, lowerRow, minDisparity } = integerArguments(
-    'width',
-    'rowPixels',
-    'lowerRow',
-    'minDisparity',
-  );
-  const { scratch, start: tables } = workerScratch();
+export function costRow(row: Value, parameters: Seen<typeof COSTING>, { depth, planeBytes }: CostVariant): void {
+  const { search, left, right, toCost } = parameters;
+  const { memory: scratch, start: tables } = parameters.scratch;
+  const { width } = left;
   const planeAt = (plane: number) => tables.add(TABLE_BYTES + plane * planeBytes);
-  const rowStart = lowerRow.add(row).mul(rowPixels);
+  const rowStart = left.rowStart(toCost.firstRow.add(row));
 
   forRange(0, 16, (nibble) =>
     scratch.store(tables.add(nibble.mul(16)), laneIndices(16, 'u8').xor(nibble.fitTo('u8')).popcount()),
   );
 
   forStep(0, width.add(depth - 1), CHUNK, (place) => {
-    const columns = width.sub(1).sub(minDisparity).sub(consecutive(place, CHUNK));
+    const columns = width.sub(1).sub(search.minDisparity).sub(consecutive(place, CHUNK));
     const outside = isOutside(columns, width);
-    const bytes = deinterleave(input('right', 'u32').gatherLoosely(columns.add(rowStart)).bitcast('u8'), 4);
+    const bytes = deinterleave(right.elements.gatherLoosely(columns.add(rowStart)).bitcast('u8'), 4);
     const nibbles = bytes.flatMap((byte) => [byte.and(15), byte.shr(4)]);
     for (const [plane, nibble] of nibbles.entries())
       scratch.store(planeAt(plane).add(place), select(outside, NO_NIBBLE, nibble));
     scratch.store(planeAt(NIBBLES).add(place), select(outside, constant(NEUTRAL_COST, 'u8'), 0));
   });
 
-  const unused = unusedLanes(depth, constant(UNUSED_COST, 'u8'));
+  const unused = unusedLanes(depth, search.disparities, constant(UNUSED_COST, 'u8'));
   forRange(0, width, (x) => {
-    const left = input('left', 'u32').load(rowStart.add(x));
+    const census = left.elements.load(rowStart.add(x));
     const distances = times(NIBBLES, (plane) =>
       scratch.load(
         tables.add(
-          left
+          census
             .shr(4 * plane)
             .and(15)
             .mul(16)
@@ -79,7 +86,7 @@ export function costRow(row: Value, { depth, planeBytes }: { depth: number; plan
     for (const first of chunkStarts(depth)) {
       const plane = (index: number) => scratch.load(planeAt(index).add(width.sub(1).sub(x)).add(first), CHUNK);
       const costs = distances.reduce((sum, table, index) => sum.add(swizzle(table, plane(index))), plane(NIBBLES));
-      output('lowerCosts', 'u8').store(pixel.add(first), first + CHUNK === depth ? costs.or(unused) : costs);
+      toCost.costs.store(pixel.add(first), first + CHUNK === depth ? costs.or(unused) : costs);
     }
   });
 }

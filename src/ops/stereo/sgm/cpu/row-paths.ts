@@ -1,25 +1,18 @@
 // The two paths along one row, with their state in registers.
 
 import { times } from '../../../../image/integers.js';
-import {
-  argument,
-  constant,
-  forRange,
-  input,
-  type Memory,
-  min,
-  shuffle,
-  type Value,
-  variable,
-} from '../../../../kernel/index.js';
+import { constant, forRange, type Memory, min, shuffle, type Value, variable } from '../../../../kernel/index.js';
 import { BACKWARD, DIRECTIONS, transitionCost } from '../path-cost.js';
 import { CHUNK, chunkStarts, leastLane } from './chunks.js';
 
 export interface Row {
   readonly width: Value;
-  /** Where the row starts in the band's volumes, in bytes, and in the images, in pixels. */
-  readonly volume: Value;
-  readonly image: Value;
+  /** The band's costs, and the byte at which the row starts in them and in the band's other volumes. */
+  readonly costs: Memory;
+  readonly inVolume: Value;
+  /** The penalty image's bytes, and the pixel at which the row starts in it and in the other images. */
+  readonly penalties: Memory;
+  readonly inImage: Value;
 }
 
 /** 16 lanes of two chunks laid end to end. */
@@ -31,16 +24,16 @@ function window(low: Value, high: Value, first: number): Value {
 }
 
 /** Leaves the sum of both paths' transition costs for each pixel and disparity at `target`. */
-export function sumRowPaths(row: Row, depth: number, scratch: Memory, target: Value): void {
-  const small = argument('smallPenalty', 'u8').splat(CHUNK);
+export function sumRowPaths(row: Row, depth: number, smallPenalty: Value, scratch: Memory, target: Value): void {
+  const small = smallPenalty.splat(CHUNK);
   const edge = constant(0xff, 'u8').splat(CHUNK);
   for (const isBackward of [false, true]) {
     const state = chunkStarts(depth).map(() => variable(edge));
     const best = variable(edge);
     forRange(0, row.width, (step) => {
       const x = isBackward ? row.width.sub(1).sub(step) : step;
-      const large = input('penalties', 'u8').load(
-        row.image
+      const large = row.penalties.load(
+        row.inImage
           .add(x)
           .mul(DIRECTIONS)
           .add(isBackward ? BACKWARD : 0),
@@ -54,7 +47,7 @@ export function sumRowPaths(row: Row, depth: number, scratch: Memory, target: Va
         const place = x.mul(depth).add(first);
         const sum = isBackward ? scratch.load(target.add(place), CHUNK).add(transition) : transition;
         scratch.store(target.add(place), sum);
-        return transition.add(input('lowerCosts', 'u8').load(row.volume.add(place), CHUNK));
+        return transition.add(row.costs.load(row.inVolume.add(place), CHUNK));
       });
       for (const [chunk, total] of totals.entries()) state[chunk].set(total);
       best.set(leastLane(min(...totals)));

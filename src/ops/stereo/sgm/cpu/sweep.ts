@@ -1,65 +1,78 @@
 // The paths that cross rows, through one band, downward or upward. Each worker takes a strip of columns. Diagonals
 // enter a strip from its sides, so it starts wider by the band's height and narrows a column each row.
 
+import { param, type Seen } from '../../../../engine/index.js';
 import { times } from '../../../../image/integers.js';
-import {
-  argument,
-  constant,
-  forRange,
-  forStep,
-  input,
-  integerArguments,
-  type Memory,
-  max,
-  min,
-  output,
-  type Value,
-  when,
-} from '../../../../kernel/index.js';
+import { constant, forRange, forStep, type Memory, max, min, type Value } from '../../../../kernel/index.js';
 import { BACKWARD, DIRECTIONS, FORWARD_STEPS, transitionCost } from '../path-cost.js';
-import { CHUNK, type CpuVariant, chunkStarts, leastLane, workerScratch } from './chunks.js';
+import { SEARCH } from '../search.js';
+import { CHUNK, type CpuVariant, chunkStarts, leastLane, SCRATCH } from './chunks.js';
 
-/** A cell is one pixel's state: for each direction, its path costs, then a vector of their least. */
-export function cellBytes({ depth, axes }: CpuVariant): number {
+export const SWEEPING = {
+  search: SEARCH,
+  penalties: param.inputImage,
+  sweep: param.sometimes({
+    firstRow: param.i32,
+    rows: param.i32,
+    costs: param.input('u8'),
+    before: param.input('u8'),
+    after: param.output('u8'),
+    sums: param.output('u8'),
+  }),
+  stripWidth: param.i32,
+  scratch: SCRATCH,
+};
+
+type Sweeping = Seen<typeof SWEEPING>;
+
+interface SweepVariant extends CpuVariant {
+  /** 1 downward, and -1 upward. */
+  readonly sign: 1 | -1;
+}
+
+/** A pixel's state is, for each direction, its path costs and then a vector of their least. */
+export function stateBytes({ depth, axes }: CpuVariant): number {
   return (axes - 1) * (depth + CHUNK);
 }
 
-/** Each row is written this many cells before the last, over cells just read and so still in the cache. */
+/** Each row is written this many states before the last, over states just read and so still in the cache. */
 const DRIFT = 2;
 
-export function sweepScratchBytes(variant: CpuVariant, strip: number, rows: number): number {
-  return (strip + (2 + DRIFT) * (rows + 1)) * cellBytes(variant);
+export function sweepScratchBytes(variant: CpuVariant, stripWidth: number, rows: number): number {
+  return (stripWidth + (2 + DRIFT) * (rows + 1)) * stateBytes(variant);
 }
 
-function copyCells(from: Memory, fromStart: Value, to: Memory, toStart: Value, bytes: Value): void {
+function copyStates(from: Memory, fromStart: Value, to: Memory, toStart: Value, bytes: Value): void {
   forStep(0, bytes, CHUNK, (at) => to.store(toStart.add(at), from.load(fromStart.add(at), CHUNK)));
 }
 
 interface Pixel {
-  /** Where its costs and sums start, where its penalties do, and where its cell in the previous row does. */
+  /** Where its costs and sums start, where its penalties do, and where its state in the previous row does. */
   readonly volume: Value;
   readonly penalties: Value;
-  readonly cell: Value;
+  readonly state: Value;
 }
 
-/** Writes the pixel's new cell, and the sum of its transition costs, which fits a byte. */
-function advance(pixel: Pixel, scratch: Memory, small: Value, variant: CpuVariant & { sign: number }): void {
+/** Writes the pixel's new state, and the sum of its transition costs, which fits a byte. */
+function advance(pixel: Pixel, small: Value, parameters: Sweeping, variant: SweepVariant): void {
+  const { sweep } = parameters;
+  const [scratch, penalties] = [parameters.scratch.memory, parameters.penalties.elements.as('u8')];
   const { depth, axes, sign } = variant;
-  const cell = cellBytes(variant);
+  const size = stateBytes(variant);
   const edge = (lane: number): Value =>
     constant(
       times(CHUNK, (at) => (at === lane ? 0xff : 0)),
       'u8',
     );
   const paths = FORWARD_STEPS.slice(1, axes).map((step, at) => {
-    const own = pixel.cell.add(at * (depth + CHUNK));
-    const from = own.sub(sign * step.x * cell);
-    const large = input('penalties', 'u8').load(pixel.penalties.add(at + 1 + (sign < 0 ? BACKWARD : 0)));
-    return { from, to: own.sub(DRIFT * cell), best: scratch.load(from.add(depth), CHUNK), large, least: [] as Value[] };
+    const own = pixel.state.add(at * (depth + CHUNK));
+    const from = own.sub(sign * step.x * size);
+    const large = penalties.load(pixel.penalties.add(at + 1 + (sign < 0 ? BACKWARD : 0)));
+    return { from, to: own.sub(DRIFT * size), best: scratch.load(from.add(depth), CHUNK), large, least: [] as Value[] };
   });
 
   for (const first of chunkStarts(depth)) {
-    const costs = input('costs', 'u8').load(pixel.volume.add(first), CHUNK);
+    const costs = sweep.costs.load(pixel.volume.add(first), CHUNK);
     const transitions = paths.map((path) => {
       const at = (offset: number): Value => scratch.load(path.from.add(first + offset), CHUNK);
       const below = first === 0 ? at(-1).or(edge(0)) : at(-1);
@@ -70,7 +83,7 @@ function advance(pixel: Pixel, scratch: Memory, small: Value, variant: CpuVarian
       path.least = [min(...path.least, totals)];
       return transition;
     });
-    output('sums', 'u8').store(
+    sweep.sums.store(
       pixel.volume.add(first),
       transitions.reduce((sum, transition) => sum.add(transition)),
     );
@@ -78,37 +91,24 @@ function advance(pixel: Pixel, scratch: Memory, small: Value, variant: CpuVarian
   for (const { to, least } of paths) scratch.store(to.add(depth), leastLane(least[0]));
 }
 
-export function sweepStrip(index: Value, variant: CpuVariant & { sign: 1 | -1 }): void {
-  const { width, rowPixels, firstRow, rows, strip } = integerArguments(
-    'width',
-    'rowPixels',
-    'firstRow',
-    'rows',
-    'strip',
-  );
-  const { scratch, start } = workerScratch();
-  const cell = cellBytes(variant);
-  const small = argument('smallPenalty', 'u8').splat(CHUNK);
-  const left = index.mul(strip);
-  const right = min(left.add(strip), width);
+export function sweepStrip(strip: Value, parameters: Sweeping, variant: SweepVariant): void {
+  const { search, sweep, stripWidth, scratch } = parameters;
+  const { width, rowPixels } = parameters.penalties;
+  const { firstRow, rows } = sweep;
+  const size = stateBytes(variant);
+  const small = search.smallPenalty.as('u8').splat(CHUNK);
+  const left = strip.mul(stripWidth);
+  const right = min(left.add(stripWidth), width);
   const columnsWith = (rowsLeft: Value): [Value, Value] => {
     const halo = rowsLeft.mul(variant.axes > 2 ? 1 : 0);
     return [max(left.sub(halo), 0), min(right.add(halo), width)];
   };
   const [firstColumn, endColumn] = columnsWith(rows);
-  const cellOf = (x: Value, rowsLeft: Value): Value =>
-    start.add(x.sub(firstColumn).add(rowsLeft.mul(DRIFT)).add(1).mul(cell));
+  const stateOf = (x: Value, rowsLeft: Value): Value =>
+    scratch.start.add(x.sub(firstColumn).add(rowsLeft.mul(DRIFT)).add(1).mul(size));
 
-  // The first band has nothing to carry in: its first row's penalties of 0 ignore what the cells hold.
-  when(argument('continues', 'bool'), () =>
-    copyCells(
-      input('before', 'u8'),
-      firstColumn.mul(cell),
-      scratch,
-      cellOf(firstColumn, rows),
-      endColumn.sub(firstColumn).mul(cell),
-    ),
-  );
+  const entering = endColumn.sub(firstColumn).mul(size);
+  copyStates(sweep.before, firstColumn.mul(size), scratch.memory, stateOf(firstColumn, rows), entering);
   forRange(0, rows, (step) => {
     const rowsLeft = rows.sub(step);
     const row = variant.sign > 0 ? step : rowsLeft.sub(1);
@@ -116,19 +116,10 @@ export function sweepStrip(index: Value, variant: CpuVariant & { sign: 1 | -1 })
     // Neighbouring strips write the same sums where they overlap.
     forRange(...columnsWith(rowsLeft.sub(1)), (x) => {
       const volume = row.mul(width).add(x).mul(variant.depth);
-      advance(
-        { volume, penalties: penaltyRow.add(x).mul(DIRECTIONS), cell: cellOf(x, rowsLeft) },
-        scratch,
-        small,
-        variant,
-      );
+      const pixel = { volume, penalties: penaltyRow.add(x).mul(DIRECTIONS), state: stateOf(x, rowsLeft) };
+      advance(pixel, small, parameters, variant);
     });
   });
-  copyCells(
-    scratch,
-    cellOf(left, constant(0, 'i32')),
-    output('after', 'u8'),
-    left.mul(cell),
-    right.sub(left).mul(cell),
-  );
+  const leaving = right.sub(left).mul(size);
+  copyStates(scratch.memory, stateOf(left, constant(0, 'i32')), sweep.after, left.mul(size), leaving);
 }

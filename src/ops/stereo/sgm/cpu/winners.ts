@@ -1,28 +1,47 @@
 // Finishes one row: its own two paths, the sum of all paths, and each view's winners.
 // A key is 16 bits: a summed cost above its disparity's place in a block of 64. The least key is the block's winner.
 
-import { consecutive, isOutside } from '../../../../engine/index.js';
+import { consecutive, isOutside, param, type Seen } from '../../../../engine/index.js';
 import { ceilDivide, chunksOf, roundUp, times } from '../../../../image/integers.js';
 import {
-  argument,
   constant,
   foldLanes,
   forRange,
   forStep,
-  input,
-  integerArguments,
   interleave,
   laneIndices,
   laneOf,
   type Memory,
   min,
-  output,
   select,
   type Value,
 } from '../../../../kernel/index.js';
-import { disparityOf, NO_RIVAL, SUBPIXELS, UNKNOWN } from '../path-cost.js';
-import { CHUNK, type CpuVariant, chunkStarts, leastLane, unusedLanes, workerScratch } from './chunks.js';
+import { disparityOf, NO_RIVAL, SUBPIXELS, UNKNOWN, type Winner } from '../path-cost.js';
+import { SEARCH, type Search } from '../search.js';
+import { CHUNK, type CpuVariant, chunkStarts, leastLane, SCRATCH, unusedLanes } from './chunks.js';
 import { type Row, sumRowPaths } from './row-paths.js';
+
+export const FINISHING = {
+  search: SEARCH,
+  penalties: param.inputImage,
+  toFinish: param.sometimes({
+    firstRow: param.i32,
+    costs: param.input('u8'),
+    downward: param.input('u8'),
+    upward: param.input('u8'),
+  }),
+  winners: param.outputImage,
+  listLength: param.i32,
+  scratch: SCRATCH,
+};
+
+type Finishing = Seen<typeof FINISHING>;
+
+/** A row with the sums of the paths that cross it. */
+interface SummedRow extends Row {
+  readonly downward: Memory;
+  readonly upward: Memory;
+}
 
 const PLACE_BITS = 6;
 const BLOCK = 2 ** PLACE_BITS;
@@ -33,13 +52,13 @@ const KEY_LANES = 8;
 const INDEX_BITS = 10;
 
 /** Keys in one block's list for the right view. Left pixel x meets entry `width - 1 - x + place`. */
-function listLength(width: number): number {
+export function listLengthOf(width: number): number {
   return roundUp(width + BLOCK, KEY_LANES);
 }
 
-export function winnerScratch(width: number, depth: number): { bytes: number; listLength: number } {
-  const keys = depth + 2 * KEY_LANES + ceilDivide(depth, BLOCK) * listLength(width) + roundUp(width, KEY_LANES);
-  return { bytes: width * depth + 2 * keys, listLength: listLength(width) };
+export function winnerScratchBytes(width: number, depth: number): number {
+  const keys = depth + 2 * KEY_LANES + ceilDivide(depth, BLOCK) * listLengthOf(width) + roundUp(width, KEY_LANES);
+  return width * depth + 2 * keys;
 }
 
 /** The parts of a worker's scratch memory. `rowSums` counts bytes, and the others keys. */
@@ -50,18 +69,19 @@ interface Workspace {
   /** One pixel's keys, with room on both sides. */
   readonly pixelKeys: Value;
   readonly leftView: Value;
+  readonly listLength: Value;
   rightList(block: number): Value;
 }
 
-function workspace(width: Value, depth: number): Workspace {
-  const { scratch, start } = workerScratch();
-  const pixelKeys = start.add(width.mul(depth)).shr(1).add(KEY_LANES);
-  const rightList = (block: number): Value => pixelKeys.add(depth + KEY_LANES).add(argument('listLength').mul(block));
+function workspace({ scratch: { memory, start }, winners, listLength }: Finishing, depth: number): Workspace {
+  const pixelKeys = start.add(winners.width.mul(depth)).shr(1).add(KEY_LANES);
+  const rightList = (block: number): Value => pixelKeys.add(depth + KEY_LANES).add(listLength.mul(block));
   return {
-    bytes: scratch,
+    bytes: memory,
     rowSums: start,
-    keys: scratch.as('u16'),
+    keys: memory.as('u16'),
     pixelKeys,
+    listLength,
     rightList,
     leftView: rightList(ceilDivide(depth, BLOCK)),
   };
@@ -76,19 +96,20 @@ function widen(keys: Value, block: number): Value {
     .or(block * BLOCK);
 }
 
-function chunkKeys(row: Row, space: Workspace, place: Value, first: number, axes: number): Value {
-  const volume = (name: string): Value => input(name, 'u8').load(row.volume.add(place), CHUNK);
+function chunkKeys(row: SummedRow, space: Workspace, place: Value, first: number, axes: number): Value {
+  const chunkOf = (volume: Memory): Value => volume.load(row.inVolume.add(place), CHUNK);
   // Every path's cost is its transition cost plus the pixel's own. Eight times that still fits a byte.
-  const own = volume('lowerCosts')
+  const own = chunkOf(row.costs)
     .bitcast('u16')
     .mul(2 * axes)
     .bitcast('u8');
-  const terms = [own, volume('downward'), volume('upward'), space.bytes.load(space.rowSums.add(place), CHUNK)];
-  const sums = terms.map((term) => term.to('u16')).reduce((sum, term) => sum.add(term));
+  const parts = [own, chunkOf(row.downward), chunkOf(row.upward), space.bytes.load(space.rowSums.add(place), CHUNK)];
+  const sums = parts.map((part) => part.to('u16')).reduce((sum, part) => sum.add(part));
   return sums.shl(PLACE_BITS).or(laneIndices(CHUNK, 'u16').add(first % BLOCK));
 }
 
-function finishPixel(row: Row, space: Workspace, x: Value, unused: Value, { depth, axes }: CpuVariant): void {
+/** Also offers the pixel's keys to the right view's lists. */
+function leftWinner(row: SummedRow, space: Workspace, x: Value, unused: Value, { depth, axes }: CpuVariant): Winner {
   const { keys, pixelKeys } = space;
   const blockWinners = chunksOf(chunkStarts(depth), BLOCK / CHUNK).map((starts, block) => {
     const list = space.rightList(block).add(row.width.sub(1).sub(x));
@@ -108,37 +129,48 @@ function finishPixel(row: Row, space: Workspace, x: Value, unused: Value, { dept
 
   for (const offset of [-1, 0, 1]) keys.store(pixelKeys.add(index).add(offset), constant(NO_KEY, 'u16'));
   const others = min(...times(depth / KEY_LANES, (at) => keys.load(pixelKeys.add(at * KEY_LANES), KEY_LANES)));
-  const winner = { index, cost: best.shr(INDEX_BITS), below, above, rival: costOf(laneOf(leastLane(others), 0)) };
-  keys.store(space.leftView.add(x), disparityOf(winner).fitTo('u16'));
+  return { index, cost: best.shr(INDEX_BITS), below, above, rival: costOf(laneOf(leastLane(others), 0)) };
 }
 
-function rightView(row: Row, space: Workspace, x: Value, depth: number): Value {
+function rightView(row: Row, space: Workspace, x: Value, search: Search, depth: number): Value {
   const candidates = times(ceilDivide(depth, BLOCK), (block) => {
     const entries = row.width
-      .sub(argument('minDisparity'))
+      .sub(search.minDisparity)
       .sub(1 + block * BLOCK)
       .sub(consecutive(x, KEY_LANES));
     const found = space.keys.gatherLoosely(entries.add(space.rightList(block)));
-    return widen(select(isOutside(entries, argument('listLength')), NO_KEY, found), block);
+    return widen(select(isOutside(entries, space.listLength), NO_KEY, found), block);
   });
   const best = min(...candidates);
   return select(best.shr(INDEX_BITS).eq(NO_RIVAL), UNKNOWN, best.and(2 ** INDEX_BITS - 1).mul(SUBPIXELS)).fitTo('u16');
 }
 
-export function finishRow(index: Value, variant: CpuVariant): void {
+export function finishRow(index: Value, parameters: Finishing, variant: CpuVariant): void {
+  const { search, penalties, toFinish, winners } = parameters;
+  const { width, rowPixels } = winners;
   const { depth } = variant;
-  const { width, rowPixels, lowerRow } = integerArguments('width', 'rowPixels', 'lowerRow');
-  const row = { width, volume: index.mul(width).mul(depth), image: lowerRow.add(index).mul(rowPixels) };
-  const space = workspace(width, depth);
-  sumRowPaths(row, depth, space.bytes, space.rowSums);
+  const row: SummedRow = {
+    width,
+    costs: toFinish.costs,
+    downward: toFinish.downward,
+    upward: toFinish.upward,
+    inVolume: index.mul(width).mul(depth),
+    penalties: penalties.elements.as('u8'),
+    inImage: toFinish.firstRow.add(index).mul(rowPixels),
+  };
+  const space = workspace(parameters, depth);
+  sumRowPaths(row, depth, search.smallPenalty.as('u8'), space.bytes, space.rowSums);
 
   forStep(space.rightList(0), space.leftView, KEY_LANES, (at) =>
     space.keys.store(at, constant(NO_KEY, 'u16').splat(KEY_LANES)),
   );
-  const unused = unusedLanes(depth, constant(NO_KEY, 'u16'));
-  forRange(0, width, (x) => finishPixel(row, space, x, unused, variant));
+  const unused = unusedLanes(depth, search.disparities, constant(NO_KEY, 'u16'));
+  forRange(0, width, (x) => {
+    const disparity = disparityOf(leftWinner(row, space, x, unused, variant), search);
+    space.keys.store(space.leftView.add(x), disparity.fitTo('u16'));
+  });
   forStep(0, width, KEY_LANES, (x) => {
-    const views = [space.keys.load(space.leftView.add(x), KEY_LANES), rightView(row, space, x, depth)];
-    output('maps', 'u16').store(row.image.add(x).mul(2), interleave(views));
+    const views = [space.keys.load(space.leftView.add(x), KEY_LANES), rightView(row, space, x, search, depth)];
+    winners.elements.store(row.inImage.add(x).mul(2), interleave(views));
   });
 }

@@ -1,35 +1,49 @@
 // Aggregation: one team walks each path, with its costs in registers. All directions run in one launch.
 
-import type { Kernel } from '../../../../engine/index.js';
-import { isOutside } from '../../../../engine/index.js';
+import { defineKernel, isOutside, param, type Seen } from '../../../../engine/index.js';
 import { ceilDivide, times } from '../../../../image/integers.js';
 import {
-  argument,
   breakIf,
   constant,
   foldLanes,
   groupIndex,
-  input,
-  integerArguments,
   localIndex,
   loop,
   type Memory,
   min,
-  output,
   select,
   type Value,
   variable,
   when,
 } from '../../../../kernel/index.js';
+import { BAND } from '../bands.js';
 import { BACKWARD, DIRECTIONS, FORWARD_STEPS, transitionCost, UNUSED_COST } from '../path-cost.js';
+import { SEARCH } from '../search.js';
 import { DisparityTeam, type TeamShape } from './teams.js';
 
-export interface PathVariant {
+const AGGREGATION = {
+  search: SEARCH,
+  band: BAND,
+  depth: param.i32,
+  axes: param.i32,
+  penalties: param.inputImage,
+  costs: param.input('u32'),
+  volumes: param.group({
+    forward: param.output('u32', { streaming: true }),
+    backward: param.output('u32', { streaming: true }),
+  }),
+  /** For paths that come from, and go on into, other bands. */
+  boundaries: param.optional(param.group({ above: param.output('u32'), below: param.output('u32') })),
+  /** The launch's first group, and how many one direction has. */
+  groups: param.group({ first: param.i32, alongRows: param.i32, acrossRows: param.i32 }),
+};
+
+type Aggregation = Seen<typeof AGGREGATION>;
+
+interface PathVariant {
   /** Rows are long and few, so their teams are larger than those of the paths that cross rows. */
   readonly alongRows: TeamShape;
   readonly acrossRows: TeamShape;
-  /** Whether paths come from, and go on into, other bands. */
-  readonly banded: boolean;
   /** Whether there are more paths than the GPU holds at once. Registers then count for more than early loads. */
   readonly crowded: boolean;
   /** Whether teams outgrow the device's own, and exchange through barriers. Unrolled, those take minutes to compile. */
@@ -59,9 +73,11 @@ interface Path {
 }
 
 /** Stores each pixel's path costs, and gives those of the last. */
-function walk(path: Path, start: Value, stepsAhead: number): Value {
+function walk(path: Path, start: Value, stepsAhead: number, parameters: Aggregation): Value {
   const { team, isBackward, axis, length } = path;
-  const { width, rowPixels, firstRow, rows } = integerArguments('width', 'rowPixels', 'firstRow', 'rows');
+  const { search, penalties, volumes } = parameters;
+  const { width, rowPixels } = penalties;
+  const { firstRow, rows } = parameters.band;
   const direction = select(isBackward, axis.add(BACKWARD), axis);
   const firstPenalty = firstRow.mul(rowPixels).mul(DIRECTIONS).add(direction);
   const volumeStart = axis.mul(rows).mul(rowPixels);
@@ -74,8 +90,8 @@ function walk(path: Path, start: Value, stepsAhead: number): Value {
     ahead.row.set(row.add(path.stepY.mul(rowPixels)));
     // Fetches past the end of the path are never used, but must stay inside the band.
     const pixel = min(row.add(x).to('u32'), rows.mul(rowPixels).sub(1).to('u32')).to('i32');
-    const penalty = input('penalties', 'u8').load(pixel.mul(DIRECTIONS).add(firstPenalty));
-    return [pixel, team.loadWords(input('costs', 'u32'), pixel), penalty];
+    const penalty = penalties.elements.as('u8').load(pixel.mul(DIRECTIONS).add(firstPenalty));
+    return [pixel, team.loadWords(parameters.costs, pixel), penalty];
   };
   const fetched = times(stepsAhead, () => fetch().map(variable));
 
@@ -89,14 +105,14 @@ function walk(path: Path, start: Value, stepsAhead: number): Value {
 
       const same = state.get();
       const previous = { below: team.fromBelow(same, UNUSED_COST), same, above: team.fromAbove(same, UNUSED_COST) };
-      const penalty = { small: argument('smallPenalty', 'u16'), large: large.to('u16') };
+      const penalty = { small: search.smallPenalty.as('u16'), large: large.to('u16') };
       const costs = select(team.isStored, words, UNUSED_COST * 0x01010101).bitcast('u8');
       const totals = transitionCost(previous, team.min(foldLanes(same, min)), penalty).addInRange(costs.to('u16'));
       state.set(totals);
 
       const [word, bytes] = [team.wordOf(volumeStart.add(pixel)), totals.fitTo('u8').bitcast('u32')];
-      when(team.isStored.and(isBackward), () => output('backward', 'u32', { streaming: true }).store(word, bytes));
-      when(team.isStored.and(isBackward.not()), () => output('forward', 'u32', { streaming: true }).store(word, bytes));
+      when(team.isStored.and(isBackward), () => volumes.backward.store(word, bytes));
+      when(team.isStored.and(isBackward.not()), () => volumes.forward.store(word, bytes));
     }
     remaining.update((count) => count.sub(stepsAhead));
   });
@@ -112,34 +128,31 @@ function signOf(isBackward: Value): Value {
   return select(isBackward, constant(-1, 'i32'), 1);
 }
 
-function walkRow(group: Value, { alongRows: shape, hasBarriers }: PathVariant): void {
-  const { width, rows, rowGroups } = integerArguments('width', 'rows', 'rowGroups');
-  const team = new DisparityTeam(shape);
-  const isBackward = group.ge(rowGroups);
+function walkRow(group: Value, parameters: Aggregation, { alongRows: shape, hasBarriers }: PathVariant): void {
+  const { band, depth, groups } = parameters;
+  const { width } = parameters.penalties;
+  const team = new DisparityTeam(shape, depth);
+  const isBackward = group.ge(groups.alongRows);
   const zero = constant(0, 'i32');
-  const start = { x: select(isBackward, width.sub(1), 0), y: pathIndex(group.rem(rowGroups), team, rows) };
+  const start = { x: select(isBackward, width.sub(1), 0), y: pathIndex(group.rem(groups.alongRows), team, band.rows) };
   const path = { team, isBackward, axis: zero, ...start, stepX: signOf(isBackward), stepY: zero, length: width };
-  walk(path, constant(0, 'u16').splat(team.perMember), hasBarriers ? 1 : STEPS_AHEAD.alongRows);
+  walk(path, constant(0, 'u16').splat(team.perMember), hasBarriers ? 1 : STEPS_AHEAD.alongRows, parameters);
 }
 
-function walkAcrossRows(group: Value, { acrossRows: shape, banded, crowded, hasBarriers }: PathVariant): void {
-  const { width, rows, firstRow, totalRows, columnGroups, axes } = integerArguments(
-    'width',
-    'rows',
-    'firstRow',
-    'totalRows',
-    'columnGroups',
-    'axes',
-  );
-  const team = new DisparityTeam(shape);
+function walkAcrossRows(group: Value, parameters: Aggregation, variant: PathVariant): void {
+  const { acrossRows: shape, crowded, hasBarriers } = variant;
+  const { depth, axes, boundaries, groups } = parameters;
+  const { width, height, batch } = parameters.penalties;
+  const { firstRow, rows } = parameters.band;
+  const team = new DisparityTeam(shape, depth);
   // Directions that advance together start together, so that they find each other's costs in the cache.
-  const half = columnGroups.mul(axes.sub(1));
+  const half = groups.acrossRows.mul(axes.sub(1));
   const isBackward = group.ge(half);
   const axis = group.rem(axes.sub(1)).add(1);
   const index = pathIndex(group.rem(half).div(axes.sub(1)), team, width);
   const slope = FORWARD_STEPS.reduce((found, step, at) => select(axis.eq(at), step.x, found), constant(0, 'i32'));
   const stepX = slope.mul(signOf(isBackward));
-  const stepsTaken = select(isBackward, totalRows.sub(firstRow).sub(rows), firstRow);
+  const stepsTaken = select(isBackward, height.mul(batch).sub(firstRow).sub(rows), firstRow);
   const x = index
     .add(stepX.mul(stepsTaken.rem(width)))
     .add(width)
@@ -157,7 +170,7 @@ function walkAcrossRows(group: Value, { acrossRows: shape, banded, crowded, hasB
 
   const stepsAhead = hasBarriers ? 1 : crowded ? STEPS_AHEAD.crowded : STEPS_AHEAD.acrossRows;
   const start = variable(constant(0, 'u16').splat(team.perMember));
-  if (!banded) return void walk(path, start.get(), stepsAhead);
+  if (!boundaries) return void walk(path, start.get(), stepsAhead, parameters);
 
   // A boundary between two bands has a place for every path that crosses it, upward or downward.
   const place = select(isBackward, axis.add(axes.sub(2)), axis.sub(1))
@@ -166,8 +179,8 @@ function walkAcrossRows(group: Value, { acrossRows: shape, banded, crowded, hasB
   const atBoundary = (isBelow: Value, use: (boundary: Memory) => void): void =>
     when(
       isBelow,
-      () => use(output('below', 'u32')),
-      () => use(output('above', 'u32')),
+      () => use(boundaries.below),
+      () => use(boundaries.above),
     );
   when(stepsTaken.gt(0), () =>
     atBoundary(isBackward, (boundary) => {
@@ -175,21 +188,22 @@ function walkAcrossRows(group: Value, { acrossRows: shape, banded, crowded, hasB
       start.set(select(team.isStored, carried, UNUSED_COST));
     }),
   );
-  const end = walk(path, start.get(), stepsAhead).fitTo('u8').bitcast('u32');
+  const end = walk(path, start.get(), stepsAhead, parameters).fitTo('u8').bitcast('u32');
   when(team.isStored, () => atBoundary(isBackward.not(), (boundary) => boundary.store(team.wordOf(place), end)));
 }
 
 /** The groups are in the order rightward, leftward, downward, upward: the longest paths first. */
-export const aggregatePaths: Kernel<PathVariant> = {
+export const aggregatePaths = defineKernel({
   name: 'stereoPaths',
+  parameters: AGGREGATION,
   groupSize: PATH_GROUP_SIZE,
-  body(variant) {
-    const group = groupIndex().add(argument('firstGroup'));
-    const horizontalGroups = argument('rowGroups').mul(2);
+  body(parameters, variant: PathVariant) {
+    const group = groupIndex().add(parameters.groups.first);
+    const horizontalGroups = parameters.groups.alongRows.mul(2);
     when(
       group.lt(horizontalGroups),
-      () => walkRow(group, variant),
-      () => walkAcrossRows(group.sub(horizontalGroups), variant),
+      () => walkRow(group, parameters, variant),
+      () => walkAcrossRows(group.sub(horizontalGroups), parameters, variant),
     );
   },
-};
+});

@@ -3,7 +3,6 @@
 import type { Traits } from '../../../../engine/index.js';
 import { clampNumber, nextPowerOfTwo } from '../../../../image/integers.js';
 import {
-  argument,
   concat,
   constant,
   laneOf,
@@ -37,10 +36,11 @@ export class DisparityTeam extends Team {
   readonly first: Value;
   /** Whether the volumes hold this member's disparities. */
   readonly isStored: Value;
-  private readonly depth = argument('depth');
+  private readonly depth: Value;
 
-  constructor({ size, perMember, overhangs }: TeamShape) {
+  constructor({ size, perMember, overhangs }: TeamShape, depth: Value) {
     super(size);
+    this.depth = depth;
     this.perMember = perMember;
     this.first = this.member.mul(perMember);
     this.isStored = overhangs ? this.first.lt(this.depth) : constant(1, 'bool');

@@ -1,27 +1,25 @@
 // Sums the paths and picks each view's winner. A team walks a stretch of a row, one pixel at a time.
 
-import type { Kernel } from '../../../../engine/index.js';
-import { consecutive, type ItemKernel, isOutside } from '../../../../engine/index.js';
+import { consecutive, defineItemKernel, defineKernel, isOutside, param, type Seen } from '../../../../engine/index.js';
 import { times } from '../../../../image/integers.js';
 import {
   constant,
   foldLanes,
   forRange,
   globalIndex,
-  input,
-  integerArguments,
   interleave,
   laneIndices,
   laneOf,
   lanesOf,
   min,
-  output,
   select,
   type Value,
   variable,
   when,
 } from '../../../../kernel/index.js';
+import { BAND } from '../bands.js';
 import { disparityOf, SUBPIXELS, UNKNOWN, type Winner } from '../path-cost.js';
+import { SEARCH } from '../search.js';
 import { DisparityTeam, type TeamShape } from './teams.js';
 
 export const WINNER_GROUP_SIZE = 128;
@@ -34,12 +32,13 @@ const COST_MASK = 2 ** COST_BITS - 1;
 
 export const NO_KEY = 2 ** (INDEX_BITS + COST_BITS) - 1;
 
-function summedCosts(team: DisparityTeam, pixel: Value, axes: number): Value {
-  const { rows, rowPixels } = integerArguments('rows', 'rowPixels');
-  const opposites = times(axes, (axis) => {
-    const place = rows.mul(rowPixels).mul(axis).add(pixel);
+const PATH_VOLUMES = param.group({ forward: param.input('u32'), backward: param.input('u32') });
+
+/** `places` is where the pixel is in each axis's volume. */
+function summedCosts(team: DisparityTeam, volumes: Seen<typeof PATH_VOLUMES>, places: readonly Value[]): Value {
+  const opposites = places.map((place) => {
     // Two path costs fit a byte. Those of unused lanes do not, but carry only into other unused lanes.
-    const pair = team.loadWords(input('forward', 'u32'), place).add(team.loadWords(input('backward', 'u32'), place));
+    const pair = team.loadWords(volumes.forward, place).add(team.loadWords(volumes.backward, place));
     return { even: pair.and(0x00ff00ff), odd: pair.shr(8).and(0x00ff00ff) };
   });
   const total = (half: 'even' | 'odd'): Value =>
@@ -66,29 +65,36 @@ function leftWinner(team: DisparityTeam, costs: Value, keys: Value): Winner {
   };
 }
 
-export const pickWinners: Kernel<{ shape: TeamShape; axes: number }> = {
+export const pickWinners = defineKernel({
   name: 'stereoWinners',
+  parameters: {
+    search: SEARCH,
+    band: BAND,
+    depth: param.i32,
+    volumes: PATH_VOLUMES,
+    winners: param.outputImage,
+    rightKeys: param.output('i32'),
+    /** The pixels that a team walks, and the stretches in a row. */
+    stretch: param.i32,
+    stretches: param.i32,
+  },
   groupSize: WINNER_GROUP_SIZE,
-  body({ shape, axes }) {
-    const { width, rowPixels, firstRow, rows } = integerArguments('width', 'rowPixels', 'firstRow', 'rows');
-    const { stretch, stretches, disparities, minDisparity } = integerArguments(
-      'stretch',
-      'stretches',
-      'disparities',
-      'minDisparity',
-    );
-    const team = new DisparityTeam(shape);
+  body(parameters, { shape, axes }: { shape: TeamShape; axes: number }) {
+    const { search, depth, volumes, winners, rightKeys, stretch, stretches } = parameters;
+    const { width, rowPixels } = winners;
+    const { firstRow, rows } = parameters.band;
+    const team = new DisparityTeam(shape, depth);
     // Spare teams repeat the last stretch.
     const task = min(globalIndex().shr(Math.log2(team.size)), rows.mul(stretches).sub(1));
     const [row, start] = [task.div(stretches), task.rem(stretches).mul(stretch)];
     const rowStart = firstRow.add(row).mul(rowPixels);
     const indices = consecutive(team.first, team.perMember);
-    const tags = select(indices.lt(disparities), indices, NO_KEY);
+    const tags = select(indices.lt(search.disparities), indices, NO_KEY);
 
     const offerToRight = (x: Value, index: Value, key: Value): void => {
-      const column = x.sub(minDisparity).sub(index);
+      const column = x.sub(search.minDisparity).sub(index);
       when(key.lt(NO_KEY).and(isOutside(column, width).not()), () => {
-        output('rightKeys', 'i32').atomicMin(rowStart.add(column), key);
+        rightKeys.atomicMin(rowStart.add(column), key);
       });
     };
 
@@ -96,10 +102,12 @@ export const pickWinners: Kernel<{ shape: TeamShape; axes: number }> = {
     const right = variable(constant(NO_KEY, 'i32').splat(team.perMember));
     forRange(0, stretch, (step) => {
       const x = start.add(step);
-      const costs = summedCosts(team, row.mul(rowPixels).add(min(x, width.sub(1))), axes);
+      const pixel = row.mul(rowPixels).add(min(x, width.sub(1)));
+      const places = times(axes, (axis) => rows.mul(rowPixels).mul(axis).add(pixel));
+      const costs = summedCosts(team, volumes, places);
       const keys = costs.shl(INDEX_BITS).or(tags);
-      const disparity = disparityOf(leftWinner(team, costs, keys));
-      when(team.member.eq(0).and(x.lt(width)), () => output('maps', 'i32').store(rowStart.add(x), disparity));
+      const disparity = disparityOf(leftWinner(team, costs, keys), search);
+      when(team.member.eq(0).and(x.lt(width)), () => winners.elements.as('i32').store(rowStart.add(x), disparity));
 
       const moved = team.fromBelow(right.get(), NO_KEY);
       right.set(moved);
@@ -110,15 +118,15 @@ export const pickWinners: Kernel<{ shape: TeamShape; axes: number }> = {
     for (const [lane, key] of lanesOf(right.get()).entries())
       offerToRight(start.add(stretch).sub(1), laneOf(indices, lane), key);
   },
-};
+});
 
 /** Puts the right view's winners beside the left's, four pixels to an item. */
-export const addRightView: ItemKernel = {
+export const addRightView = defineItemKernel({
   name: 'stereoRightView',
-  item(index) {
-    const maps = output('maps', 'i32');
-    const keys = input('rightKeys', 'i32').load(index.mul(4), 4);
+  parameters: { rightKeys: param.input('i32'), winners: param.output('i32') },
+  item(index, { rightKeys, winners }) {
+    const keys = rightKeys.load(index.mul(4), 4);
     const right = select(keys.eq(NO_KEY), UNKNOWN, keys.and(INDEX_MASK).mul(SUBPIXELS));
-    maps.store(index.mul(4), maps.load(index.mul(4), 4).or(right.shl(16)));
+    winners.store(index.mul(4), winners.load(index.mul(4), 4).or(right.shl(16)));
   },
-};
+});

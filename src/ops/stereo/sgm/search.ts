@@ -1,0 +1,39 @@
+// What the matcher is asked to do, as its routine, its planners and its kernels see it.
+
+import { type Given, param, type RoutinePlan, type Seen } from '../../../engine/index.js';
+
+export interface MatchSettings {
+  readonly disparities: number;
+  readonly paths: 4 | 8;
+  readonly subpixel: boolean;
+}
+
+export interface MatchNumbers {
+  readonly minDisparity: number;
+  /** P1, in costs. Each pixel's P2 is in the penalty image. */
+  readonly smallPenalty: number;
+  readonly uniqueness: number;
+}
+
+/** Its inputs are the left census, the right census and the penalties. Its result is both views' winners. */
+export type MatchPlan = RoutinePlan<MatchNumbers>;
+
+export const SEARCH = param.group({
+  disparities: param.i32,
+  subpixel: param.flag,
+  minDisparity: param.i32,
+  smallPenalty: param.number,
+  uniqueness: param.f32,
+});
+
+export type Search = Seen<typeof SEARCH>;
+
+export function searchOf({ numbers }: MatchPlan, { disparities, subpixel }: MatchSettings): Given<typeof SEARCH> {
+  return {
+    disparities,
+    subpixel,
+    minDisparity: numbers.get('minDisparity'),
+    smallPenalty: numbers.get('smallPenalty'),
+    uniqueness: numbers.get('uniqueness'),
+  };
+}
