@@ -27,10 +27,7 @@ const ALLOWED: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Imports that are yet to be mended, which no rule sees. */
-const EXCEPTIONS = [
-  { from: /^ops\/(filter|morphology)\//, to: /^engine\/stencil\// },
-  { from: /^ops\/fft\/transform/, to: /^ops\/match\/job/ },
-];
+const EXCEPTIONS = [{ from: /^ops\/fft\/transform/, to: /^ops\/match\/job/ }];
 
 const root = process.argv[2] ?? '.';
 const { imports: aliases = {} } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));

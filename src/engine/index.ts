@@ -11,7 +11,7 @@ export {
   sampleWithBorder,
 } from './graph/border.js';
 export { fromPixels, hostImage } from './graph/from-pixels.js';
-export { MAX_PIXEL_INPUTS, pixelImage, routineImage, routineImages, tableImage } from './graph/images.js';
+export { MAX_PIXEL_INPUTS, pixelImage, routineImage, routineImages, stencilImage, tableImage } from './graph/images.js';
 export { Keyed, keyOf } from './graph/keys.js';
 export type {
   Area,
@@ -32,6 +32,7 @@ export { asFused } from './plan/fuse.js';
 export { defineItemKernel, defineKernel } from './plan/kernel.js';
 export { type Grid, gridOf, PIXEL_ALIGNMENT, type PlanBuffer, rowPixelsOf, type StoredImage } from './plan/layout.js';
 export type { LaunchArguments, LegacyItemKernel as ItemKernel, LegacyKernel as Kernel } from './plan/legacy.js';
+export { isEmulated, type Machine } from './plan/machine.js';
 export type { ImageView, NumberArgument, Untyped } from './plan/param.js';
 export * as param from './plan/param.js';
 export type { Given, Parameter, Seen } from './plan/parameter.js';
@@ -44,3 +45,16 @@ export type { KeptImage } from './run/kept.js';
 export { type Context2d, keepPicture, showPicture } from './run/pictures.js';
 export { readImages } from './run/read.js';
 export { MAX_UNROLLED_CHANNELS, runShapeOf } from './schedules/runs.js';
+export {
+  boundsOf,
+  type Cell,
+  comparedAs,
+  eachRow,
+  fewestLanes,
+  mapped,
+  type Plane,
+  readableAs,
+  usualLanes,
+} from './stencil/plane.js';
+export { defineStencil, type Passes, type StencilPlan } from './stencil/stencil.js';
+export type { Window } from './stencil/window.js';

@@ -63,3 +63,8 @@ export function byteCount(shape: Shape): number {
 export function describeShape({ dtype, width, height, channels, batch }: Shape): string {
   return `${width}×${height}${channels > 1 ? `×${channels}` : ''} ${dtype}${batch > 1 ? ` (batch of ${batch})` : ''}`;
 }
+
+/** Whatever their channels and dtypes. */
+export function isSameSize(a: Shape, b: Shape): boolean {
+  return a.width === b.width && a.height === b.height && a.batch === b.batch;
+}

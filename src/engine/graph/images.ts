@@ -5,7 +5,9 @@ import { bytesOfArray, type DType } from '../../image/dtype.js';
 import { internalError } from '../../image/errors.js';
 import type { Image, Shape } from '../../image/image.js';
 import { rowPixelsOf } from '../plan/layout.js';
+import type { ParameterSet } from '../plan/parameter.js';
 import type { Routine } from '../plan/routine.js';
+import type { AnyStencil, Stencil } from '../stencil/stencil.js';
 import { hostImage } from './from-pixels.js';
 import { ImageNode } from './node.js';
 import type { Numbers, PixelFunction } from './pixel-function.js';
@@ -39,6 +41,19 @@ export function pixelImage<T extends DType, Variant>(
   new Checks(pixelFunction.name).withinLimit(shape);
   const recipe = { kind: 'pixels', pixelFunction: pixelFunction as PixelFunction<unknown>, variant, numbers } as const;
   return new ImageNode(shape, recipe, inputs);
+}
+
+/** A filter of one image. The result has its channels and batch, and the caller has checked its size. */
+export function stencilImage<T extends DType, Settings, StencilNumbers, Pass, P extends ParameterSet>(
+  stencil: Stencil<Settings, StencilNumbers, Pass, P>,
+  parts: { readonly shape: Shape<T>; readonly input: Image; readonly settings: NoInfer<Settings> } & Optional<
+    'numbers',
+    NoInfer<StencilNumbers>
+  >,
+): Image<T> {
+  const { shape, input, settings, numbers } = parts;
+  const recipe = { kind: 'stencil', stencil: stencil as AnyStencil, settings, numbers: numbers ?? NO_NUMBERS } as const;
+  return new ImageNode(shape, recipe, [input]);
 }
 
 export function routineImage<T extends DType, Settings, RoutineNumbers>(

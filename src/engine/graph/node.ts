@@ -4,6 +4,7 @@ import type { DType } from '../../image/dtype.js';
 import { describeShape, Image, type Shape } from '../../image/image.js';
 import type { Routine } from '../plan/routine.js';
 import type { Holder } from '../run/storage.js';
+import type { AnyStencil } from '../stencil/stencil.js';
 import { identityOf, keyOf } from './keys.js';
 import type { Numbers, PixelCall } from './pixel-function.js';
 
@@ -32,11 +33,19 @@ export interface RoutineRecipe {
   readonly laterShapes: readonly Shape[];
 }
 
+export interface StencilRecipe {
+  readonly kind: 'stencil';
+  readonly stencil: AnyStencil;
+  readonly settings: unknown;
+  readonly numbers: Numbers;
+}
+
 export type Recipe =
   | HostRecipe
   | TableRecipe
   | PixelRecipe
   | RoutineRecipe
+  | StencilRecipe
   | { readonly kind: 'kept'; readonly holder: Holder }
   /** Another result of the routine that is the node's input. */
   | { readonly kind: 'result'; readonly index: number };
@@ -80,6 +89,8 @@ function recipeKey(recipe: Recipe): string {
       return `result ${recipe.index}`;
     case 'pixels':
       return `${identityOf(recipe.pixelFunction)} ${keyOf(recipe.variant)} ${namesOf(recipe.numbers)}`;
+    case 'stencil':
+      return `${identityOf(recipe.stencil)} ${keyOf(recipe.settings)} ${namesOf(recipe.numbers)}`;
     case 'routine': {
       const { routine, settings, numbers, laterShapes } = recipe;
       return `${identityOf(routine)} ${keyOf(settings)} ${namesOf(numbers)} ${laterShapes.map(describeShape)}`;

@@ -1,6 +1,7 @@
 // A fused chain of pixel functions over stored images. It holds structure only, and is part of a kernel's key.
 
 import type { DType } from '../../image/dtype.js';
+import type { Shape } from '../../image/image.js';
 import { identityOf, Keyed, keyOf } from '../graph/keys.js';
 import { costOf, type PixelCall, usesF64 } from '../graph/pixel-function.js';
 import type { LaunchArguments } from './legacy.js';
@@ -88,6 +89,7 @@ export class Expression extends Keyed {
 export interface FusedInput {
   readonly expression: Expression;
   readonly bindings: Bindings;
+  readonly shape: Shape;
   /** Legacy. */
   readonly arguments: LaunchArguments;
   /** The layout that a `Reader` numbers pixels by: a row's length, and the whole image's, a multiple of 16. */

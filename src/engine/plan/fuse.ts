@@ -1,6 +1,6 @@
 // Gathers the nodes that one kernel computes into an expression, with the buffers and numbers that its launch needs.
 
-import type { Shape } from '../../image/image.js';
+import { type Shape, shapeOf } from '../../image/image.js';
 import { divisorFactors } from '../../kernel/divisor.js';
 import type { ImageNode, PixelRecipe } from '../graph/node.js';
 import { type Numbers, readsOf } from '../graph/pixel-function.js';
@@ -51,7 +51,14 @@ class Gathering {
     }
     const expression = new Expression(terms, results, prefix);
     const legacy = Object.fromEntries([...bindings].map(([name, value]) => [`${prefix}.${name}`, value]));
-    return { expression, bindings, arguments: legacy, rowPixels, storedPixels: storedPixels(shape, rowPixels) };
+    return {
+      expression,
+      bindings,
+      shape: shapeOf(shape),
+      arguments: legacy,
+      rowPixels,
+      storedPixels: storedPixels(shape, rowPixels),
+    };
   }
 }
 

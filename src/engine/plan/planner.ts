@@ -2,14 +2,17 @@
 
 import type { Traits } from '../../devices/backend.js';
 import { byteCount, shapeOf } from '../../image/image.js';
-import type { HostRecipe, ImageNode, RoutineRecipe, TableRecipe } from '../graph/node.js';
+import type { HostRecipe, ImageNode, PixelRecipe, RoutineRecipe, StencilRecipe, TableRecipe } from '../graph/node.js';
+import { type Neighbourhood, readsOf } from '../graph/pixel-function.js';
 import type { Graph } from '../graph/walk.js';
 import { fill, repack, rowBytesOf, rowsOf } from '../schedules/copy.js';
 import { storeExpression } from '../schedules/store.js';
+import { FilterPlan } from '../stencil/filter.js';
+import { planNeighbourhoods } from '../stencil/neighbourhoods.js';
 import { type Deferred, numbersOfNode } from './deferred.js';
-import type { Expression, FusedInput } from './expression.js';
-import { fuse } from './fuse.js';
-import { chooseStored } from './fusion.js';
+import type { FusedInput } from './expression.js';
+import { asFused, type FusionScope, fuse } from './fuse.js';
+import { Fusion } from './fusion.js';
 import { isPadded, PlanBuffer, paddedImage, type StoredImage, storedImage } from './layout.js';
 import type { Draft } from './link.js';
 import type { RoutinePlan } from './routine.js';
@@ -29,18 +32,23 @@ class Planner {
   private readonly launcher: ReturnType<typeof recordInto>;
   private readonly indices: ReadonlyMap<ImageNode, number>;
   private readonly images = new Map<ImageNode, StoredImage>();
+  private readonly filterOf: Fusion['filterOf'];
+  private readonly mayJoinReader: ReadonlySet<ImageNode>;
   private readonly routineResults = new Map<ImageNode, readonly StoredImage[]>();
   /** Work that waits for an image's first use, so that a long chain does not hold all its uploads at once. */
   private readonly postponed = new Map<ImageNode, () => void>();
 
-  constructor({ nodes, roots }: Graph, traits: Traits) {
+  constructor(graph: Graph, traits: Traits) {
+    const { nodes } = graph;
     this.launcher = recordInto(this.steps, traits);
     this.indices = new Map(nodes.map((node, index) => [node, index]));
-    const stored = chooseStored(nodes, roots, traits);
+    const { stored, filterOf } = new Fusion(graph, traits);
+    this.filterOf = filterOf;
+    this.mayJoinReader = new Set(filterOf.values());
     let siblings: ImageNode[] = [];
     for (const node of nodes.filter((candidate) => stored.has(candidate))) {
       const isPixels = node.recipe.kind === 'pixels';
-      if (!isPixels || !joinsSiblings(siblings, node, (results) => this.expressionOf(results), traits)) {
+      if (!isPixels || !joinsSiblings(siblings, node, (results) => this.previewOf(results).expression, traits)) {
         this.planPixels(siblings);
         siblings = [];
       }
@@ -80,7 +88,11 @@ class Planner {
     if (recipe.kind === 'host') this.postponed.set(node, () => this.planUpload(node, recipe, image));
     else if (recipe.kind === 'kept') this.kept.set(image.buffer, this.indexOf(node));
     else if (recipe.kind === 'routine') this.planRoutine(node, recipe, image);
-    else {
+    else if (recipe.kind === 'stencil') {
+      const planAlone = (): void => this.writePadded(image, (target) => this.filterPlanOf(node).writeTo(target));
+      if (this.mayJoinReader.has(node)) this.postponed.set(node, planAlone);
+      else planAlone();
+    } else {
       const contents = this.numbersOf<TableRecipe['numbers']>(node).get('bytes');
       this.steps.push({ kind: 'table', buffer: image.buffer, contents });
     }
@@ -95,22 +107,78 @@ class Planner {
     if (!isLaidOut) repack(this.launcher, image, { buffer, pitchBytes }, rowsOf(image));
   }
 
-  /** What `fused` would give, without planning anything. */
-  private expressionOf(results: readonly ImageNode[]): Expression {
+  /** What `fused` would give, without planning the work that is postponed. */
+  private previewOf(results: readonly ImageNode[], tileOf?: FusionScope['tileOf']): FusedInput {
     const bufferOf = (node: ImageNode): PlanBuffer | undefined => this.images.get(node)?.buffer;
-    return fuse(results, { bufferOf, numbersOf: (node) => this.numbersOf(node) }).expression;
+    return fuse(results, { bufferOf, numbersOf: (node) => this.numbersOf(node), tileOf });
   }
 
-  private fused(results: readonly ImageNode[], prefix = ''): FusedInput {
+  private fused(results: readonly ImageNode[], tileOf?: FusionScope['tileOf'], prefix = ''): FusedInput {
     const bufferOf = (node: ImageNode): PlanBuffer | undefined => this.imageOf(node)?.buffer;
-    return fuse(results, { bufferOf, numbersOf: (node) => this.numbersOf(node) }, prefix);
+    return fuse(results, { bufferOf, numbersOf: (node) => this.numbersOf(node), tileOf }, prefix);
   }
 
   private planPixels(results: readonly ImageNode[]): void {
     if (results.length === 0) return;
     const targets = results.map((node) => storedImage(node));
-    storeExpression(this.launcher, this.fused(results), targets);
-    for (const [at, node] of results.entries()) this.images.set(node, targets[at]);
+    const [[node], [target]] = [results, targets];
+    if (results.length > 1) storeExpression(this.launcher, this.fused(results), targets);
+    else if (!this.storeAfterFilter(node, target)) this.storeAlone(node, target);
+    for (const [at, result] of results.entries()) this.images.set(result, targets[at]);
+  }
+
+  private filterPlanOf(node: ImageNode): FilterPlan {
+    const [{ stencil, settings }, [input]] = [node.recipe as StencilRecipe, node.inputs];
+    const shape = shapeOf(node);
+    const passes = stencil.plan({ ...this.launcher, shape, numbers: this.numbersOf(node) }, settings);
+    const source = this.images.has(input) ? asFused(this.padded(this.imageOf(input))) : this.fused([input]);
+    return new FilterPlan(this.launcher, { ...passes, stencil, source, shape });
+  }
+
+  /** Says whether the node's kernel could be that of the filter which only it reads. */
+  private storeAfterFilter(node: ImageNode, target: StoredImage): boolean {
+    const filter = this.filterOf.get(node);
+    if (!filter || !isPadded(target)) return false;
+    this.postponed.delete(filter);
+    const plan = this.filterPlanOf(filter);
+    const tileOf: FusionScope['tileOf'] = (reader, index) => (reader.inputs[index] === filter ? 0 : undefined);
+    const joins = plan.canEndWith(this.previewOf([node], tileOf).expression);
+    if (joins) plan.writeTo(target, this.fused([node], tileOf));
+    else plan.writeTo(this.imageOf(filter));
+    return joins;
+  }
+
+  /** Neighbourhoods are read from tiles where those fit, and otherwise from stored images. */
+  private storeAlone(node: ImageNode, target: StoredImage): void {
+    const tiled: { input: ImageNode; reader: ImageNode; reads: Neighbourhood }[] = [];
+    const last = this.fused([node], (reader, index) => {
+      const reads = readsOf(reader.recipe as PixelRecipe, index);
+      return typeof reads === 'object' ? tiled.push({ input: reader.inputs[index], reader, reads }) - 1 : undefined;
+    });
+    if (tiled.length === 0) {
+      storeExpression(this.launcher, last, [target]);
+      return;
+    }
+    const sources = tiled.map(({ input, reader, reads: { area, rule, fill } }) => ({
+      image: this.fused([input]),
+      area,
+      rule,
+      fill: fill ? this.numbersOf<Record<string, number>>(reader).get(fill) : 0,
+    }));
+    const store = planNeighbourhoods(this.launcher, sources, last);
+    if (store) {
+      store(target);
+      return;
+    }
+    for (const { input } of tiled) if (!this.images.has(input)) this.planPixels([input]);
+    storeExpression(this.launcher, this.fused([node]), [target]);
+  }
+
+  /** Lets `write` fill an image by way of padded rows. */
+  private writePadded(image: StoredImage, write: (target: StoredImage) => void): void {
+    const target = isPadded(image) ? image : paddedImage(image);
+    write(target);
+    if (target !== image) repack(this.launcher, image, rowsOf(target), rowsOf(image));
   }
 
   private padded(image: StoredImage): StoredImage {
@@ -135,7 +203,7 @@ class Planner {
         if (!isPadded(written[index])) written[index] = paddedImage(results[index]);
         return written[index];
       },
-      fused: (index) => this.fused([node.inputs[index]], `input${index}`),
+      fused: (index) => this.fused([node.inputs[index]], undefined, `input${index}`),
       temporaryImage: paddedImage,
       fill: (buffer, word) => fill(this.launcher, buffer, word),
     };

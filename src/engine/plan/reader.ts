@@ -29,6 +29,8 @@ export interface Reader extends Source {
   elementRun(first: Value, count: number): Position;
   /** `pixelRun` of a padded image, from coordinates. `count` divides 16, and x is a multiple of it. */
   rowRun(start: Coordinates, count: number, more?: Pick<Address, 'block' | 'tile'>): Position;
+  /** The same for elements, which x then counts. */
+  rowElements(start: Coordinates, count: number, more?: Pick<Address, 'tile'>): Position;
 }
 
 /** Names a term's arguments. */
@@ -83,8 +85,16 @@ export function openExpression(expression: Expression, prefix = `${expression.pr
     return new Position({ ...start, x: consecutive(start.x, count) }, count, allChannels(result), address);
   };
 
+  const rowElements: Reader['rowElements'] = (start, count, more) => {
+    const { channels } = result;
+    const rowStart = start.batch.mul(image.height).add(start.y).mul(rowPixels);
+    const { quotient: x, remainder: channel } = byChannels.divide(consecutive(start.x, count));
+    const run = { first: rowStart.mul(channels).add(start.x), channels };
+    return new Position({ ...start, x }, count, [channel], { pixel: rowStart.add(x), run, ...more });
+  };
+
   const results = expression.results.map((term) => sources[term]);
-  return { ...image, expression, rowPixels, results, pixelRun, elementRun, rowRun };
+  return { ...image, expression, rowPixels, results, pixelRun, elementRun, rowRun, rowElements };
 }
 
 type Read = (at: Position) => Value;

@@ -12,6 +12,7 @@ import { Position } from '../graph/position.js';
 import type { Expression, FusedInput } from '../plan/expression.js';
 import { defineKernel } from '../plan/kernel.js';
 import { gridOf, type StoredImage } from '../plan/layout.js';
+import { isEmulated } from '../plan/machine.js';
 import * as param from '../plan/param.js';
 import type { Launcher } from '../plan/steps.js';
 import { filling, MAX_UNROLLED_CHANNELS } from './runs.js';
@@ -21,9 +22,9 @@ const PATCH = { width: 16, height: 2 };
 /** A group's warps. Each takes as many patches, one below the other, as there are pixels in a thread's store. */
 const WARPS = { across: 2, down: 4 };
 
-export function suitsPatches({ terms, result, isSlanted }: Expression, { schedule, emulatesF64 }: Traits): boolean {
-  if (schedule === 'cpu' || !result.padded || result.channels > MAX_UNROLLED_CHANNELS) return false;
-  if (emulatesF64 && terms.some(({ dtype }) => dtype === 'f64')) return false;
+export function suitsPatches({ terms, result, isSlanted }: Expression, traits: Traits): boolean {
+  if (traits.schedule === 'cpu' || !result.padded || result.channels > MAX_UNROLLED_CHANNELS) return false;
+  if (terms.some(({ dtype }) => isEmulated(dtype, traits))) return false;
   return isSlanted;
 }
 

@@ -1,11 +1,11 @@
 // How much of an expression a GPU thread, or one turn of a CPU's loop, takes at a time.
 
-import type { Traits } from '../../devices/backend.js';
 import { bytesOf, isFloat } from '../../image/dtype.js';
 import { ceilDivide, nextPowerOfTwo } from '../../image/integers.js';
 import { costOf } from '../graph/pixel-function.js';
 import { type Expression, isUnmoved, type Term } from '../plan/expression.js';
 import { PIXEL_ALIGNMENT } from '../plan/layout.js';
+import { isEmulated, type Machine } from '../plan/machine.js';
 
 /** With more channels, a kernel runs along elements, so that its size does not grow with their number. */
 export const MAX_UNROLLED_CHANNELS = 4;
@@ -27,14 +27,15 @@ export interface RunShape {
  * `mayCutPixels` is for kernels that do not care where pixels end. On a GPU they run along elements if the expression
  * allows, because whole pixels of three channels spread a warp's accesses apart.
  */
-export function runShapeOf(expression: Expression, traits: Traits, { mayCutPixels = false } = {}): RunShape {
+export function runShapeOf(expression: Expression, machine: Machine, { mayCutPixels = false } = {}): RunShape {
   const hasManyChannels = expression.result.channels > MAX_UNROLLED_CHANNELS;
-  if (traits.schedule === 'cpu') return { ofElements: hasManyChannels, length: cpuLength(expression, hasManyChannels) };
+  if (machine.schedule === 'cpu')
+    return { ofElements: hasManyChannels, length: cpuLength(expression, hasManyChannels) };
 
-  const isEmulated = traits.emulatesF64 && expression.terms.some(({ dtype }) => dtype === 'f64');
-  const cutsPixels = mayCutPixels && !isEmulated && mayRunAlongElements(expression);
+  const emulates = expression.terms.some(({ dtype }) => isEmulated(dtype, machine));
+  const cutsPixels = mayCutPixels && !emulates && mayRunAlongElements(expression);
   const ofElements = cutsPixels || hasManyChannels;
-  const isHeavy = isEmulated || expression.computations.some((step) => costOf(step) >= HEAVY.cost);
+  const isHeavy = emulates || expression.computations.some((step) => costOf(step) >= HEAVY.cost);
   const most = isHeavy ? HEAVY[cutsPixels ? 'elements' : 'pixels'] : Infinity;
   return { ofElements, length: gpuLength(expression, ofElements, most) };
 }

@@ -1,35 +1,20 @@
 // The two ways to run a stencil: all planes of a small tile in one group, or one plane of large tiles in each launch.
 
-import type { DType } from '../../image/dtype.js';
-import {
-  argument,
-  barrier,
-  constant,
-  Divisor,
-  groupIndex,
-  input,
-  min,
-  output,
-  shared,
-  type Value,
-  workerIndex,
-} from '../../kernel/index.js';
-import type { BorderRule } from '../graph/pixel-function.js';
-import type { Kernel } from '../index.js';
+import { bytesOf } from '../../image/dtype.js';
+import { barrier } from '../../kernel/control.js';
+import { groupIndex, workerIndex } from '../../kernel/kernel.js';
+import { shared } from '../../kernel/memory.js';
+import { constant, min, type Value } from '../../kernel/value.js';
+import type { Coordinates } from '../graph/position.js';
+import { defineKernel } from '../plan/kernel.js';
+import * as param from '../plan/param.js';
+import type { Seen } from '../plan/parameter.js';
 import { computeCells } from './compute.js';
-import { elementsOf, type PlacedPlane, placePlanes, sizeOf, TILE_STEP, type TileSize } from './layout.js';
-import { type Machine, type Stencil, sourcePlane } from './plane.js';
+import { elementsOf, layersOf, planeBytes, sizeOf, TILE_STEP, type TileSize } from './layout.js';
 import { loadCells } from './source.js';
+import { channelsOf, type PlaneBuilder, planesOf, type Structure } from './structure.js';
 import { GROUP_SIZE, type Range } from './sweep.js';
 import type { Cells, Surface, Tile } from './tile.js';
-
-export interface Structure<Pass> {
-  readonly passes: readonly Pass[];
-  readonly dtype: DType;
-  readonly channels: number;
-  readonly rule: BorderRule;
-  readonly machine: Machine;
-}
 
 interface Tiling {
   readonly size: TileSize;
@@ -37,72 +22,119 @@ interface Tiling {
   readonly endsFlush: boolean;
 }
 
-interface StencilKernels<Pass> {
-  readonly tiled: Kernel<Structure<Pass> & Tiling>;
-  readonly staged: Kernel<Structure<Pass> & { readonly index: number }>;
-}
-
 /** The cells that one group of a staged launch fills. */
 export const BLOCKS = { gpu: { columns: 32, rows: 8 }, cpu: { columns: 128, rows: 8 } };
 
-const kernels = new WeakMap<object, unknown>();
-
-export function kernelsOf<Pass>(stencil: Stencil<Pass>): StencilKernels<Pass> {
-  const common = { name: stencil.name, groupSize: GROUP_SIZE };
-  const both = (kernels.get(stencil) as StencilKernels<Pass> | undefined) ?? {
-    tiled: { ...common, body: (variant) => fillTile(variant, planesOf(stencil, variant)) },
-    staged: { ...common, body: (variant) => fillBlock(variant, planesOf(stencil, variant), variant.index) },
+function commonParameters(stencil: PlaneBuilder) {
+  return {
+    sources: param.list(param.group({ image: param.fused, fill: param.number })),
+    passes: param.list(param.group(stencil.parameters)),
+    last: param.optional(param.fused),
+    target: param.outputImage,
+    locateTile: param.grid,
   };
+}
+
+export type CommonParameters = ReturnType<typeof commonParameters>;
+
+/** Each worker of the CPU has a share of `scratch` for its planes. */
+const TILED = { scratch: param.optional(param.output()) };
+
+/** A launch fills the plane after the `earlier` ones, for as many tiles as their buffers hold. The last is the target. */
+const STAGED = {
+  earlier: param.list(param.input()),
+  filled: param.optional(param.output()),
+  size: param.group({ width: param.multipleOf(TILE_STEP.width), height: param.i32 }),
+  firstTile: param.i32,
+  locateBlock: param.grid,
+};
+
+function defineKernels(stencil: PlaneBuilder) {
+  const [named, common] = [{ name: stencil.name, groupSize: GROUP_SIZE }, commonParameters(stencil)];
+  return {
+    tiled: defineKernel({
+      ...named,
+      parameters: { ...common, ...TILED },
+      body: (seen, variant: Structure & Tiling) => fillTile(contentsOf(stencil, variant, seen), seen, variant),
+    }),
+    staged: defineKernel({
+      ...named,
+      parameters: { ...common, ...STAGED },
+      body: (seen, variant: Structure) => fillBlock(contentsOf(stencil, variant, seen), seen),
+    }),
+  };
+}
+
+const kernels = new WeakMap<PlaneBuilder, ReturnType<typeof defineKernels>>();
+
+export function kernelsOf(stencil: PlaneBuilder): ReturnType<typeof defineKernels> {
+  const both = kernels.get(stencil) ?? defineKernels(stencil);
   kernels.set(stencil, both);
   return both;
 }
 
-export function planesOf<Pass>(stencil: Stencil<Pass>, structure: Structure<Pass>): PlacedPlane[] {
-  const { passes, dtype, channels, machine } = structure;
-  const result = passes.reduce((source, pass) => stencil.build(source, pass, machine), sourcePlane(dtype, machine));
-  return placePlanes(result, channels);
+/** What a tile is, wherever it lies and whatever memory holds it. */
+type Contents = Omit<Tile, keyof Coordinates | 'surfaceOf'>;
+
+function contentsOf(stencil: PlaneBuilder, structure: Structure, seen: Seen<CommonParameters>): Contents {
+  return {
+    machine: structure.machine,
+    channels: channelsOf(structure),
+    sources: seen.sources.map(({ image, fill }, at) => ({
+      image,
+      rule: structure.sources[at].rule,
+      fill: fill.as(image.dtype),
+    })),
+    target: seen.target,
+    planes: planesOf(stencil, structure, seen),
+  };
 }
 
-function locateTile(index: Value, width: Value, height: Value): Pick<Tile, 'x' | 'y' | 'batch'> {
-  const { quotient: band, remainder: across } = new Divisor('tilesAcross').divide(index);
-  const { quotient: batch, remainder: down } = new Divisor('tilesDown').divide(band);
-  return { x: across.mul(width), y: down.mul(height), batch };
+function cornerOf({ x, y, batch }: Coordinates, width: Value, height: Value): Coordinates {
+  return { x: x.mul(width), y: y.mul(height), batch };
 }
 
 /** How many columns and rows of a plane's cells the result needs, which is fewer where a tile overhangs the image. */
 function cellCounts(tile: Tile, index: number, width: Value, height: Value): { columns: Value; rows: Value } {
-  const { plane, left, right, top, bottom } = tile.planes[index];
+  const { target, channels, planes } = tile;
+  const { plane, left, right, top, bottom } = planes[index];
   const cellsIn = (length: Value, cell: number): Value => length.add(cell - 1).shr(Math.log2(cell));
   return {
-    columns: cellsIn(min(width, argument('targetElements').sub(tile.x)).add(left + right), plane.lanes),
-    rows: cellsIn(min(height, argument('targetHeight').sub(tile.y)).add(top + bottom), plane.rows),
+    columns: cellsIn(min(width, target.width.mul(channels).sub(tile.x)).add(left + right), plane.lanes),
+    rows: cellsIn(min(height, target.height.sub(tile.y)).add(top + bottom), plane.rows),
   };
 }
 
 function fillPlane(tile: Tile, index: number, cells: Cells): void {
-  if (index === 0) loadCells(tile, cells);
+  const { source } = tile.planes[index].plane;
+  if (source) loadCells(tile, index, tile.sources[source.index], cells);
   else computeCells(tile, index, cells);
 }
 
-function fillTile(structure: Structure<unknown> & Tiling, planes: readonly PlacedPlane[]): void {
-  const { size, endsFlush } = structure;
-  const isGpu = structure.machine.schedule === 'gpu';
+function fillTile(
+  contents: Contents,
+  { scratch, locateTile }: Seen<CommonParameters & typeof TILED>,
+  { size, endsFlush }: Tiling,
+): void {
+  const { planes, target, machine } = contents;
   const [zero, width, height] = [0, size.width, size.height].map((number) => constant(number, 'i32'));
-  const surfaceOf = (index: number): Surface => {
-    const [name, { dtype }, length] = [`plane${index}`, planes[index].plane, elementsOf(planes[index], size)];
-    const pitch = constant(sizeOf(planes[index], size).width, 'i32');
-    if (isGpu) return { memory: shared(name, dtype, length), start: zero, pitch };
-    return { memory: output(name, dtype), start: workerIndex().mul(length), pitch };
+  const bytesBefore = (index: number): number =>
+    planes.slice(0, index).reduce((bytes, placed) => bytes + planeBytes(placed, size), 0);
+  const surfaceOf = (index: number, layer = 0): Surface => {
+    const placed = planes[index];
+    const [{ dtype }, length] = [placed.plane, elementsOf(placed, size)];
+    const pitch = constant(sizeOf(placed, size).width, 'i32');
+    const inPlane = zero.add(layer * length);
+    if (!scratch) return { memory: shared(`plane${index}`, dtype, length * layersOf(placed)), start: inPlane, pitch };
+    const [share, before] = [planes.length - 1, index].map((end) => bytesBefore(end) / bytesOf(dtype));
+    return { memory: scratch.as(dtype), start: workerIndex().mul(share).add(inPlane.add(before)), pitch };
   };
-  const { x, y, batch } = locateTile(groupIndex(), width, height);
-  const overhang = endsFlush
-    ? min(height, argument('targetHeight').sub(y))
-        .neg()
-        .and(TILE_STEP.height - 1)
-    : 0;
-  const tile = { ...structure, x, y: y.sub(overhang), batch, planes, surfaceOf };
+  const { x, y, batch } = cornerOf(locateTile(groupIndex()), width, height);
+  const rowsInImage = min(height, target.height.sub(y));
+  const overhang = endsFlush ? rowsInImage.neg().and(TILE_STEP.height - 1) : 0;
+  const tile = { ...contents, x, y: y.sub(overhang), batch, endsFlush, surfaceOf };
   for (const [index, placed] of planes.entries()) {
-    if (isGpu && index > 0) barrier();
+    if (machine.schedule === 'gpu' && !placed.plane.source) barrier();
     const [full, needed] = [sizeOf(placed, size), cellCounts(tile, index, width, height)];
     fillPlane(tile, index, {
       columns: { first: zero, end: needed.columns, most: full.width / placed.plane.lanes },
@@ -111,23 +143,23 @@ function fillTile(structure: Structure<unknown> & Tiling, planes: readonly Place
   }
 }
 
-function fillBlock(structure: Structure<unknown>, planes: readonly PlacedPlane[], filled: number): void {
-  const [width, height] = [argument('tileWidth').assumeMultipleOf(TILE_STEP.width), argument('tileHeight')];
-  const { quotient: blockRow, remainder: across } = new Divisor('blocksAcross').divide(groupIndex());
-  const { quotient: slot, remainder: down } = new Divisor('blocksDown').divide(blockRow);
+function fillBlock(contents: Contents, seen: Seen<CommonParameters & typeof STAGED>): void {
+  const { earlier, filled, size, firstTile } = seen;
+  const buffers = filled ? [...earlier, filled] : earlier;
+  const { x: across, y: down, batch: slot } = seen.locateBlock(groupIndex());
   const surfaceOf = (index: number): Surface => {
-    const { plane, left, right, top, bottom } = planes[index];
-    const pitch = width.add(left + right);
-    const memory = (index === filled ? output : input)(`plane${index}`, plane.dtype);
-    return { memory, start: slot.mul(height.add(top + bottom)).mul(pitch), pitch };
+    const { plane, left, right, top, bottom } = contents.planes[index];
+    const pitch = size.width.add(left + right);
+    return { memory: buffers[index].as(plane.dtype), start: slot.mul(size.height.add(top + bottom)).mul(pitch), pitch };
   };
-  const tile = { ...structure, ...locateTile(slot.add(argument('firstTile')), width, height), planes, surfaceOf };
+  const tile = { ...contents, ...cornerOf(seen.locateTile(slot.add(firstTile)), size.width, size.height), surfaceOf };
   const part = (block: Value, most: number, count: Value): Range => {
     const first = min(block.mul(most), count);
     return { first, end: min(first.add(most), count), most };
   };
-  const [block, needed] = [BLOCKS[structure.machine.schedule], cellCounts(tile, filled, width, height)];
-  fillPlane(tile, filled, {
+  const block = BLOCKS[contents.machine.schedule];
+  const needed = cellCounts(tile, earlier.length, size.width, size.height);
+  fillPlane(tile, earlier.length, {
     columns: part(across, block.columns, needed.columns),
     rows: part(down, block.rows, needed.rows),
   });

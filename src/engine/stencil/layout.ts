@@ -1,8 +1,8 @@
 // How far each plane must reach beyond a tile of the result, and how large a tile should be.
 
+import type { Traits } from '../../devices/backend.js';
 import { bytesOf } from '../../image/dtype.js';
 import { roundUp, times } from '../../image/integers.js';
-import type { Traits } from '../index.js';
 import type { Plane } from './plane.js';
 
 /** In elements and rows. */
@@ -40,7 +40,7 @@ function tileCostsOf({ schedule, sharedBytes, residentSharedBytes }: Traits): Ti
     : { capacity: 512 * 1024, crowdingBytes: 1024 * 1024, rowBytes: 256, maxElements: 64 * 1024 };
 }
 
-/** The planes that a result needs, from the source to the result itself. */
+/** The planes that a result needs, from the sources to the result itself. */
 export function placePlanes(result: Plane, channels: number): PlacedPlane[] {
   const order = new Set<Plane>();
   const visit = (plane: Plane): void => {
@@ -74,8 +74,12 @@ export function elementsOf(placed: PlacedPlane, tile: TileSize): number {
   return width * height;
 }
 
+export function layersOf({ plane }: PlacedPlane): number {
+  return plane.source?.layers ?? 1;
+}
+
 export function planeBytes(placed: PlacedPlane, tile: TileSize): number {
-  return roundUp(elementsOf(placed, tile) * bytesOf(placed.plane.dtype), 16);
+  return roundUp(elementsOf(placed, tile) * layersOf(placed) * bytesOf(placed.plane.dtype), 16);
 }
 
 /** The memory for all planes but the result, which goes straight to its image. */
@@ -90,10 +94,13 @@ export function overlapOf(planes: readonly PlacedPlane[], tile: TileSize): numbe
 }
 
 /** The best tile whose planes fit a GPU group's shared memory, or a core's cache. It ignores the image's size. */
-export function chooseTile(planes: readonly PlacedPlane[], traits: Traits, maxOverlap: number): TileSize | undefined {
+export function chooseTile(
+  planes: readonly PlacedPlane[],
+  traits: Traits,
+  maxOverlap: number,
+  shrinking = 1,
+): TileSize | undefined {
   const { capacity, crowdingBytes, rowBytes, maxElements } = tileCostsOf(traits);
-  // On the CPU, each plane is a buffer.
-  if (traits.schedule === 'cpu' && planes.length >= traits.maxBindings) return undefined;
   const costOf = (tile: TileSize): number =>
     overlapOf(planes, tile) *
     (1 + scratchBytes(planes, tile) / crowdingBytes) *
@@ -103,7 +110,7 @@ export function chooseTile(planes: readonly PlacedPlane[], traits: Traits, maxOv
   );
   return tiles
     .flat()
-    .filter((tile) => tile.width * tile.height <= maxElements && scratchBytes(planes, tile) <= capacity)
+    .filter((tile) => tile.width * tile.height <= maxElements / shrinking && scratchBytes(planes, tile) <= capacity)
     .filter((tile) => overlapOf(planes, tile) <= maxOverlap)
     .sort((a, b) => costOf(a) - costOf(b))[0];
 }

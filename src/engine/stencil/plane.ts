@@ -2,23 +2,15 @@
 // elements, so one pixel to the right is `channels` elements on, and no plane cares which channel a lane holds.
 
 import { bytesOf, type DType } from '../../image/dtype.js';
-import type { Value } from '../../kernel/index.js';
-import type { Traits } from '../index.js';
+import type { Value } from '../../kernel/value.js';
+import type { Area } from '../graph/pixel-function.js';
+import type { Coordinates } from '../graph/position.js';
+import type { Machine } from '../plan/machine.js';
 import type { Window } from './window.js';
-
-/** As much of a device's traits as a stencil's code depends on. */
-export type Machine = Pick<Traits, 'schedule' | 'emulatesF64'>;
-
-/** A rectangle of offsets from a pixel. */
-export interface Area {
-  readonly x: number;
-  readonly y: number;
-  readonly width: number;
-  readonly height: number;
-}
 
 export interface PlaneRead {
   readonly plane: Plane;
+  readonly layer?: number;
   /** Holds every offset that is read. */
   readonly area: Area;
   /** What the elements are widened to as they are loaded. */
@@ -31,35 +23,20 @@ export interface Cell {
   readonly rows: number;
 }
 
-/** The one plane that reads nothing is the source: the image, with its border. */
 export interface Plane extends Cell {
   readonly dtype: DType;
   readonly reads: readonly PlaneRead[];
+  /** Set for a plane that reads none: which image it holds, with its border, and in how many layers. */
+  readonly source?: { readonly index: number; readonly layers: number };
+  /** For the last plane: how many elements it stores for each lane; 1 unless given. */
+  readonly spread?: number;
   /**
    * Takes a window for each read, and gives each row of a cell. A row is stored before the next is asked for, which
-   * keeps a Wasm engine from loading for all rows at once and running out of registers.
+   * keeps V8 from loading for all rows at once and running out of registers.
    */
-  compute(windows: readonly Window[]): Iterable<Value>;
+  compute(windows: readonly Window[], corner: Coordinates): Iterable<Value>;
   /** Turns a row that was computed, or loaded from the image, into what the plane holds. */
   finish(row: Value): Value;
-}
-
-/** A family of filters. `build` must depend on nothing but its parameters; a pass is plain data about structure. */
-export interface Stencil<Pass> {
-  readonly name: string;
-  build(source: Plane, pass: Pass, machine: Machine): Plane;
-}
-
-export function sourcePlane(dtype: DType, { schedule }: Machine): Plane {
-  // Several rows give a GPU thread several loads to wait for at once.
-  return {
-    dtype,
-    lanes: 16 / bytesOf(dtype),
-    rows: schedule === 'gpu' ? 4 : 1,
-    reads: [],
-    compute: () => [],
-    finish: (row) => row,
-  };
 }
 
 export function* eachRow(count: number, compute: (row: number) => Value): Iterable<Value> {
@@ -85,11 +62,6 @@ export function fewestLanes(dtypes: readonly DType[], { schedule }: Machine): nu
 /** For a plane that loads and stores these dtypes. A GPU thread moves 16 bytes of the widest, so a warp leaves no gaps. */
 export function usualLanes(dtypes: readonly DType[], machine: Machine): number {
   return Math.max(fewestLanes(dtypes, machine), 16 / Math.max(...dtypes.map(bytesOf)));
-}
-
-/** Emulated f64 is so much code that it must not be unrolled. */
-export function isEmulated(dtype: DType, { emulatesF64 }: Machine): boolean {
-  return emulatesF64 && dtype === 'f64';
 }
 
 /** The type in which to compare elements. GPUs have no minimum of packed bytes, but some have one of 16-bit pairs. */

@@ -1,7 +1,7 @@
 // Visiting a rectangle of cells: the only part of a stencil's schedule that differs between GPUs and the CPU.
 
 import { forRange, forStep, localIndex, type Value, when } from '../../kernel/index.js';
-import type { Machine } from './plane.js';
+import type { Machine } from '../plan/machine.js';
 
 export const GROUP_SIZE = 128;
 
@@ -17,7 +17,7 @@ export function sweep(
   { schedule }: Machine,
   outer: Omit<Range, 'most'>,
   inner: Range,
-  visit: (line: Value) => (place: Value) => void,
+  visit: (line: Value) => (column: Value) => void,
 ): void {
   if (schedule === 'cpu') {
     forRange(outer.first, outer.end, (line) => forRange(inner.first, inner.end, visit(line)));
@@ -25,7 +25,7 @@ export function sweep(
   }
   forStep(localIndex(), outer.end.sub(outer.first).mul(inner.most), GROUP_SIZE, (cell) => {
     const line = cell.to('u32').div(inner.most).to('i32');
-    const place = inner.first.add(cell.sub(line.mul(inner.most)));
-    when(place.lt(inner.end), () => visit(outer.first.add(line))(place));
+    const column = inner.first.add(cell.sub(line.mul(inner.most)));
+    when(column.lt(inner.end), () => visit(outer.first.add(line))(column));
   });
 }

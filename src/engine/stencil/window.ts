@@ -1,7 +1,10 @@
 // How a plane's code reads the neighbourhood of its cell.
 
 import type { DType } from '../../image/dtype.js';
-import { concat, type Memory, type Operand, slice, type Value } from '../../kernel/index.js';
+import { builder } from '../../kernel/builder.js';
+import { concat, slice } from '../../kernel/lanes.js';
+import type { Memory } from '../../kernel/memory.js';
+import type { Operand, Value } from '../../kernel/value.js';
 
 export interface WindowSource {
   readonly memory: Memory;
@@ -38,10 +41,19 @@ export class Window {
     return new Window(this.source, this.origin.add(pitch.mul(dy)).add(dx.mul(channels)));
   }
 
+  /** A row of the cell, moved by offsets that are each a constant or computed. */
+  near(dx: Operand, dy: Operand, row: number): Value {
+    if (typeof dx !== 'number') return this.moved(dx, dy).at(0, row);
+    if (typeof dy === 'number') return this.at(dx, dy + row);
+    return new Window(this.source, this.origin.add(this.source.pitch.mul(dy))).at(dx, row);
+  }
+
   private run(offset: number, dy: number): Value {
     const { memory, pitch, lanes, as } = this.source;
     const key = `${offset} ${dy}`;
-    const run = this.loaded.get(key) ?? memory.load(this.origin.add(pitch.mul(dy)).add(offset), lanes).to(as);
+    const earlier = this.loaded.get(key);
+    if (earlier && builder().isVisible(earlier.instruction)) return earlier;
+    const run = memory.load(this.origin.add(pitch.mul(dy)).add(offset), lanes).to(as);
     this.loaded.set(key, run);
     return run;
   }

@@ -29,7 +29,7 @@ export function meanFor(dtype: DType, count: number): Mean {
 export function meanOf(
   sum: Value,
   { dtype, needsCorrection }: Mean,
-  number: (name: string, dtype: DType) => Value,
+  number: (name: 'count' | 'reciprocal', dtype: DType) => Value,
 ): Value {
   if (isFloat(sum.element)) return sum.div(number('count', sum.element)).saturateTo(dtype);
   const estimate = sum.to('f32').mul(number('reciprocal', 'f32'));

@@ -1,14 +1,22 @@
-import { type Border, checkBorder, type Outside, type Routine, routineImage } from '../../engine/index.js';
-import { type Area, mapped, readableAs, type Stencil } from '../../engine/stencil/plane.js';
-import { runStencil } from '../../engine/stencil/run.js';
+import {
+  type Area,
+  type Border,
+  type BorderRule,
+  checkBorder,
+  defineStencil,
+  mapped,
+  param,
+  readableAs,
+  type StencilPlan,
+  stencilImage,
+} from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
-import { argument } from '../../kernel/index.js';
 import { type Mean, meanFor, meanOf, sumTypeOf } from './box-mean.js';
 import { meanFromTable, suitsTable } from './box-table.js';
 import { checkBlurSize, checkPerAxis, type PerAxis } from './options.js';
-import { type Fold, foldedPlane, passAreas, termsOf } from './sliding.js';
+import { type Fold, foldedPlane, partsOf, passAreas } from './sliding.js';
 
 /** Options of `boxBlur`. */
 export interface BoxOptions {
@@ -25,31 +33,37 @@ interface BoxPass {
   readonly mean?: Mean;
 }
 
-const boxSum: Stencil<BoxPass> = {
-  name: 'boxSum',
-  build(source, { area, sum, mean }, machine) {
-    const fold: Fold = { machine, stored: sum, work: sum, overlaps: false, combine: (a, b) => a.addInRange(b) };
-    const sums = foldedPlane(termsOf(readableAs(source, sum, machine), area, fold), fold);
-    if (!mean) return sums;
-    const wholeWords = Math.max(sums.lanes, 4 / bytesOf(mean.dtype));
-    return { ...mapped(sums, mean.dtype, (total) => meanOf(total, mean, argument)), lanes: wholeWords };
-  },
-};
-
-const boxMean: Routine<{ width: number; height: number } & Outside> = {
+const boxMean = defineStencil({
   name: 'boxBlur',
-  plan(plan, { width, height, rule, fill }) {
+  parameters: { count: param.number, reciprocal: param.number },
+  plan(
+    plan: StencilPlan<{ fill: number }>,
+    { width, height, rule }: { width: number; height: number; rule: BorderRule },
+  ) {
     const { dtype } = plan.shape;
     const count = width * height;
-    const mean = meanFor(dtype, count);
     const areas = passAreas({ x: -(width >> 1), y: -(height >> 1), width, height });
-    const passes = areas.map((area, at) =>
-      at < areas.length - 1 ? { area, sum: sumTypeOf(dtype, height) } : { area, sum: sumTypeOf(dtype, count), mean },
-    );
-    const numbers = { count, reciprocal: 1 / count };
-    runStencil(plan, { stencil: boxSum, passes, rule, fills: [fill, fill * height], arguments: numbers });
+    const passOf = (area: Area, isLast: boolean): BoxPass =>
+      isLast
+        ? { area, sum: sumTypeOf(dtype, count), mean: meanFor(dtype, count) }
+        : { area, sum: sumTypeOf(dtype, height) };
+    const passes = areas.map((area, at) => ({
+      pass: passOf(area, at === areas.length - 1),
+      fill: plan.numbers.map(({ fill }) => (at === 0 ? fill : fill * height)),
+      arguments: { count, reciprocal: 1 / count },
+    }));
+    return { rule, passes };
   },
-};
+  build(source, { area, sum, mean }, machine, parameters) {
+    const fold: Fold = { machine, stored: sum, work: sum, overlaps: false, combine: (a, b) => a.addInRange(b) };
+    const sums = foldedPlane(partsOf(readableAs(source, sum, machine), area, fold), fold);
+    if (!mean) return sums;
+    const means = mapped(sums, mean.dtype, (total) =>
+      meanOf(total, mean, (name, dtype) => parameters()[name].as(dtype)),
+    );
+    return { ...means, lanes: Math.max(sums.lanes, 4 / bytesOf(mean.dtype)) };
+  },
+});
 
 /** The mean of each channel over a box. For integers it is exact, and rounded half to even. */
 export function boxBlur<T extends DType>(image: Image<T>, options?: BoxOptions): Image<T> {
@@ -57,7 +71,7 @@ export function boxBlur<T extends DType>(image: Image<T>, options?: BoxOptions):
   check.image('image', image);
   const { size = 3, border = 'mirror' } = check.options(options, ['size', 'border']);
   const [width, height] = checkPerAxis(check, 'size', size, (name, value) => checkBlurSize(check, name, value));
-  const settings = { width, height, ...checkBorder(check, border, image.dtype) };
+  const { rule, fill } = checkBorder(check, border, image.dtype);
   if (suitsTable(image, width, height)) return meanFromTable(image, width, height, border);
-  return routineImage(boxMean, { shape: image, inputs: [image], settings });
+  return stencilImage(boxMean, { shape: image, input: image, settings: { width, height, rule }, numbers: { fill } });
 }

@@ -1,8 +1,8 @@
-import { type Border, checkBorder, type Outside, type Routine, routineImage } from '../../engine/index.js';
+import { type Border, checkBorder } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
-import { planCorrelation, type Taps } from './correlate.js';
+import { correlate, type Taps } from './correlate.js';
 import { checkGrid, checkNumbers } from './options.js';
 
 /** Options of `convolve` and `convolveSeparable`. */
@@ -20,11 +20,6 @@ interface Grid {
   readonly height: number;
   readonly values: readonly number[];
 }
-
-const convolution: Routine<{ filter: readonly Taps[]; outside: Outside }> = {
-  name: 'convolve',
-  plan: (plan, { filter, outside }) => planCorrelation(plan, filter, outside),
-};
 
 /**
  * Convolves each channel with the outer product of `yTaps` and `xTaps`, which may have any length. The taps are flipped,
@@ -80,5 +75,5 @@ function convolveWith<R extends DType>(
     image[side] + (expand ? Math.max(...grids.map((grid) => grid[side])) - 1 : 0);
   const shape = { ...shapeOf(image), dtype, width: lengthOf('width'), height: lengthOf('height') };
   check.withinLimit(shape);
-  return routineImage(convolution, { shape, inputs: [image], settings: { filter: grids.map(flipped), outside } });
+  return correlate(image, shape, grids.map(flipped), outside);
 }

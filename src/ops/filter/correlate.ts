@@ -1,12 +1,11 @@
-// Plans a correlation, for the filters that are one: the precision of its sums, and its passes.
+// A correlation, for the filters that are one: the precision of its sums, and its passes.
 
-import type { Outside, RoutinePlan } from '../../engine/index.js';
-import type { Area } from '../../engine/stencil/plane.js';
-import { runStencil } from '../../engine/stencil/run.js';
+import { type Area, type Outside, stencilImage } from '../../engine/index.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
+import type { Image, Shape } from '../../image/image.js';
 import { floatDType } from '../arithmetic/dtypes.js';
 import { weightedInterval, wholeTypeFor } from './precision.js';
-import { type WeightedPass, weightedSum, weightsArgument } from './weighted-sum.js';
+import { type WeightedPass, weightedSum } from './weighted-sum.js';
 
 /** Weights, row by row, and the offsets that they apply to. */
 export interface Taps {
@@ -38,20 +37,20 @@ function sumTypes(source: DType, result: DType, filter: readonly Taps[]): DType[
 }
 
 /** `filter` is one rectangle of taps, or a column and then a row. Only the last sum is rounded. */
-export function planCorrelation(
-  plan: RoutinePlan,
+export function correlate<T extends DType>(
+  image: Image,
+  shape: Shape<T>,
   filter: readonly Taps[],
   { rule, fill }: Outside,
   fractionBits?: number,
-): void {
-  const { dtype } = plan.shape;
-  const sums = sumTypes(plan.inputShapes[0].dtype, dtype, filter);
+): Image<T> {
+  const sums = sumTypes(image.dtype, shape.dtype, filter);
   const passes = filter.map(({ area, weights }, at): WeightedPass => {
-    const symmetric = weights.every((weight, tap) => weight === weights.at(-1 - tap));
-    const pass = { name: `weights${at}`, area, sum: sums[at], symmetric };
-    return at < filter.length - 1 ? { ...pass, result: sums[at] } : { ...pass, result: dtype, fractionBits };
+    const [sum, symmetric] = [sums[at], weights.every((weight, tap) => weight === weights[weights.length - 1 - tap])];
+    return at < filter.length - 1
+      ? { area, sum, symmetric, result: sum }
+      : { area, sum, symmetric, result: shape.dtype, fractionBits };
   });
-  const weights = passes.map((pass, at) => [pass.name, weightsArgument(plan, pass, filter[at].weights)]);
-  const fills = [fill, filter[0].weights.reduce((total, weight) => total + weight * fill, 0)];
-  runStencil(plan, { stencil: weightedSum, passes, rule, fills, arguments: Object.fromEntries(weights) });
+  const numbers = { first: filter[0].weights, second: filter.at(1)?.weights ?? [], fill };
+  return stencilImage(weightedSum, { shape, input: image, settings: { passes, rule }, numbers });
 }

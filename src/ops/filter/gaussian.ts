@@ -1,9 +1,9 @@
-import { type Border, checkBorder, type Outside, type Routine, routineImage } from '../../engine/index.js';
+import { type Border, checkBorder } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, saturateNumber } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { times } from '../../image/integers.js';
-import { centredTaps, planCorrelation } from './correlate.js';
+import { centredTaps, correlate } from './correlate.js';
 import { checkBlurSize, checkPerAxis, MAX_BLUR_SIZE, type PerAxis } from './options.js';
 
 /** Options of `gaussianBlur`. Give `sigma`, `size` or both; either follows from the other as in OpenCV. */
@@ -28,15 +28,6 @@ const SHORT_TAPS: Readonly<Record<number, readonly number[]>> = {
 /** Of each tap for u8. */
 const FRACTION_BITS = 8;
 
-const blurring: Routine<{ sizes: readonly number[]; sigmas: readonly number[]; outside: Outside }> = {
-  name: 'gaussianBlur',
-  plan(plan, { sizes, sigmas, outside }) {
-    const [xTaps, yTaps] = sizes.map((size, axis) => gaussianTaps(size, sigmas[axis]));
-    if (plan.shape.dtype !== 'u8') planCorrelation(plan, centredTaps(xTaps, yTaps), outside);
-    else planCorrelation(plan, centredTaps(fixedPointTaps(xTaps), fixedPointTaps(yTaps)), outside, 2 * FRACTION_BITS);
-  },
-};
-
 /** Blurs each channel with a Gaussian. For u8, the result equals OpenCV's bit for bit. */
 export function gaussianBlur<T extends DType>(image: Image<T>, options: GaussianOptions): Image<T> {
   const check = new Checks('gaussianBlur');
@@ -50,8 +41,14 @@ export function gaussianBlur<T extends DType>(image: Image<T>, options: Gaussian
     size === undefined
       ? sigmas.map((deviation) => sizeFor(check, deviation, dtype))
       : checkPerAxis(check, 'size', size, (name, value) => checkOddSize(check, name, value));
-  const settings = { sizes, sigmas, outside: checkBorder(check, border, dtype) };
-  return routineImage(blurring, { shape: image, inputs: [image], settings });
+  const outside = checkBorder(check, border, dtype);
+  const tapsAlong = (axis: number): number[] => {
+    const taps = gaussianTaps(sizes[axis], sigmas[axis]);
+    return dtype === 'u8' ? fixedPointTaps(taps) : taps;
+  };
+  const xTaps = tapsAlong(0);
+  const yTaps = sizes[0] === sizes[1] && sigmas[0] === sigmas[1] ? xTaps : tapsAlong(1);
+  return correlate(image, image, centredTaps(xTaps, yTaps), outside, dtype === 'u8' ? 2 * FRACTION_BITS : undefined);
 }
 
 function checkOddSize(check: Checks, name: string, value: unknown): number {

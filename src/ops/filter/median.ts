@@ -1,8 +1,18 @@
 // Medians by networks of minima and maxima. Whatever the median does not depend on is dropped as dead code.
 
-import { type Border, checkBorder, type Outside, type Routine, routineImage } from '../../engine/index.js';
-import { comparedAs, eachRow, fewestLanes, isEmulated, type Stencil, usualLanes } from '../../engine/stencil/plane.js';
-import { runStencil } from '../../engine/stencil/run.js';
+import {
+  type Border,
+  type BorderRule,
+  checkBorder,
+  comparedAs,
+  defineStencil,
+  eachRow,
+  fewestLanes,
+  isEmulated,
+  type StencilPlan,
+  stencilImage,
+  usualLanes,
+} from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, isFloat } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
@@ -78,8 +88,13 @@ function floatMedians(rowAt: (row: number) => Value[], size: number, rows: numbe
   return times(rows, (row) => slice(medians, row * hasNan.lanes, hasNan.lanes));
 }
 
-const median: Stencil<number> = {
-  name: 'median',
+const median = defineStencil({
+  name: 'medianBlur',
+  parameters: {},
+  plan: ({ numbers }: StencilPlan<{ fill: number }>, { size, rule }: { size: number; rule: BorderRule }) => ({
+    rule,
+    passes: [{ pass: size, fill: numbers.get('fill'), arguments: {} }],
+  }),
   build(source, size, machine) {
     const { dtype } = source;
     const reach = size >> 1;
@@ -100,18 +115,14 @@ const median: Stencil<number> = {
       finish: (value) => value.fitTo(dtype),
     };
   },
-};
-
-const medianFilter: Routine<{ size: number } & Outside> = {
-  name: 'medianBlur',
-  plan: (plan, { size, rule, fill }) => runStencil(plan, { stencil: median, passes: [size], rule, fills: [fill] }),
-};
+});
 
 /** The median of each channel over a square. NaN is skipped; of an even number of values, the lower middle one wins. */
 export function medianBlur<T extends DType>(image: Image<T>, options?: MedianOptions): Image<T> {
   const check = new Checks('medianBlur');
   check.image('image', image);
   const { size = 3, border = 'replicate' } = check.options(options, ['size', 'border']);
-  const settings = { size: check.choice('size', size, [3, 5]), ...checkBorder(check, border, image.dtype) };
-  return routineImage(medianFilter, { shape: image, inputs: [image], settings });
+  const side = check.choice('size', size, [3, 5]);
+  const { rule, fill } = checkBorder(check, border, image.dtype);
+  return stencilImage(median, { shape: image, input: image, settings: { size: side, rule }, numbers: { fill } });
 }

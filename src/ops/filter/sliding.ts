@@ -10,8 +10,8 @@ import {
   type Machine,
   type Plane,
   usualLanes,
-} from '../../engine/stencil/plane.js';
-import type { Window } from '../../engine/stencil/window.js';
+  type Window,
+} from '../../engine/index.js';
 import type { DType } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
 import type { Value } from '../../kernel/index.js';
@@ -28,7 +28,7 @@ export interface Fold {
 }
 
 /** A rectangle of one plane. */
-export interface Term {
+export interface Part {
   readonly plane: Plane;
   readonly area: Area;
 }
@@ -51,14 +51,14 @@ export function passAreas(area: Area): Area[] {
   ];
 }
 
-/** Terms that together cover one of `passAreas`. A long line takes planes of ever longer windows. */
-export function termsOf(source: Plane, area: Area, fold: Fold): Term[] {
+/** Parts that together cover one of `passAreas`. A long line takes planes of ever longer windows. */
+export function partsOf(source: Plane, area: Area, fold: Fold): Part[] {
   const [axis, side] = area.height > 1 ? (['y', 'height'] as const) : (['x', 'width'] as const);
   const longest = LONGEST[isEmulated(fold.work, fold.machine) ? 'emulated' : fold.machine.schedule][axis];
   const length = area[side];
   if (length <= longest) return [{ plane: source, area }];
 
-  const line = (plane: Plane, start: number, count = 1): Term => ({
+  const line = (plane: Plane, start: number, count = 1): Part => ({
     plane,
     area: { x: 0, y: 0, width: 1, height: 1, [axis]: start, [side]: count },
   });
@@ -67,49 +67,49 @@ export function termsOf(source: Plane, area: Area, fold: Fold): Term[] {
   while (levels[0].span * RADIX < length) {
     const { plane, span } = levels[0];
     const count = Math.min(RADIX, Math.ceil(Math.sqrt(length / span)));
-    const terms = times(count, (at) => line(plane, at * span));
-    levels.unshift({ plane: foldedPlane(terms, fold), span: count * span });
+    const parts = times(count, (at) => line(plane, at * span));
+    levels.unshift({ plane: foldedPlane(parts, fold), span: count * span });
   }
 
-  const terms: Term[] = [];
+  const parts: Part[] = [];
   const end = area[axis] + length;
   let start = area[axis];
   for (const { plane, span } of fold.overlaps ? levels.slice(0, 1) : levels) {
-    for (; start + span <= end; start += span) terms.push(line(plane, start));
+    for (; start + span <= end; start += span) parts.push(line(plane, start));
   }
   if (start < end)
-    terms.push(fold.overlaps ? line(levels[0].plane, end - levels[0].span) : line(source, start, end - start));
+    parts.push(fold.overlaps ? line(levels[0].plane, end - levels[0].span) : line(source, start, end - start));
   const across = axis === 'x' ? { y: area.y } : { x: area.x };
-  return terms.map((term) => ({ ...term, area: { ...term.area, ...across } }));
+  return parts.map((part) => ({ ...part, area: { ...part.area, ...across } }));
 }
 
-/** The plane whose every element is the fold of the terms around it. */
-export function foldedPlane(terms: readonly Term[], fold: Fold): Plane {
+/** The plane whose every element is the fold of the parts around it. */
+export function foldedPlane(parts: readonly Part[], fold: Fold): Plane {
   const dtype = fold.stored;
-  const planes = [...new Set(terms.map((term) => term.plane))];
-  const areasIn = (plane: Plane): Area[] => terms.filter((term) => term.plane === plane).map((term) => term.area);
-  const cell = cellOf(terms, fold);
+  const planes = [...new Set(parts.map((part) => part.plane))];
+  const areasIn = (plane: Plane): Area[] => parts.filter((part) => part.plane === plane).map((part) => part.area);
+  const cell = cellOf(parts, fold);
   return {
     ...cell,
     dtype,
     reads: planes.map((plane) => ({ plane, area: boundsOf(areasIn(plane)), as: fold.work })),
     *compute(windows) {
-      const parts = terms.map(({ plane, area }) =>
+      const folds = parts.map(({ plane, area }) =>
         foldRectangle(windows[planes.indexOf(plane)], area, cell.rows, fold),
       );
       for (let row = 0; row < cell.rows; row++) {
-        yield parts.map((part) => part.next().value as Value).reduce((a, b) => fold.combine(a, b));
+        yield folds.map((rows) => rows.next().value as Value).reduce((a, b) => fold.combine(a, b));
       }
     },
     finish: (total) => total.fitTo(dtype),
   };
 }
 
-function cellOf(terms: readonly Term[], { machine, stored, work }: Fold): Cell {
-  const dtypes = [stored, ...terms.map(({ plane }) => plane.dtype)];
+function cellOf(parts: readonly Part[], { machine, stored, work }: Fold): Cell {
+  const dtypes = [stored, ...parts.map(({ plane }) => plane.dtype)];
   if (isEmulated(work, machine)) return { lanes: fewestLanes(dtypes, machine), rows: 1 };
   const lanes = usualLanes(dtypes, machine);
-  const areas = terms.map(({ area }) => area);
+  const areas = parts.map(({ area }) => area);
   const isTall = areas.some(({ height }) => height > MAX_SMALL_SIDE);
   if (machine.schedule === 'cpu') return { lanes, rows: isTall ? 8 : 4 };
   // Rows of a cell share loads only along y. Cells are as large as keeps their code short and their registers few.
@@ -125,7 +125,7 @@ function foldRectangle(
   rows: number,
   { combine, machine }: Fold,
 ): Iterator<Value> {
-  // On a GPU, splitting at powers of two makes neighbouring lanes ask for the same parts, which are then computed once.
+  // On a GPU, splitting at powers of two makes neighbouring lanes ask for the same halves, which are then computed once.
   const foldRow = (dx: number, dy: number, length: number): Value => {
     if (length === 1) return window.at(dx, dy);
     const head = machine.schedule === 'cpu' ? length - 1 : 2 ** Math.floor(Math.log2(length - 1));

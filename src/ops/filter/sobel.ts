@@ -1,8 +1,8 @@
-import { type Border, checkBorder, type Outside, type Routine, routineImage } from '../../engine/index.js';
+import { type Border, checkBorder } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
-import { centredTaps, planCorrelation } from './correlate.js';
+import { centredTaps, correlate } from './correlate.js';
 
 /** Options of `sobel`. */
 export interface SobelOptions<T extends DType = DType> {
@@ -35,14 +35,6 @@ const TAPS = {
   7: { slope: [-1, -4, -5, 0, 5, 4, 1], smooth: [1, 6, 15, 20, 15, 6, 1] },
 };
 
-const gradient: Routine<{ axis: 'x' | 'y'; size: keyof typeof TAPS; outside: Outside }> = {
-  name: 'sobel',
-  plan(plan, { axis, size, outside }) {
-    const { slope, smooth } = TAPS[size];
-    planCorrelation(plan, axis === 'x' ? centredTaps(slope, smooth) : centredTaps(smooth, slope), outside);
-  },
-};
-
 /** The first derivative of each channel, unscaled as in OpenCV: positive where values rise to the right, or downward. */
 export function sobel<T extends DType, R extends DType = GradientDType<T>>(
   image: Image<T>,
@@ -54,6 +46,9 @@ export function sobel<T extends DType, R extends DType = GradientDType<T>>(
   const axis = check.choice('axis', given.axis, ['x', 'y']);
   const size = check.choice('size', given.size ?? 3, [3, 5, 7]);
   const dtype = check.dtype('dtype', given.dtype ?? GRADIENT_DTYPES[image.dtype]) as R;
-  const settings = { axis, size, outside: checkBorder(check, given.border ?? 'mirror', image.dtype) };
-  return routineImage(gradient, { shape: { ...shapeOf(image), dtype }, inputs: [image], settings });
+  const outside = checkBorder(check, given.border ?? 'mirror', image.dtype);
+  const shape = { ...shapeOf(image), dtype };
+  check.withinLimit(shape);
+  const { slope, smooth } = TAPS[size];
+  return correlate(image, shape, axis === 'x' ? centredTaps(slope, smooth) : centredTaps(smooth, slope), outside);
 }

@@ -1,25 +1,27 @@
 // The stencil of every convolution: a weighted sum over a rectangle, which is one row or one column if it is separable.
 
-import type { LaunchArguments, RoutinePlan } from '../../engine/index.js';
 import {
   type Area,
+  type BorderRule,
   type Cell,
+  type Deferred,
+  defineStencil,
   eachRow,
   fewestLanes,
+  type Given,
   isEmulated,
   type Machine,
+  param,
   readableAs,
-  type Stencil,
+  type StencilPlan,
   usualLanes,
-} from '../../engine/stencil/plane.js';
-import type { Window } from '../../engine/stencil/window.js';
+  type Window,
+} from '../../engine/index.js';
 import { bytesOf, type DType, isFloat, newArray } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
-import { argument, constant, forStep, input, type Value, variable } from '../../kernel/index.js';
+import { constant, forStep, type Memory, type Value, variable } from '../../kernel/index.js';
 
 export interface WeightedPass {
-  /** Of the weights, among a launch's arguments. */
-  readonly name: string;
   readonly area: Area;
   /** What the sum is computed in, and what it is rounded to. */
   readonly sum: DType;
@@ -29,6 +31,15 @@ export interface WeightedPass {
   /** The bits after the point of a fixed-point sum, which are rounded off half up. */
   readonly fractionBits?: number;
 }
+
+/** Each pass's weights, row by row, and what lies outside the image. */
+export interface Weights {
+  readonly first: readonly number[];
+  readonly second: readonly number[];
+  readonly fill: number;
+}
+
+const WEIGHTS = { unrolled: param.list(param.number), table: param.optional(param.input()) };
 
 /** Up to this many weights are unrolled, and are arguments. More are a table, which a loop walks. */
 const MAX_UNROLLED = 25;
@@ -60,15 +71,14 @@ function cellOf(source: DType, pass: WeightedPass, machine: Machine): Cell {
   return { lanes: width * height > MAX_SHORT ? lanes : 2 * lanes, rows: 4 };
 }
 
-function unrolledSum(window: Window, row: number, pass: WeightedPass, work: DType): Value {
+function unrolledSum(window: Window, row: number, pass: WeightedPass, weights: readonly Value[]): Value {
   const { x, y, width, height } = pass.area;
   const count = width * height;
   const elementAt = (tap: number): Value => window.at(x + (tap % width), y + row + Math.floor(tap / width));
-  const weightAt = (tap: number): Value => argument(`${pass.name}#${tap}`, work);
-  const termAt = (tap: number): Value =>
+  const tappedAt = (tap: number): Value =>
     pass.symmetric && 2 * tap + 1 < count ? elementAt(tap).add(elementAt(count - 1 - tap)) : elementAt(tap);
-  let sum = termAt(0).mul(weightAt(0));
-  for (let tap = 1; tap < (pass.symmetric ? count / 2 : count); tap++) sum = termAt(tap).mulAdd(weightAt(tap), sum);
+  let sum = tappedAt(0).mul(weights[0]);
+  for (let tap = 1; tap < (pass.symmetric ? count / 2 : count); tap++) sum = tappedAt(tap).mulAdd(weights[tap], sum);
   return sum;
 }
 
@@ -79,16 +89,15 @@ function inBlocks(count: number, size: number, body: (first: Value, length: numb
   if (looped < count) body(constant(looped, 'i32'), count - looped);
 }
 
-function loopedSums(window: Window, cell: Cell, pass: WeightedPass, work: DType, block: number): Value[] {
+function loopedSums(window: Window, cell: Cell, pass: WeightedPass, weights: Memory, block: number): Value[] {
   const { x, y, width, height } = pass.area;
-  const weights = input(pass.name, work);
   // A symmetric line is walked from both ends, and its middle tap starts the sum.
   const isPaired = pass.symmetric && (width === 1) !== (height === 1);
   const walked = (length: number): number => (isPaired && length > 1 ? length >> 1 : length);
   const startOf = (row: number): Value =>
     isPaired && (width * height) % 2 === 1
       ? window.at(x + (width >> 1), y + (height >> 1) + row).mul(weights.load((width * height) >> 1))
-      : constant(0, work).splat(cell.lanes);
+      : constant(0, weights.element).splat(cell.lanes);
   const sums = times(cell.rows, (row) => variable(startOf(row)));
   inBlocks(walked(height), width === 1 ? block : 1, (top, rows) =>
     inBlocks(walked(width), block, (left, columns) => {
@@ -98,8 +107,8 @@ function loopedSums(window: Window, cell: Cell, pass: WeightedPass, work: DType,
         const weight = weights.load(top.mul(width).add(left).add(tap));
         for (const [row, sum] of sums.entries()) {
           const element = near.at(x + dx, y + dy + row);
-          const term = isPaired ? element.add(far.at(x + width - 1 - dx, y + height - 1 - dy + row)) : element;
-          sum.update((total) => term.mulAdd(weight, total));
+          const tapped = isPaired ? element.add(far.at(x + width - 1 - dx, y + height - 1 - dy + row)) : element;
+          sum.update((total) => tapped.mulAdd(weight, total));
         }
       }
     }),
@@ -115,9 +124,38 @@ function rounded(total: Value, { sum, result, fractionBits }: WeightedPass): Val
   return !isFloat(sum) && sum === result ? total.fitTo(result) : total.saturateTo(result);
 }
 
-export const weightedSum: Stencil<WeightedPass> = {
+function weightsFor(
+  plan: StencilPlan<Weights>,
+  pass: WeightedPass,
+  weights: Deferred<readonly number[]>,
+): Given<typeof WEIGHTS> {
+  const count = pass.area.width * pass.area.height;
+  if (isUnrolled(pass, plan.traits)) return { unrolled: times(count, (tap) => weights.get(tap)) };
+  const work = workType(pass, plan.traits);
+  const contents = weights.map((list) => {
+    const table = newArray(work, count);
+    table.set(list);
+    return table;
+  });
+  return { unrolled: [], table: plan.table(count * bytesOf(work), contents) };
+}
+
+function outsideSecond({ first, fill }: Weights): number {
+  return first.reduce((total, weight) => total + weight * fill, 0);
+}
+
+export const weightedSum = defineStencil({
   name: 'weightedSum',
-  build(source, pass, machine) {
+  parameters: WEIGHTS,
+  plan: (plan: StencilPlan<Weights>, { passes, rule }: { passes: readonly WeightedPass[]; rule: BorderRule }) => ({
+    rule,
+    passes: passes.map((pass, at) => ({
+      pass,
+      fill: at === 0 ? plan.numbers.get('fill') : plan.numbers.map(outsideSecond),
+      arguments: weightsFor(plan, pass, plan.numbers.get(at === 0 ? 'first' : 'second')),
+    })),
+  }),
+  build(source, pass, machine, parameters) {
     const work = workType(pass, machine);
     const plane = readableAs(source, work, machine);
     const block = machine.schedule === 'gpu' && !isEmulated(work, machine) ? GPU_BLOCK : 1;
@@ -126,23 +164,13 @@ export const weightedSum: Stencil<WeightedPass> = {
       ...cell,
       dtype: pass.result,
       reads: [{ plane, area: pass.area, as: work }],
-      compute: ([window]) =>
-        isUnrolled(pass, machine)
-          ? eachRow(cell.rows, (row) => unrolledSum(window, row, pass, work))
-          : loopedSums(window, cell, pass, work, block),
+      compute([window]) {
+        const { unrolled, table } = parameters();
+        if (table) return loopedSums(window, cell, pass, table.as(work), block);
+        const weights = unrolled.map((weight) => weight.as(work));
+        return eachRow(cell.rows, (row) => unrolledSum(window, row, pass, weights));
+      },
       finish: (total) => rounded(total, pass),
     };
   },
-};
-
-/** What a launch passes for a pass's weights, which are given row by row. */
-export function weightsArgument(
-  plan: RoutinePlan,
-  pass: WeightedPass,
-  weights: readonly number[],
-): LaunchArguments[string] {
-  if (isUnrolled(pass, plan.traits)) return weights;
-  const table = newArray(workType(pass, plan.traits), weights.length);
-  table.set(weights);
-  return plan.constant(table);
-}
+});

@@ -1,6 +1,6 @@
 // Structuring elements as lists of rectangles, cut down to the offsets at which an image can overlap itself.
 
-import type { Area } from '../../engine/stencil/plane.js';
+import type { Area } from '../../engine/index.js';
 import type { Checks } from '../../image/checks.js';
 import { saturateNumber } from '../../image/dtype.js';
 import type { Shape } from '../../image/image.js';

@@ -1,31 +1,23 @@
 // The largest or smallest element under a structuring element.
 
-import type { Routine, RoutinePlan } from '../../engine/index.js';
 import {
   type Area,
   boundsOf,
   comparedAs,
+  defineStencil,
   fewestLanes,
+  type Given,
   type Machine,
   mapped,
   type Plane,
-  type Stencil,
-} from '../../engine/stencil/plane.js';
-import { runStencil, type StencilJob } from '../../engine/stencil/run.js';
+  param,
+  type Seen,
+  type StencilPlan,
+} from '../../engine/index.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import { ceilDivide, times } from '../../image/integers.js';
-import {
-  argument,
-  constant,
-  forRange,
-  input,
-  maxSkipNan,
-  minSkipNan,
-  select,
-  type Value,
-  variable,
-} from '../../kernel/index.js';
-import { type Fold, foldedPlane, passAreas, termsOf } from '../filter/sliding.js';
+import { constant, forRange, maxSkipNan, minSkipNan, select, type Value, variable } from '../../kernel/index.js';
+import { type Fold, foldedPlane, partsOf, passAreas } from '../filter/sliding.js';
 
 export type Extreme = 'max' | 'min';
 
@@ -37,17 +29,21 @@ interface Cover {
 
 type ExtremePass = { readonly extreme: Extreme } & ({ readonly areas: readonly Area[] } | { readonly cover: Cover });
 
-/** Elements of up to this many cells are unrolled. */
-const MAX_UNROLLED_CELLS = 64;
+/** A cover's offsets, x then y: first those of the windows, and then those of the single pixels. */
+const OFFSETS = param.group({ table: param.input('i32'), windowCount: param.i32, count: param.i32 });
+
+type Offsets = () => Seen<typeof OFFSETS>;
+
+/** Elements of up to this many taps are unrolled. */
+const MAX_UNROLLED_TAPS = 64;
 
 /** What never wins, and so stands for the pixels outside the image. */
 function neutral(extreme: Extreme, dtype: DType): number {
   return isFloat(dtype) ? NaN : rangeOf(dtype)[extreme === 'max' ? 'min' : 'max'];
 }
 
-/** Loops over a table of offsets: first those of the windows, and then those of the single pixels. */
-function coveredPlane(source: Plane, { span, bounds }: Cover, fold: Fold, start: number): Plane {
-  const windows = foldedPlane(termsOf(source, { x: 0, y: 0, width: span, height: 1 }, fold), fold);
+function coveredPlane(source: Plane, { span, bounds }: Cover, fold: Fold, start: number, offsets: Offsets): Plane {
+  const windows = foldedPlane(partsOf(source, { x: 0, y: 0, width: span, height: 1 }, fold), fold);
   const [lanes, rows] = [fewestLanes([source.dtype], fold.machine), 8];
   return {
     dtype: source.dtype,
@@ -59,11 +55,11 @@ function coveredPlane(source: Plane, { span, bounds }: Cover, fold: Fold, start:
     ],
     compute(planes) {
       const best = times(rows, () => variable(constant(start, fold.work).splat(lanes)));
-      const ends = [0, argument('windowCount'), argument('offsetCount')];
-      const offsets = input('offsets', 'i32');
+      const { table, windowCount, count } = offsets();
+      const ends = [0, windowCount, count];
       for (const [at, window] of planes.entries()) {
         forRange(ends[at], ends[at + 1], (entry) => {
-          const moved = window.moved(offsets.load(entry.mul(2)), offsets.load(entry.mul(2).add(1)));
+          const moved = window.moved(table.load(entry.mul(2)), table.load(entry.mul(2).add(1)));
           for (const [row, value] of best.entries()) value.update((known) => fold.combine(known, moved.at(0, row)));
         });
       }
@@ -73,32 +69,20 @@ function coveredPlane(source: Plane, { span, bounds }: Cover, fold: Fold, start:
   };
 }
 
-function extremePlane(source: Plane, pass: ExtremePass, machine: Machine): Plane {
+function extremePlane(source: Plane, pass: ExtremePass, machine: Machine, offsets: Offsets): Plane {
   const { dtype } = source;
   const combine = pass.extreme === 'max' ? maxSkipNan : minSkipNan;
   const fold: Fold = { machine, stored: dtype, work: comparedAs(dtype, machine), overlaps: true, combine };
-  if ('cover' in pass) return coveredPlane(source, pass.cover, fold, neutral(pass.extreme, dtype));
+  if ('cover' in pass) return coveredPlane(source, pass.cover, fold, neutral(pass.extreme, dtype), offsets);
   const { areas } = pass;
-  const terms = areas.length === 1 ? termsOf(source, areas[0], fold) : areas.map((area) => ({ plane: source, area }));
-  return foldedPlane(terms, fold);
+  const parts = areas.length === 1 ? partsOf(source, areas[0], fold) : areas.map((area) => ({ plane: source, area }));
+  return foldedPlane(parts, fold);
 }
 
 /** Between the bits of an f32 and an i32 that sorts the same way, in either direction. The ends of i32 are NaNs. */
 function reorder(bits: Value): Value {
   return bits.xor(bits.shr(31).and(0x7fffffff));
 }
-
-const extremeStencil: Stencil<ExtremePass> = {
-  name: 'extreme',
-  build(source, pass, machine) {
-    if (source.dtype !== 'f32') return extremePlane(source, pass, machine);
-    // Skipping NaN takes most devices several instructions. As integers, it is dealt with once for each element.
-    const rankOf = (row: Value): Value =>
-      select(row.isNan(), neutral(pass.extreme, 'i32'), reorder(row.bitcast('i32')));
-    const ranks = extremePlane(mapped(source, 'i32', rankOf), pass, machine);
-    return mapped(ranks, 'f32', (rank) => reorder(rank).bitcast('f32'));
-  },
-};
 
 function readsWith(span: number, element: readonly Area[]): number {
   return element.reduce(
@@ -114,13 +98,7 @@ function bestSpan(element: readonly Area[], { width }: Area): number {
   return spans.reduce((best, span) => (costOf(span) < costOf(best) ? span : best));
 }
 
-function coverJob(
-  plan: RoutinePlan,
-  extreme: Extreme,
-  element: readonly Area[],
-): Pick<StencilJob<ExtremePass>, 'passes' | 'arguments'> {
-  const bounds = boundsOf(element);
-  const span = bestSpan(element, bounds);
+function offsetsFor(plan: StencilPlan<undefined>, element: readonly Area[], span: number): Given<typeof OFFSETS> {
   const offsetsOf = ({ x, y, width, height }: Area, step: number): number[] =>
     times(height, (row) =>
       times(ceilDivide(width, step), (at) => [x + Math.min(at * step, width - step), y + row]),
@@ -129,23 +107,31 @@ function coverJob(
   const offsets = Int32Array.from(
     [windows, element.flatMap((area) => (area.width < span ? offsetsOf(area, 1) : []))].flat(),
   );
-  return {
-    passes: [{ extreme, cover: { span, bounds } }],
-    arguments: { offsets: plan.constant(offsets), windowCount: windows.length / 2, offsetCount: offsets.length / 2 },
-  };
+  return { table: plan.constant(offsets), windowCount: windows.length / 2, count: offsets.length / 2 };
 }
 
-export const extremeFilter: Routine<{ extreme: Extreme; element: readonly Area[] }> = {
+export const extremeFilter = defineStencil({
   name: 'morphology',
-  plan(plan, { extreme, element }) {
-    const outside = neutral(extreme, plan.shape.dtype);
-    const common = { stencil: extremeStencil, rule: 'fill', fills: [outside, outside] } as const;
+  parameters: { offsets: param.optional(OFFSETS) },
+  plan(plan: StencilPlan<undefined>, { extreme, element }: { extreme: Extreme; element: readonly Area[] }) {
+    const fill = neutral(extreme, plan.shape.dtype);
+    const planned = (pass: ExtremePass, offsets?: Given<typeof OFFSETS>) => ({ pass, fill, arguments: { offsets } });
     if (element.length === 1) {
-      runStencil(plan, { ...common, passes: passAreas(element[0]).map((area) => ({ extreme, areas: [area] })) });
-    } else if (readsWith(1, element) <= MAX_UNROLLED_CELLS) {
-      runStencil(plan, { ...common, passes: [{ extreme, areas: element }] });
-    } else {
-      runStencil(plan, { ...common, ...coverJob(plan, extreme, element) });
+      return { rule: 'fill', passes: passAreas(element[0]).map((area) => planned({ extreme, areas: [area] })) };
     }
+    if (readsWith(1, element) <= MAX_UNROLLED_TAPS)
+      return { rule: 'fill', passes: [planned({ extreme, areas: element })] };
+    const bounds = boundsOf(element);
+    const span = bestSpan(element, bounds);
+    return { rule: 'fill', passes: [planned({ extreme, cover: { span, bounds } }, offsetsFor(plan, element, span))] };
   },
-};
+  build(source, pass, machine, parameters) {
+    const offsets: Offsets = () => parameters().offsets as Seen<typeof OFFSETS>;
+    if (source.dtype !== 'f32') return extremePlane(source, pass, machine, offsets);
+    // Skipping NaN takes most devices several instructions. As integers, it is dealt with once for each element.
+    const rankOf = (row: Value): Value =>
+      select(row.isNan(), neutral(pass.extreme, 'i32'), reorder(row.bitcast('i32')));
+    const ranks = extremePlane(mapped(source, 'i32', rankOf), pass, machine, offsets);
+    return mapped(ranks, 'f32', (rank) => reorder(rank).bitcast('f32'));
+  },
+});

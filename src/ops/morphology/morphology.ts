@@ -1,5 +1,5 @@
-import { routineImage } from '../../engine/index.js';
-import type { Area } from '../../engine/stencil/plane.js';
+import type { Area } from '../../engine/index.js';
+import { stencilImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
@@ -34,5 +34,5 @@ function checked(caller: string, image: Image, options: MorphologyOptions | unde
 }
 
 function extremeOf<T extends DType>(image: Image<T>, extreme: Extreme, element: readonly Area[]): Image<T> {
-  return routineImage(extremeFilter, { shape: image, inputs: [image], settings: { extreme, element } });
+  return stencilImage(extremeFilter, { shape: image, input: image, settings: { extreme, element } });
 }

@@ -2,15 +2,16 @@
 
 import { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
+import { toGray } from '../color/gray.js';
 import { medianBlur } from '../filter/median.js';
-import { splitChannels } from '../layout/channels.js';
 import { flip } from '../layout/flip.js';
+import { pickChannels } from '../layout/pick-channels.js';
 import { type CheckedOptions, checkStereoOptions, type StereoOptions } from './options.js';
 import { refineEdges } from './refine/edges.js';
 import { fillHoles } from './refine/fill.js';
 import { applyMask, consistentLeftView, type DisparityMap, toDisparities } from './refine/maps.js';
 import { removeSpeckles } from './refine/speckles.js';
-import { matchingCensus, paddedGray, STEREO_INPUT } from './sgm/census.js';
+import { matchingCensus, STEREO_INPUT } from './sgm/census.js';
 import { eightBitsLike } from './sgm/guide.js';
 import { PENALTY_SCALE, SUBPIXELS } from './sgm/path-cost.js';
 import { penaltyImage } from './sgm/penalties.js';
@@ -19,12 +20,12 @@ import { winnersOf } from './sgm/winners.js';
 function matchLeftView(left: Image, right: Image, options: CheckedOptions): Image<'f32'> {
   const { disparities, minDisparity, paths, uniqueness, subpixel, mask, speckleSize } = options;
   const [smallPenalty, largePenalty] = [options.p1, options.p2].map((penalty) => Math.round(penalty / PENALTY_SCALE));
-  const gray = paddedGray(left);
+  const gray = toGray(left);
   const eightBits = eightBitsLike(gray);
   const views = winnersOf(
-    matchingCensus(left, gray),
-    matchingCensus(right, paddedGray(right)),
-    penaltyImage(left, eightBits(gray), smallPenalty, largePenalty),
+    matchingCensus(gray),
+    matchingCensus(toGray(right)),
+    penaltyImage(eightBits(gray), smallPenalty, largePenalty),
     { disparities, minDisparity, paths, smallPenalty, uniqueness, subpixel },
   );
 
@@ -33,8 +34,8 @@ function matchLeftView(left: Image, right: Image, options: CheckedOptions): Imag
   let map = masked(consistentLeftView(medianBlur(views, { size: 3 }), minDisparity, options.leftRightTolerance));
   if (speckleSize > 0) map = removeSpeckles(map, { maxSize: speckleSize, maxDifference: SUBPIXELS });
   if (options.fill) {
-    const planes = splitChannels(left).slice(0, left.channels < 3 ? 1 : 3);
-    map = masked(refineEdges(fillHoles(map, minDisparity, subpixel), planes.map(eightBits)));
+    const guide = eightBits(pickChannels(left, left.channels < 3 ? [0] : [0, 1, 2]));
+    map = masked(refineEdges(fillHoles(map, minDisparity, subpixel), guide));
   }
   return toDisparities(map, minDisparity);
 }

@@ -1,17 +1,22 @@
 // The census transform: each pixel as the pattern of which neighbours it outshines.
 
-import { type PixelFunction, type Position, pixelImage, type Source } from '../../../engine/index.js';
+import {
+  type Input,
+  type Neighbourhood,
+  type PixelFunction,
+  type Position,
+  pixelImage,
+} from '../../../engine/index.js';
 import { Checks } from '../../../image/checks.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { chunksOf, times } from '../../../image/integers.js';
 import { constant, interleave, select, type Value } from '../../../kernel/index.js';
 import { toGray } from '../../color/gray.js';
-import { pad } from '../../layout/crop.js';
 
 type Offset = readonly [x: number, y: number];
 
 /** How far the 9×7 window reaches from its centre. */
-export const REACH = { x: 4, y: 3 };
+const REACH = { x: 4, y: 3 };
 
 /** In row order, without the centre. */
 function windowOffsets(): Offset[] {
@@ -28,21 +33,21 @@ const MATCHED_HALF_WIDTHS = [4, 3, 1, 0];
 
 export const STEREO_INPUT = { dtypes: ['u8', 'u16'], channels: [1, 2, 3, 4] } as const;
 
-/** The grey image with its edges replicated as far as the window reaches, so that no tap needs a border rule. */
-export function paddedGray(image: Image): Image {
-  return pad(toGray(image), { left: REACH.x, right: REACH.x, top: REACH.y, bottom: REACH.y, border: 'replicate' });
+/** The pixels up to a distance away along each axis, with the image's edges replicated. */
+export function withinReach(x: number, y = x): Neighbourhood {
+  return { area: { x: -x, y: -y, width: 2 * x + 1, height: 2 * y + 1 }, rule: 'replicate' };
 }
 
-export function grayAt(padded: Source, at: Position, [x, y]: Offset): Value {
-  return padded.at(at.withChannels([0]).move({ x: at.x.add(REACH.x + x), y: at.y.add(REACH.y + y) }));
+export function grayAt(gray: Input, at: Position, [x, y]: Offset): Value {
+  return gray.near(at.withChannels([0]), x, y);
 }
 
 /** The last neighbour is bit 0. Bits are gathered a byte at a time, where lanes are narrowest. */
-function describe(padded: Source, at: Position, neighbours: readonly Offset[]): Value {
-  const centre = grayAt(padded, at, [0, 0]);
+function describe(gray: Input, at: Position, neighbours: readonly Offset[]): Value {
+  const centre = grayAt(gray, at, [0, 0]);
   const bytes = chunksOf(neighbours.toReversed(), 8).map((group) =>
     group
-      .map((offset, bit) => select(centre.gt(grayAt(padded, at, offset)), constant(1 << bit, 'u8'), 0))
+      .map((offset, bit) => select(centre.gt(grayAt(gray, at, offset)), constant(1 << bit, 'u8'), 0))
       .reduce((byte, bit) => byte.or(bit)),
   );
   return interleave(bytes).bitcast('u32');
@@ -50,19 +55,18 @@ function describe(padded: Source, at: Position, neighbours: readonly Offset[]): 
 
 const wholeWindow: PixelFunction = {
   name: 'census',
-  reads: 'many',
+  reads: withinReach(REACH.x, REACH.y),
   cost: 190,
-  compute: ({ at, inputs: [padded] }) =>
-    at.pick(chunksOf(windowOffsets(), 31).map((half) => describe(padded, at, half))),
+  compute: ({ at, inputs: [gray] }) => at.pick(chunksOf(windowOffsets(), 31).map((half) => describe(gray, at, half))),
 };
 
 const matchedWindow: PixelFunction = {
   name: 'stereoMatch',
-  reads: 'many',
+  reads: withinReach(REACH.x, REACH.y),
   cost: 90,
-  compute({ at, inputs: [padded] }) {
+  compute({ at, inputs: [gray] }) {
     const neighbours = windowOffsets().filter(([x, y]) => Math.abs(x) <= MATCHED_HALF_WIDTHS[Math.abs(y)]);
-    return describe(padded, at, neighbours);
+    return describe(gray, at, neighbours);
   },
 };
 
@@ -75,10 +79,10 @@ export function census(image: Image): Image<'u32'> {
   new Checks('census').image('image', image, STEREO_INPUT);
   return pixelImage(wholeWindow, {
     shape: { ...shapeOf(image), dtype: 'u32', channels: 2 },
-    inputs: [paddedGray(image)],
+    inputs: [toGray(image)],
   });
 }
 
-export function matchingCensus(image: Image, padded: Image): Image<'u32'> {
-  return pixelImage(matchedWindow, { shape: { ...shapeOf(image), dtype: 'u32', channels: 1 }, inputs: [padded] });
+export function matchingCensus(gray: Image): Image<'u32'> {
+  return pixelImage(matchedWindow, { shape: { ...shapeOf(gray), dtype: 'u32' }, inputs: [gray] });
 }

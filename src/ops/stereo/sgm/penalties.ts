@@ -4,7 +4,7 @@ import { isOutside, type PixelFunction, pixelImage } from '../../../engine/index
 import { type Image, shapeOf } from '../../../image/image.js';
 import { chunksOf } from '../../../image/integers.js';
 import { constant, interleave, max, select, type Value } from '../../../kernel/index.js';
-import { grayAt } from './census.js';
+import { grayAt, withinReach } from './census.js';
 import { BACKWARD, FORWARD_STEPS } from './path-cost.js';
 
 /** P2 lies this many sixteenths of the way up from P1: all on flat ground, one fewer for each grey level of an edge. */
@@ -16,7 +16,7 @@ const MAX_DIAGONAL_PENALTY = 79;
 
 const largePenalties: PixelFunction = {
   name: 'stereoMatch',
-  reads: 'many',
+  reads: withinReach(1),
   cost: 60,
   compute({ at, inputs: [guide], result, number }) {
     const arriving = (x: number, y: number): Value => {
@@ -38,10 +38,10 @@ const largePenalties: PixelFunction = {
   },
 };
 
-/** `guide` is the padded grey left image as u8. Diagonal paths cross edges too often to gain from seeing them. */
-export function penaltyImage(left: Image, guide: Image, small: number, large: number): Image<'u32'> {
+/** `guide` is the grey left image as u8. Diagonal paths cross edges too often to gain from seeing them. */
+export function penaltyImage(guide: Image, small: number, large: number): Image<'u32'> {
   const range = large - small;
   const diagonal = Math.min(small + ((range * LEAST_SHARE) >> SHARE_BITS), MAX_DIAGONAL_PENALTY);
-  const shape = { ...shapeOf(left), dtype: 'u32', channels: 2 } as const;
+  const shape = { ...shapeOf(guide), dtype: 'u32', channels: 2 } as const;
   return pixelImage(largePenalties, { shape, inputs: [guide], numbers: { small, range, diagonal } });
 }
