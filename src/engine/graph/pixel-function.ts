@@ -79,9 +79,9 @@ export type Reads = 'same' | 'moved' | 'bordered' | 'many' | 'transposed' | Neig
 /** Says what an image's elements are. `compute` must depend on nothing but its context. */
 export interface PixelFunction<Variant = undefined> {
   readonly name: string;
-  /** For all inputs, or for each. */
-  readonly reads: Reads | readonly Reads[] | ((variant: Variant, input: number) => Reads);
-  /** The size of its code in simple operations; 2 unless given. From 32, a GPU thread takes as few pixels as it can. */
+  /** For all inputs, or for each. Left out, it is found from a trace to be `same`, `moved` or `many`. */
+  readonly reads?: Reads | readonly Reads[] | ((variant: Variant, input: number) => Reads);
+  /** Its simple operations, counted from a trace unless given. From 32, a GPU thread takes as few pixels as it can. */
   readonly cost?: number | ((variant: Variant) => number);
   /** Each element comes from the same element of each input, with no loads but those. */
   readonly elementwise?: boolean;
@@ -99,17 +99,15 @@ export interface PixelCall {
   readonly variant: unknown;
 }
 
-export function readsOf({ pixelFunction: { reads }, variant }: PixelCall, input: number): Reads {
-  if (typeof reads === 'function') return reads(variant, input);
-  return Array.isArray(reads) ? reads[input] : (reads as Reads);
+/** What fusion and the schedules go by. */
+export interface Profile {
+  /** For each input. */
+  readonly reads: readonly Reads[];
+  readonly cost: number;
 }
 
-export function costOf({ pixelFunction: { cost = 2 }, variant }: PixelCall): number {
-  return typeof cost === 'number' ? cost : cost(variant);
-}
-
-export function transposes({ pixelFunction }: PixelCall): boolean {
-  return pixelFunction.reads === 'transposed';
+export function transposes({ reads }: Profile): boolean {
+  return reads[0] === 'transposed';
 }
 
 /** `images` are the result and the inputs. */

@@ -3,7 +3,7 @@
 import type { DType } from '../../image/dtype.js';
 import type { Shape } from '../../image/image.js';
 import { identityOf, Keyed, keyOf } from '../graph/keys.js';
-import { costOf, type PixelCall, usesF64 } from '../graph/pixel-function.js';
+import { type PixelCall, type Profile, usesF64 } from '../graph/pixel-function.js';
 import type { LaunchArguments } from './legacy.js';
 import type { Bindings } from './parameter.js';
 
@@ -13,7 +13,7 @@ export interface Edge {
   readonly broadcast?: readonly ('x' | 'y' | 'batch')[];
 }
 
-export interface Computation extends PixelCall {
+export interface Computation extends PixelCall, Profile {
   readonly listLengths: Readonly<Record<string, number>>;
   readonly inputs: readonly Edge[];
 }
@@ -54,7 +54,7 @@ export class Expression extends Keyed {
     this.terms = terms;
     this.results = results;
     this.computations = terms.flatMap(({ computed }) => computed ?? []);
-    this.cost = terms.reduce((cost, { computed }) => cost + (computed ? costOf(computed) : 1), 0);
+    this.cost = terms.reduce((cost, { computed }) => cost + (computed?.cost ?? 1), 0);
     const plain = terms.map(({ computed, ...term }) => [
       term,
       computed && { ...computed, pixelFunction: identityOf(computed.pixelFunction) },
@@ -80,7 +80,7 @@ export class Expression extends Keyed {
     return this.terms.reduce((cost, term) => {
       const { computed } = term;
       const isF64 = computed && usesF64(computed, [term, ...computed.inputs.map((edge) => this.terms[edge.term])]);
-      return cost + (isF64 ? costOf(computed) : 0);
+      return cost + (isF64 ? computed.cost : 0);
     }, 0);
   }
 }

@@ -3,7 +3,8 @@
 import { type Shape, shapeOf } from '../../image/image.js';
 import { divisorFactors } from '../../kernel/divisor.js';
 import type { ImageNode, PixelRecipe } from '../graph/node.js';
-import { type Numbers, readsOf } from '../graph/pixel-function.js';
+import type { Numbers } from '../graph/pixel-function.js';
+import { profileOf } from '../graph/probe.js';
 import type { Deferred } from './deferred.js';
 import { type Computation, type Edge, Expression, type FusedInput, type Term } from './expression.js';
 import { isPadded, type PlanBuffer, rowPixelsOf, type StoredImage, storedPixels } from './layout.js';
@@ -68,18 +69,19 @@ export function fuse(roots: readonly ImageNode[], scope: FusionScope, prefix = '
   const terms = new Map<ImageNode, number>();
 
   const computationOf = (node: ImageNode, recipe: PixelRecipe): Computation => {
+    const profile = profileOf(node);
     const inputs = node.inputs.map((input, index): Edge => {
       const tiled = scope.tileOf?.(node, index);
       return {
         term: tiled === undefined ? visit(input) : gathering.add(input, rowPixelsOf(input), { tiled }),
-        broadcast: readsOf(recipe, index) === 'same' ? broadcastAxes(input, node) : undefined,
+        broadcast: profile.reads[index] === 'same' ? broadcastAxes(input, node) : undefined,
       };
     });
     const listLengths: Record<string, number> = {};
     for (const [name, value] of Object.entries(recipe.numbers)) {
       if (typeof value !== 'number') listLengths[name] = value.length;
     }
-    return { pixelFunction: recipe.pixelFunction, variant: recipe.variant, listLengths, inputs };
+    return { pixelFunction: recipe.pixelFunction, variant: recipe.variant, ...profile, listLengths, inputs };
   };
 
   const visit = (node: ImageNode): number => {

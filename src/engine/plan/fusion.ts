@@ -3,7 +3,8 @@
 import type { Traits } from '../../devices/backend.js';
 import { isSameSize } from '../../image/image.js';
 import type { ImageNode, PixelRecipe } from '../graph/node.js';
-import { costOf, readsOf, transposes, usesF64 } from '../graph/pixel-function.js';
+import { type Profile, transposes, usesF64 } from '../graph/pixel-function.js';
+import { profileOf } from '../graph/probe.js';
 import type { Graph } from '../graph/walk.js';
 import { SOURCE_BINDINGS } from '../stencil/filter.js';
 import { PIXEL_ALIGNMENT } from './layout.js';
@@ -52,9 +53,7 @@ function newRequest(limits: Pick<Group, 'maxLeaves' | 'result' | 'loadedBy'>): R
   return { group: { ...limits, leaves: new Set(), cost: 0, maxCost }, copies: 1, isResult: Boolean(limits.result) };
 }
 
-function isNeighbourhood(recipe: PixelRecipe, input: number): boolean {
-  return typeof readsOf(recipe, input) === 'object';
-}
+type Profiled = PixelRecipe & Profile;
 
 export class Fusion {
   readonly stored: Set<ImageNode>;
@@ -69,7 +68,7 @@ export class Fusion {
     for (const node of nodes.toReversed()) {
       const { recipe } = node;
       const requests = [...(this.requests.get(node) ?? [])];
-      if (recipe.kind === 'pixels') this.placePixels(node, recipe, requests);
+      if (recipe.kind === 'pixels') this.placePixels(node, { ...recipe, ...profileOf(node) }, requests);
       else if (recipe.kind === 'stencil') this.placeFilter(node, requests);
       else this.placeOther(node, (recipe.kind === 'routine' && recipe.routine.fusedInputs) || []);
     }
@@ -86,7 +85,7 @@ export class Fusion {
     else this.request(node, newRequest({ maxLeaves, loadedBy }));
   }
 
-  private placePixels(node: ImageNode, recipe: PixelRecipe, requests: readonly Request[]): void {
+  private placePixels(node: ImageNode, recipe: Profiled, requests: readonly Request[]): void {
     const isFused =
       !this.stored.has(node) && requests.every((request) => this.canFuse(node, recipe, request, requests));
     if (!isFused) this.stored.add(node);
@@ -115,19 +114,19 @@ export class Fusion {
     }
   }
 
-  private isEmulated(node: ImageNode, recipe: PixelRecipe): boolean {
+  private isEmulated(node: ImageNode, recipe: Profiled): boolean {
     return this.traits.emulatesF64 && usesF64(recipe, [node, ...node.inputs]);
   }
 
-  private weigh(node: ImageNode, recipe: PixelRecipe): number {
+  private weigh(node: ImageNode, recipe: Profiled): number {
     const numbers = Object.values(recipe.numbers).flat().length;
-    return costOf(recipe) * (this.isEmulated(node, recipe) ? EMULATION_FACTOR : 1) + numbers;
+    return recipe.cost * (this.isEmulated(node, recipe) ? EMULATION_FACTOR : 1) + numbers;
   }
 
-  private canFuse(node: ImageNode, recipe: PixelRecipe, request: Request, all: readonly Request[]): boolean {
+  private canFuse(node: ImageNode, recipe: Profiled, request: Request, all: readonly Request[]): boolean {
     const { group, copies, repeated, isResult } = request;
     if (node.inputs.length > 0 && (all.length > 1 || repeated)) return false;
-    const direct = node.inputs.filter((_, index) => !isNeighbourhood(recipe, index));
+    const direct = node.inputs.filter((_, index) => typeof recipe.reads[index] === 'string');
     const tiled = node.inputs.length - direct.length;
     if (transposes(recipe) && (!isResult || group.shape === 'tiles')) return false;
     if (tiled > 0 && (!isResult || group.shape)) return false;
@@ -137,21 +136,21 @@ export class Fusion {
     return leaves <= group.maxLeaves && group.cost + copies * this.weigh(node, recipe) <= maxCost;
   }
 
-  private suitsLoading(node: ImageNode, recipe: PixelRecipe, loadedBy: Group['loadedBy']): boolean {
+  private suitsLoading(node: ImageNode, recipe: Profiled, loadedBy: Group['loadedBy']): boolean {
     const { slanted, elementwise } = recipe.pixelFunction;
     if (slanted || this.isEmulated(node, recipe)) return false;
     const isAligned = (input: ImageNode): boolean => isSameSize(input, node) && input.channels === node.channels;
     return loadedBy === 'pixels' || (Boolean(elementwise) && node.inputs.every(isAligned));
   }
 
-  private join(node: ImageNode, recipe: PixelRecipe, request: Request): void {
+  private join(node: ImageNode, recipe: Profiled, request: Request): void {
     const { group, copies } = request;
     group.leaves.delete(node);
     group.cost += copies * this.weigh(node, recipe);
     if (transposes(recipe)) Object.assign(group, { shape: 'blocks', maxCost: MAX_BLOCK_COST });
     const tiled: ImageNode[] = [];
     for (const [index, input] of node.inputs.entries()) {
-      const reads = readsOf(recipe, index);
+      const reads = recipe.reads[index];
       if (typeof reads === 'object') tiled.push(input);
       else if (reads === 'same')
         this.request(input, isSameSize(node, input) ? request : { group, copies, repeated: true });

@@ -2,8 +2,9 @@
 
 import type { Traits } from '../../devices/backend.js';
 import { byteCount, shapeOf } from '../../image/image.js';
-import type { HostRecipe, ImageNode, PixelRecipe, RoutineRecipe, StencilRecipe, TableRecipe } from '../graph/node.js';
-import { type Neighbourhood, readsOf } from '../graph/pixel-function.js';
+import type { HostRecipe, ImageNode, RoutineRecipe, StencilRecipe, TableRecipe } from '../graph/node.js';
+import type { Neighbourhood } from '../graph/pixel-function.js';
+import { profileOf } from '../graph/probe.js';
 import type { Graph } from '../graph/walk.js';
 import { fill, repack, rowBytesOf, rowsOf } from '../schedules/copy.js';
 import { storeExpression } from '../schedules/store.js';
@@ -152,7 +153,7 @@ class Planner {
   private storeAlone(node: ImageNode, target: StoredImage): void {
     const tiled: { input: ImageNode; reader: ImageNode; reads: Neighbourhood }[] = [];
     const last = this.fused([node], (reader, index) => {
-      const reads = readsOf(reader.recipe as PixelRecipe, index);
+      const reads = profileOf(reader).reads[index];
       return typeof reads === 'object' ? tiled.push({ input: reader.inputs[index], reader, reads }) - 1 : undefined;
     });
     if (tiled.length === 0) {

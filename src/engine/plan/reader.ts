@@ -11,7 +11,7 @@ import { deinterleave, shuffle } from '../../kernel/lanes.js';
 import { input } from '../../kernel/memory.js';
 import { constant, type Operand, type Value } from '../../kernel/value.js';
 import { sampleAnywhere, sampleWithBorder } from '../graph/border.js';
-import { type Extent, type Input, type Neighbourhood, readsOf, type Source } from '../graph/pixel-function.js';
+import type { Extent, Input, Neighbourhood, Source } from '../graph/pixel-function.js';
 import { type Address, type Coordinates, consecutive, Position } from '../graph/position.js';
 import type { Computation, Edge, Expression, Term } from './expression.js';
 import { PIXEL_ALIGNMENT } from './layout.js';
@@ -209,7 +209,7 @@ function computeWith(
   const numberList = (key: string, dtype: DType): Value[] =>
     times(listLengths[key], (at) => number(`${key}.${at}`, dtype));
   const inputs = computation.inputs.map((edge, index): Input => {
-    const [source, reads] = [sources[edge.term], readsOf(computation, index)];
+    const [source, reads] = [sources[edge.term], computation.reads[index]];
     const seen = sourceOf(source, (at) => source.at(across(edge, at)));
     const near: Input['near'] = (...offset) => {
       if (typeof reads === 'string') throw internalError(`${pixelFunction.name} declares no neighbourhood`);

@@ -2,7 +2,6 @@
 
 import { bytesOf, isFloat } from '../../image/dtype.js';
 import { ceilDivide, nextPowerOfTwo } from '../../image/integers.js';
-import { costOf } from '../graph/pixel-function.js';
 import { type Expression, isUnmoved, type Term } from '../plan/expression.js';
 import { PIXEL_ALIGNMENT } from '../plan/layout.js';
 import { isEmulated, type Machine } from '../plan/machine.js';
@@ -35,7 +34,7 @@ export function runShapeOf(expression: Expression, machine: Machine, { mayCutPix
   const emulates = expression.terms.some(({ dtype }) => isEmulated(dtype, machine));
   const cutsPixels = mayCutPixels && !emulates && mayRunAlongElements(expression);
   const ofElements = cutsPixels || hasManyChannels;
-  const isHeavy = emulates || expression.computations.some((step) => costOf(step) >= HEAVY.cost);
+  const isHeavy = emulates || expression.computations.some((step) => step.cost >= HEAVY.cost);
   const most = isHeavy ? HEAVY[cutsPixels ? 'elements' : 'pixels'] : Infinity;
   return { ofElements, length: gpuLength(expression, ofElements, most) };
 }
@@ -51,7 +50,7 @@ function cpuLength({ terms, computations, result, results }: Expression, ofEleme
   const isLongChain =
     isFloat(result.dtype) &&
     computations.every(({ inputs }) => inputs.every(({ broadcast }) => broadcast)) &&
-    computations.reduce((total, step) => total + costOf(step), 0) >= LONG_CHAIN_COST;
+    computations.reduce((total, step) => total + step.cost, 0) >= LONG_CHAIN_COST;
   const pixelBytes = results.length * bytesOf(result.dtype) * (ofElements ? 1 : result.channels);
   const overlapping = isLongChain ? nextPowerOfTwo(ceilDivide(OVERLAPPED_BYTES, pixelBytes)) : 1;
   return Math.max(4, Math.min(overlapping, PIXEL_ALIGNMENT), ...terms.map((term) => filling(16, term, ofElements)));
