@@ -5,14 +5,14 @@ import type { DType } from '../../image/dtype.js';
 import { Image, type Shape } from '../../image/image.js';
 import { commonDType, floatDType } from './dtypes.js';
 import {
-  type Feed,
-  type Feeds,
   type Formula,
-  fedImage,
-  feed,
+  formulaImage,
   type Operand,
   type PerChannel,
   pixelFunctionOf,
+  type TypedOperand,
+  type TypedOperands,
+  withDType,
 } from './formula.js';
 
 /** Options of every per-element function. */
@@ -103,9 +103,9 @@ export class ElementCall extends Checks {
     return this.size.channels;
   }
 
-  /** A formula that converts its feeds itself. */
-  apply<D extends DType, Mode>(formula: Formula<Mode>, dtype: D, feeds: Feeds, mode?: Mode): Image<D> {
-    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, mode as Mode);
+  /** A formula that converts its operands itself. */
+  apply<D extends DType, Mode>(formula: Formula<Mode>, dtype: D, operands: TypedOperands, mode?: Mode): Image<D> {
+    return formulaImage(pixelFunctionOf(formula), this.shape(dtype), operands, mode as Mode);
   }
 
   /** A formula that gets every operand in one dtype. Those that are undefined are left out. */
@@ -116,9 +116,9 @@ export class ElementCall extends Checks {
     operands: Readonly<Record<string, Operand | undefined>>,
     mode?: Mode,
   ): Image<D> {
-    const feeds: Record<string, Feed> = {};
-    for (const name in operands) if (operands[name] !== undefined) feeds[name] = feed(operands[name], working);
-    return fedImage(pixelFunctionOf(formula), this.shape(dtype), feeds, mode as Mode, working);
+    const typed: Record<string, TypedOperand> = {};
+    for (const name in operands) if (operands[name] !== undefined) typed[name] = withDType(operands[name], working);
+    return formulaImage(pixelFunctionOf(formula), this.shape(dtype), typed, mode as Mode, working);
   }
 
   private broadcast(name: string, operand: Operand, size: Size): void {

@@ -4,7 +4,7 @@ import { type DType, isFloat, rangeOf, saturateNumber } from '../../image/dtype.
 import { Image } from '../../image/image.js';
 import { constant, select, type Value } from '../../kernel/index.js';
 import { commonDType } from './dtypes.js';
-import { type Feeds, feed, type Operand, type Values } from './formula.js';
+import { type Operand, type TypedOperands, type Values, withDType } from './formula.js';
 
 /** How `compare` relates two operands. */
 export type Relation = '==' | '!=' | '<' | '<=' | '>' | '>=';
@@ -26,18 +26,18 @@ function nearestWhole(relation: Relation, value: number, dtype: DType): number {
 }
 
 /**
- * Feeds the right-hand side of a comparison with an image. For an integer image, a number becomes an inclusive bound
+ * The right-hand side of a comparison with an image. For an integer image, a number becomes an inclusive bound
  * of the image's own dtype and a flag that says whether any element can meet it: one narrow kernel serves every number.
  */
-export function boundFeeds(name: string, { dtype }: Image, relation: Relation, bound: Operand): Feeds {
-  if (bound instanceof Image || isFloat(dtype)) return { [name]: feed(bound, dtype) };
+export function boundOperands(name: string, { dtype }: Image, relation: Relation, bound: Operand): TypedOperands {
+  if (bound instanceof Image || isFloat(dtype)) return { [name]: withDType(bound, dtype) };
   return {
-    [name]: feed(bound, dtype, (value) => nearestWhole(relation, value, dtype)),
-    [`${name}Exists`]: feed(bound, dtype, (value) => Number(!Number.isNaN(nearestWhole(relation, value, dtype)))),
+    [name]: withDType(bound, dtype, (value) => nearestWhole(relation, value, dtype)),
+    [`${name}Exists`]: withDType(bound, dtype, (value) => Number(!Number.isNaN(nearestWhole(relation, value, dtype)))),
   };
 }
 
-/** Whether `values.image` stands in the relation to the bound that `boundFeeds` fed under this name. */
+/** Whether `values.image` stands in the relation to the bound that `boundOperands` gave this name. */
 export function meetsBound(values: Values, relation: Relation, name: string): Value {
   const { image, [name]: bound, [`${name}Exists`]: exists } = values;
   if (!exists) {

@@ -28,9 +28,10 @@ interface TypedNumbers {
   readonly dtype: DType;
 }
 
-export type Feed = Image | TypedNumbers;
+/** An operand whose dtype is settled. */
+export type TypedOperand = Image | TypedNumbers;
 
-export type Feeds = Readonly<Record<string, Feed>>;
+export type TypedOperands = Readonly<Record<string, TypedOperand>>;
 
 export type Values = Readonly<Record<string, Value>>;
 
@@ -38,15 +39,15 @@ export interface Formula<Mode = undefined> {
   readonly name: string;
   /** As a pixel function's. */
   readonly cost?: number;
-  /** Values have the working dtype, or without one their feeds' own. What this gives is rounded and saturated to `result`. */
+  /** Values have the working dtype, or else their own. What this gives is rounded and saturated to `result`. */
   compute(values: Values, mode: Mode, result: DType): Value;
 }
 
-/** Where a kernel finds a feed: in an input, which may hold a long list, or in arguments of a dtype. */
+/** Where a kernel finds an operand: in an input, which may hold a long list, or in arguments of a dtype. */
 type Slot = { image: number } | { longList: number } | { number: DType } | { list: DType };
 
 /** Its key is built with its slots, which is quicker than walking them. */
-export class FedVariant<Mode> extends Keyed {
+export class FormulaVariant<Mode> extends Keyed {
   readonly slots: Record<string, Slot> = {};
   readonly mode: Mode;
   readonly working: DType | undefined;
@@ -79,7 +80,7 @@ export function everyNumber(operand: Operand, test: (value: number) => boolean):
 }
 
 /** An image as it is; numbers changed, and then converted to the dtype. */
-export function feed(operand: Operand, dtype: DType, change = (value: number): number => value): Feed {
+export function withDType(operand: Operand, dtype: DType, change = (value: number): number => value): TypedOperand {
   if (operand instanceof Image) return operand;
   return { dtype, numbers: mapNumbers(operand, (value) => saturateNumber(change(value), dtype)) };
 }
@@ -99,18 +100,18 @@ function listAt(list: Source, at: Position): Value {
   return list.at(at.move({ x: zero, y: zero, batch: zero }).withChannels([channels]));
 }
 
-export function fedImage<T extends DType, Mode>(
-  pixelFunction: PixelFunction<FedVariant<Mode>>,
+export function formulaImage<T extends DType, Mode>(
+  pixelFunction: PixelFunction<FormulaVariant<Mode>>,
   shape: Shape<T>,
-  feeds: Feeds,
+  operands: TypedOperands,
   mode: Mode,
   working?: DType,
 ): Image<T> {
   const inputs: Image[] = [];
   const numbers: Record<string, PerChannel> = {};
-  const variant = new FedVariant(mode, working);
-  for (const name in feeds) {
-    const source = feeds[name];
+  const variant = new FormulaVariant(mode, working);
+  for (const name in operands) {
+    const source = operands[name];
     if (source instanceof Image) variant.add(name, '', { image: inputs.push(source) - 1 });
     else if (typeof source.numbers !== 'number' && source.numbers.length > MAX_LISTED_CHANNELS) {
       variant.add(name, 'long', { longList: inputs.push(imageOfList(source.numbers, source.dtype)) - 1 });
@@ -124,8 +125,8 @@ export function fedImage<T extends DType, Mode>(
   return pixelImage(pixelFunction, { shape, inputs, numbers, variant });
 }
 
-/** Each feed's value at a position. A plain number has one lane. */
-export function valuesAt({ at, inputs, variant, number, numberList }: PixelContext<FedVariant<unknown>>): Values {
+/** Each operand's value at a position. A plain number has one lane. */
+export function valuesAt({ at, inputs, variant, number, numberList }: PixelContext<FormulaVariant<unknown>>): Values {
   const valueIn = (name: string, slot: Slot): Value => {
     if ('image' in slot) return inputs[slot.image].at(at);
     if ('longList' in slot) return listAt(inputs[slot.longList], at);
@@ -137,10 +138,10 @@ export function valuesAt({ at, inputs, variant, number, numberList }: PixelConte
 
 const pixelFunctions = new WeakMap<object, unknown>();
 
-export function pixelFunctionOf<Mode>(formula: Formula<Mode>): PixelFunction<FedVariant<Mode>> {
+export function pixelFunctionOf<Mode>(formula: Formula<Mode>): PixelFunction<FormulaVariant<Mode>> {
   const known = pixelFunctions.get(formula);
-  if (known) return known as PixelFunction<FedVariant<Mode>>;
-  const pixelFunction: PixelFunction<FedVariant<Mode>> = {
+  if (known) return known as PixelFunction<FormulaVariant<Mode>>;
+  const pixelFunction: PixelFunction<FormulaVariant<Mode>> = {
     name: formula.name,
     reads: 'same',
     elementwise: true,

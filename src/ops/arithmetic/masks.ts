@@ -6,17 +6,17 @@ import { Image } from '../../image/image.js';
 import { times } from '../../image/integers.js';
 import { constant, deinterleave, forRange, select, type Value, variable } from '../../kernel/index.js';
 import { ElementCall, type ResultOptions } from './call.js';
-import { boundFeeds, maskOf, meetsBound, type Relation } from './comparison.js';
+import { boundOperands, maskOf, meetsBound, type Relation } from './comparison.js';
 import { type CommonDType, commonDType } from './dtypes.js';
 import {
   everyNumber,
-  type FedVariant,
   type Formula,
-  fedImage,
-  feed,
+  type FormulaVariant,
+  formulaImage,
   MAX_LISTED_CHANNELS,
   type Operand,
   valuesAt,
+  withDType,
 } from './formula.js';
 
 const MIRRORED = { '==': '==', '!=': '!=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
@@ -34,7 +34,7 @@ const chosen: Formula = {
 };
 
 /** Its mode is the number of channels. */
-const withinBounds: PixelFunction<FedVariant<number>> = {
+const withinBounds: PixelFunction<FormulaVariant<number>> = {
   name: 'inRange',
   reads: 'same',
   cost: 12,
@@ -71,7 +71,7 @@ export function compare<D extends DType = 'u8'>(
   const dtype = call.resultDType(call.options(options, ['dtype']).dtype, 'u8');
   const [image, mode, bound] =
     left instanceof Image ? [left, relation, right] : [right as Image, MIRRORED[relation], left];
-  return call.apply(compared, dtype, { image, ...boundFeeds('bound', image, mode, bound) }, mode);
+  return call.apply(compared, dtype, { image, ...boundOperands('bound', image, mode, bound) }, mode);
 }
 
 /** A mask: 255 where the element is NaN, else 0. */
@@ -89,13 +89,13 @@ export function inRange<D extends DType = 'u8'>(
   options?: ResultOptions<D>,
 ): Image<NoInfer<D>> {
   const call = new ElementCall('inRange');
-  const feeds = {
+  const operands = {
     image: call.source('image', image),
-    ...boundFeeds('low', image, '>=', call.operand('low', low)),
-    ...boundFeeds('high', image, '<=', call.operand('high', high)),
+    ...boundOperands('low', image, '>=', call.operand('low', low)),
+    ...boundOperands('high', image, '<=', call.operand('high', high)),
   };
   const dtype = call.resultDType(call.options(options, ['dtype']).dtype, 'u8');
-  return fedImage(withinBounds, call.shape(dtype, 1), feeds, call.channels);
+  return formulaImage(withinBounds, call.shape(dtype, 1), operands, call.channels);
 }
 
 type Digit = 0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9;
@@ -127,5 +127,5 @@ export function where<const A extends Operand, const B extends Operand, D extend
   const ofNumbers = everyNumber(yes, isByte) && everyNumber(no, isByte) ? 'u8' : 'f32';
   const usual = call.dtypes.length > 0 ? commonDType(call.dtypes) : ofNumbers;
   const dtype = call.resultDType(call.options(options, ['dtype']).dtype, usual);
-  return call.apply(chosen, dtype, { mask, a: feed(yes, dtype), b: feed(no, dtype) });
+  return call.apply(chosen, dtype, { mask, a: withDType(yes, dtype), b: withDType(no, dtype) });
 }

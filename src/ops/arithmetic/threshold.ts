@@ -2,9 +2,9 @@ import { type DType, isFloat, saturateNumber } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { select } from '../../kernel/index.js';
 import { ElementCall, type ResultOptions } from './call.js';
-import { boundFeeds, meetsBound } from './comparison.js';
+import { boundOperands, meetsBound } from './comparison.js';
 import type { CommonDType } from './dtypes.js';
-import { type Feed, type Formula, feed, type Operand } from './formula.js';
+import { type Formula, type Operand, type TypedOperand, withDType } from './formula.js';
 
 /** What `threshold` gives above the level, and elsewhere. */
 export type ThresholdMode = 'binary' | 'binaryInverse' | 'truncate' | 'toZero' | 'toZeroInverse';
@@ -62,8 +62,8 @@ export function threshold<
     throw call.invalid('value', 'a whole number from 0 to 255 unless dtype is given', value);
   }
   const dtype = call.resultDType(asked, isBinary ? 'u8' : undefined);
-  const feeds: Record<string, Feed> = { image, ...boundFeeds('level', image, '>', bound) };
-  if (isBinary) feeds.value = feed(value, dtype);
-  if (mode === 'truncate') feeds.cap = feed(bound, dtype, isFloat(dtype) ? undefined : Math.floor);
-  return call.apply(thresholded, dtype, feeds, mode);
+  const operands: Record<string, TypedOperand> = { image, ...boundOperands('level', image, '>', bound) };
+  if (isBinary) operands.value = withDType(value, dtype);
+  if (mode === 'truncate') operands.cap = withDType(bound, dtype, isFloat(dtype) ? undefined : Math.floor);
+  return call.apply(thresholded, dtype, operands, mode);
 }
