@@ -1,24 +1,20 @@
-// Each pixel climbs to the mean position and colour of the similar pixels around it.
+// Each seed climbs to the mean position and colour of the similar pixels around it. A seed is a pixel, or one channel of a
+// pixel where channels are filtered each alone.
 
-import { consecutive, type ItemKernel } from '../../engine/index.js';
+import { consecutive, defineItemKernel, param, type Seen } from '../../engine/index.js';
 import { bytesOf, type DType, isFloat } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
 import {
-  argument,
   breakIf,
   concat,
   constant,
-  Divisor,
   deinterleave,
   foldLanes,
   forRange,
   forStep,
-  input,
-  integerArguments,
   lanesOf,
   max,
   min,
-  output,
   select,
   slice,
   type Value,
@@ -26,15 +22,28 @@ import {
 } from '../../kernel/index.js';
 
 export interface MeanShiftVariant {
-  readonly dtype: DType;
   readonly channels: number;
-  /** The channels of one site: all of a pixel's, or one. */
-  readonly tested: number;
+  /** All of a pixel's, or one. */
+  readonly seedChannels: number;
   /** A float type, in which the sums of an integer image are exact. */
   readonly work: DType;
-  /** Neighbours tested at once. */
+  /** Neighbours compared at once. */
   readonly lanes: number;
 }
+
+const PARAMETERS = {
+  source: param.inputImage,
+  target: param.outputImage,
+  seedsPerPixel: param.divisor,
+  /** Of pixels, row padding included. */
+  locate: param.grid,
+  radius: param.i32,
+  iterations: param.i32,
+  /** In the working type. */
+  squaredSigma: param.number,
+};
+
+type Shifting = Seen<typeof PARAMETERS>;
 
 interface Point {
   readonly x: Value;
@@ -42,12 +51,12 @@ interface Point {
   readonly color: readonly Value[];
 }
 
-/** Reads one site's channels from consecutive pixels of a row. */
+/** Reads one seed's channels from consecutive pixels of a row. */
 type ReadColors = (x: Value, y: Value, lanes: number) => Value[];
 
-/** The fewest sites that fill whole words. */
-export function sitesPerItem({ dtype, tested }: MeanShiftVariant): number {
-  const bytes = bytesOf(dtype) * tested;
+/** The fewest seeds that fill whole words. */
+export function seedsPerItem(dtype: DType, seedChannels: number): number {
+  const bytes = bytesOf(dtype) * seedChannels;
   return Math.max(1, 4 / (bytes & -bytes));
 }
 
@@ -59,18 +68,19 @@ function squaredLength(vector: readonly Value[]): Value {
 function similarSums(
   point: Point,
   read: ReadColors,
-  { dtype, work, lanes }: MeanShiftVariant,
+  { source, radius, squaredSigma }: Shifting,
+  { work, lanes }: MeanShiftVariant,
 ): Point & { count: Value } {
-  const { radius, width, height } = integerArguments('radius', 'width', 'height');
+  const { dtype, width, height } = source;
   const endOf = (centre: Value, length: Value): Value => centre.add(min(radius.add(1), length.sub(centre)));
   const [left, right] = [max(point.x.sub(radius), 0), endOf(point.x, width)];
   const [top, bottom] = [max(point.y.sub(radius), 0), endOf(point.y, height)];
   const zero = constant(0, work).splat(lanes);
   const sums = times(3 + point.color.length, () => variable(zero));
-  const addTo = (at: number, term: Value): void => sums[at].update((sum) => sum.add(term));
+  const addTo = (at: number, addend: Value): void => sums[at].update((sum) => sum.add(addend));
   forStep(left, right, lanes, (x) => {
     const columns = consecutive(x, lanes);
-    const limit = select(columns.lt(right), argument('squaredSigma', work), -1);
+    const limit = select(columns.lt(right), squaredSigma.as(work), -1);
     // Adding up the count after each row adds up the similar pixels' distances from the bottom.
     const [found, depth] = [variable(zero), variable(zero)];
     forRange(top, bottom, (y) => {
@@ -103,14 +113,15 @@ function meanColor(color: Value, sum: Value, count: Value, dtype: DType): Value 
   return select(floor.lt(0).and(step.mul(count).lt(sum)), floor.add(1), floor);
 }
 
-function settledColor(start: Point, read: ReadColors, variant: MeanShiftVariant): Value {
+function settledColor(start: Point, read: ReadColors, shifting: Shifting, variant: MeanShiftVariant): Value {
+  const { source, iterations } = shifting;
   const [x, y, color] = [variable(start.x), variable(start.y), variable(concat(start.color))];
-  forRange(0, argument('iterations'), () => {
+  forRange(0, iterations, () => {
     const point = { x: x.get(), y: y.get(), color: lanesOf(color.get()) };
-    const { count, ...sums } = similarSums(point, read, variant);
+    const { count, ...sums } = similarSums(point, read, shifting, variant);
     breakIf(count.lt(1));
     const [dx, dy] = [floorQuotient(sums.x, count), floorQuotient(sums.y, count)];
-    const next = point.color.map((value, channel) => meanColor(value, sums.color[channel], count, variant.dtype));
+    const next = point.color.map((value, channel) => meanColor(value, sums.color[channel], count, source.dtype));
     x.set(point.x.add(dx.to('i32')));
     y.set(point.y.add(dy.to('i32')));
     color.set(concat(next));
@@ -122,38 +133,42 @@ function settledColor(start: Point, read: ReadColors, variant: MeanShiftVariant)
   return color.get();
 }
 
-function shiftSite(site: Value, variant: MeanShiftVariant): Value {
-  const { dtype, channels, tested, work } = variant;
-  const { quotient: pixel, remainder: channel } = new Divisor('sitesPerPixel').divide(site);
-  const { quotient: row, remainder: column } = new Divisor('rowPixels').divide(pixel);
-  const { remainder: y } = new Divisor('byHeight').divide(row);
-  const source = input('source', dtype);
+function shiftSeed(seed: Value, shifting: Shifting, variant: MeanShiftVariant): Value {
+  const { source, seedsPerPixel, locate } = shifting;
+  const { channels, seedChannels, work } = variant;
+  const { quotient: pixel, remainder: channel } = seedsPerPixel.divide(seed);
+  const { x: column, y, batch } = locate(pixel);
+  const firstRow = batch.mul(source.height);
   const read: ReadColors = (x, inRow, lanes) => {
-    const first = row.sub(y).add(inRow).mul(new Divisor('rowPixels').value).add(x);
+    const first = firstRow.add(inRow).mul(source.rowPixels).add(x);
     const elements = consecutive(first, lanes).mul(channels).add(channel);
-    if (tested === channels && lanes > 1) {
-      const run = source.gatherLoosely(consecutive(first.mul(channels), lanes * channels));
+    if (seedChannels === channels && lanes > 1) {
+      const run = source.elements.gatherLoosely(consecutive(first.mul(channels), lanes * channels));
       return deinterleave(run, channels).map((color) => color.to(work));
     }
     // Only a run of neighbours can pass the end of the image.
-    return times(tested, (at) => source[lanes > 1 ? 'gatherLoosely' : 'gather'](elements.add(at)).to(work));
+    return times(seedChannels, (at) =>
+      source.elements[lanes > 1 ? 'gatherLoosely' : 'gather'](elements.add(at)).to(work),
+    );
   };
-  // A site in a row's padding repeats the last pixel's work.
-  const x = min(column, argument('width').sub(1));
-  return settledColor({ x, y, color: read(x, y, 1) }, read, variant);
+  // A seed in a row's padding repeats the last pixel's work.
+  const x = min(column, source.width.sub(1));
+  return settledColor({ x, y, color: read(x, y, 1) }, read, shifting, variant);
 }
 
-export const shiftSites: ItemKernel<MeanShiftVariant> = {
+export const shiftSeeds = defineItemKernel({
   name: 'meanShift',
-  item(index, variant) {
-    const { dtype, tested, work } = variant;
-    const sites = sitesPerItem(variant);
+  parameters: PARAMETERS,
+  item(index, shifting, variant: MeanShiftVariant) {
+    const { target } = shifting;
+    const { seedChannels, work } = variant;
+    const seeds = seedsPerItem(target.dtype, seedChannels);
     // A loop cannot index registers, so each result enters at the end and moves the others along.
-    const colors = variable(constant(0, work).splat(sites * tested));
-    forRange(0, sites, (site) => {
-      const color = shiftSite(index.mul(sites).add(site), variant);
-      colors.update((earlier) => slice(concat([earlier, color]), tested, sites * tested));
+    const colors = variable(constant(0, work).splat(seeds * seedChannels));
+    forRange(0, seeds, (seed) => {
+      const color = shiftSeed(index.mul(seeds).add(seed), shifting, variant);
+      colors.update((earlier) => slice(concat([earlier, color]), seedChannels, seeds * seedChannels));
     });
-    output('target', dtype).store(index.mul(sites * tested), colors.get().saturateTo(dtype));
+    target.elements.store(index.mul(seeds * seedChannels), colors.get().saturateTo(target.dtype));
   },
-};
+});

@@ -3,9 +3,8 @@ import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import type { Image, Shape } from '../../image/image.js';
 import { clampNumber } from '../../image/integers.js';
-import { divisorArgument } from '../../kernel/index.js';
 import { floatDType } from '../arithmetic/dtypes.js';
-import { shiftSites, sitesPerItem } from './mean-shift-kernel.js';
+import { seedsPerItem, shiftSeeds } from './mean-shift-kernel.js';
 
 /** Options of `meanShift`. */
 export interface MeanShiftOptions {
@@ -21,10 +20,11 @@ export interface MeanShiftOptions {
 
 interface Settings {
   readonly radius: number;
-  readonly colorSigma: number;
-  readonly iterations: number;
-  readonly tested: number;
+  readonly seedChannels: number;
+  readonly work: DType;
 }
+
+type Limits = Readonly<Record<'squaredSigma' | 'iterations', number>>;
 
 const MAX_ITERATIONS = 1000;
 const MAX_JOINT_CHANNELS = 64;
@@ -33,42 +33,32 @@ const MAX_JOINT_CHANNELS = 64;
 const F32_EXACT = 2 ** 23;
 
 /** f32 only where it holds the sums of positions exactly, and of colours too if those are integers. */
-function workType({ dtype, width, height }: Shape, { radius, colorSigma, tested }: Settings): DType {
+function workType({ dtype, width, height }: Shape, radius: number, colorSigma: number, seedChannels: number): DType {
   const count = Math.min(2 * radius + 1, width) * Math.min(2 * radius + 1, height);
   const { min, max } = rangeOf(dtype);
-  const difference = isFloat(dtype) ? 0 : Math.min(colorSigma, Math.sqrt(tested) * (max - min));
+  const difference = isFloat(dtype) ? 0 : Math.min(colorSigma, Math.sqrt(seedChannels) * (max - min));
   const largest = Math.max(count * radius, count * difference, difference ** 2);
   return largest < F32_EXACT ? floatDType([dtype]) : 'f64';
 }
 
-const shifting: Routine<Settings> = {
+const shifting: Routine<Settings, Limits> = {
   name: 'meanShift',
-  plan(plan, settings) {
-    const { radius, colorSigma, iterations, tested } = settings;
-    const { buffer, dtype, width, height, channels, batch, rowPixels, pitch } = plan.input(0);
-    const work = workType(plan.shape, settings);
-    const variant = {
-      dtype,
-      channels,
-      tested,
-      work,
-      lanes: plan.traits.schedule === 'cpu' ? 16 / bytesOf(work) : 1,
-    };
-    const sites = sitesPerItem(variant);
+  plan(plan, { radius, seedChannels, work }) {
+    const source = plan.input(0);
+    const { dtype, height, channels, batch, rowPixels, pitch } = source;
+    const variant = { channels, seedChannels, work, lanes: plan.traits.schedule === 'cpu' ? 16 / bytesOf(work) : 1 };
+    const itemElements = seedsPerItem(dtype, seedChannels) * seedChannels;
     const args = {
-      source: buffer,
-      target: plan.output().buffer,
-      width,
-      height,
+      source,
+      target: plan.output(),
+      seedsPerPixel: channels / seedChannels,
+      locate: { across: rowPixels, down: height },
       radius,
-      iterations,
-      squaredSigma: isFloat(dtype) ? colorSigma ** 2 : Math.floor(colorSigma ** 2),
-      sitesPerPixel: divisorArgument(channels / tested),
-      rowPixels: divisorArgument(rowPixels),
-      byHeight: divisorArgument(height),
+      iterations: plan.numbers.get('iterations'),
+      squaredSigma: plan.numbers.get('squaredSigma'),
     };
-    const cost = 8 * sites * tested * (2 * radius + 1) ** 2;
-    plan.forEach(shiftSites, variant, (pitch * height * batch) / tested / sites, args, cost);
+    const cost = 8 * itemElements * (2 * radius + 1) ** 2;
+    plan.forEach(shiftSeeds, variant, (pitch * height * batch) / itemElements, args, cost);
   },
 };
 
@@ -86,14 +76,15 @@ export function meanShift<T extends DType>(image: Image<T>, options: MeanShiftOp
   if (iterations > MAX_ITERATIONS) {
     throw check.invalid('iterations', `at most ${MAX_ITERATIONS}`, iterations, 'LIMIT_EXCEEDED');
   }
-  const tested = check.boolean('joint', given.joint ?? channels === 3) ? channels : 1;
-  if (tested > MAX_JOINT_CHANNELS) {
+  const seedChannels = check.boolean('joint', given.joint ?? channels === 3) ? channels : 1;
+  if (seedChannels > MAX_JOINT_CHANNELS) {
     throw check.invalid('image', `of at most ${MAX_JOINT_CHANNELS} channels for joint: true`, image, 'LIMIT_EXCEEDED');
   }
   const radius = clampNumber(Math.floor(1.5 * spatialSigma), 1, Math.max(width, height));
   return routineImage(shifting, {
     shape: image,
     inputs: [image],
-    settings: { radius, colorSigma, iterations, tested },
+    settings: { radius, seedChannels, work: workType(image, radius, colorSigma, seedChannels) },
+    numbers: { iterations, squaredSigma: isFloat(image.dtype) ? colorSigma ** 2 : Math.floor(colorSigma ** 2) },
   });
 }

@@ -6,7 +6,7 @@ import type { Checks } from '../../image/checks.js';
 /** A matrix's numbers, row by row. */
 export type Matrix = readonly number[] | Float32Array | Float64Array;
 
-/** A determinant this small beside its terms is their rounding error. */
+/** A determinant this small beside the products it is made of is their rounding error. */
 const SINGULAR = 1e-14;
 
 /** An entry this near a whole number is one, so that a quarter turn built from sine and cosine is exact. */
@@ -31,13 +31,13 @@ function snapped(matrix: Matrix3): Matrix3 {
 function inverseOf(matrix: Matrix3): Matrix3 | undefined {
   const [a, b, c] = [0, 3, 6].map((row) => matrix.slice(row, row + 3));
   const cofactors = [...cross(b, c), ...cross(c, a), ...cross(a, b)];
-  let [determinant, terms] = [0, 0];
+  let [determinant, magnitude] = [0, 0];
   for (const [at, entry] of a.entries()) {
     const [next, last] = [(at + 1) % 3, (at + 2) % 3];
     determinant += entry * cofactors[at];
-    terms += Math.abs(entry) * (Math.abs(b[next] * c[last]) + Math.abs(b[last] * c[next]));
+    magnitude += Math.abs(entry) * (Math.abs(b[next] * c[last]) + Math.abs(b[last] * c[next]));
   }
-  if (!(Math.abs(determinant) > SINGULAR * terms)) return undefined;
+  if (!(Math.abs(determinant) > SINGULAR * magnitude)) return undefined;
   return normalised(transposed(cofactors).map((entry) => entry / determinant));
 }
 

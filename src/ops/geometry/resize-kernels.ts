@@ -1,36 +1,43 @@
 // Resizing blends rows, then columns, by the tables of resize-taps.ts.
 
-import type { Kernel } from '../../engine/index.js';
-import { consecutive, type ItemKernel } from '../../engine/index.js';
+import { consecutive, defineItemKernel, defineKernel, param, type Seen } from '../../engine/index.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
 import { chunksOf, times } from '../../image/integers.js';
 import {
-  argument,
   concat,
   constant,
-  Divisor,
   deinterleave,
   forRange,
   forStep,
   groupIndex,
-  input,
   interleave,
   min,
-  output,
   select,
   type Value,
   workerIndex,
 } from '../../kernel/index.js';
 import { precisionOf, type Tap, weightedSum, weightedSumOver } from './weights.js';
 
-export interface ResizeVariant {
-  /** The dtypes differ where a stage's input or result is not rounded. */
-  readonly from: DType;
-  readonly to: DType;
-  /** Taps along each axis to unroll, or 0 to loop over as many as the launch says. */
-  readonly x: number;
-  readonly y: number;
-}
+/** One axis's tables. Its taps are a loop, unless `unrolled` repeats their count. */
+export const AXIS_TAPS = param.group({
+  firsts: param.input('i32'),
+  weights: param.input(),
+  count: param.i32,
+  unrolled: param.fixed<number | undefined>(),
+});
+
+/** The images' dtypes differ where one of them is between two stages, and so is not rounded. */
+export const STAGE = param.group({
+  source: param.inputImage,
+  target: param.outputImage,
+  x: AXIS_TAPS,
+  y: AXIS_TAPS,
+  /** The target's rows: in one image, and in all. */
+  byHeight: param.divisor,
+  rows: param.i32,
+});
+
+type Stage = Seen<typeof STAGE>;
 
 /** Output rows that a CPU worker takes together, as does a GPU thread when there are plenty. */
 export const BAND = 4;
@@ -42,65 +49,54 @@ export function gpuRunOf(dtype: DType): number {
   return Math.max(1, 4 / bytesOf(dtype));
 }
 
-function blend(axis: 'x' | 'y', variant: ResizeVariant, lanes: number, tapAt: (tap: Value) => Tap): Value {
-  const { from: dtype, [axis]: unrolled } = variant;
-  if (unrolled === 0)
-    return weightedSumOver(argument(`${axis}Taps`), { element: precisionOf(dtype), lanes }, dtype, tapAt);
-  return weightedSum(
-    times(unrolled, (tap) => tapAt(constant(tap, 'i32'))),
-    dtype,
-  );
-}
-
-function pitchOf(image: 'source' | 'target'): Value {
-  return argument(`${image}Pitch`).assumeMultipleOf(16);
+function blend(
+  { count, unrolled }: Seen<typeof AXIS_TAPS>,
+  dtype: DType,
+  lanes: number,
+  tapAt: (tap: Value) => Tap,
+): Value {
+  if (unrolled === undefined) return weightedSumOver(count, { element: precisionOf(dtype), lanes }, dtype, tapAt);
+  const taps = times(unrolled, (tap) => tapAt(constant(tap, 'i32')));
+  return weightedSum(taps, dtype);
 }
 
 /** Reads an output row's blend of input rows, at any elements. */
-function rowBlender(row: Value, variant: ResizeVariant): (elements: Value) => Value {
-  const precision = precisionOf(variant.from);
-  const byHeight = new Divisor('byHeight');
+function rowBlender({ source, y: taps, byHeight }: Stage, row: Value): (elements: Value) => Value {
+  const precision = precisionOf(source.dtype);
   const { quotient: image, remainder: y } = byHeight.divide(row);
-  const firstRow = image.mul(argument('sourceHeight')).add(input('yFirsts', 'i32').load(y));
+  const firstRow = image.mul(source.height).add(taps.firsts.load(y));
   return (elements) =>
-    blend('y', variant, elements.lanes, (tap) => ({
-      value: input('source', variant.from)
-        .gather(elements.add(firstRow.add(tap).mul(pitchOf('source'))))
-        .to(precision),
-      weight: input('yWeights', precision).load(tap.mul(byHeight.value).add(y)),
+    blend(taps, source.dtype, elements.lanes, (tap) => ({
+      value: source.elements.gather(elements.add(source.rowStart(firstRow.add(tap)))).to(precision),
+      weight: taps.weights.as(precision).load(tap.mul(byHeight.value).add(y)),
     }));
 }
 
-function columnWeights(tap: Value, element: Value, lanes: number, dtype: DType): Value {
-  return input('xWeights', precisionOf(dtype)).load(tap.mul(pitchOf('target')).add(element), lanes);
-}
-
-/** The band's rows. Past the image's end they repeat its last row. */
-function rowsOfBand(band: Value): Value[] {
-  return times(BAND, (step) => min(band.mul(BAND).add(step), argument('rows').sub(1)));
+function columnWeights({ target, x: taps }: Stage, tap: Value, element: Value, lanes: number): Value {
+  return taps.weights.as(precisionOf(target.dtype)).load(tap.mul(target.pitch).add(element), lanes);
 }
 
 /** An item is a word of each row of a band. */
-export const resizeOnGpu: ItemKernel<ResizeVariant> = {
+export const resizeOnGpu = defineItemKernel({
   name: 'resize',
-  item(index, variant) {
-    const { to: dtype } = variant;
-    const lanes = gpuRunOf(dtype);
-    const { quotient: band, remainder: run } = new Divisor('byRunsPerRow').divide(index);
+  parameters: { stage: STAGE, runsPerRow: param.divisor, bandRows: param.i32 },
+  item(index, { stage, runsPerRow, bandRows }) {
+    const { source, target } = stage;
+    const lanes = gpuRunOf(target.dtype);
+    const { quotient: band, remainder: run } = runsPerRow.divide(index);
     const element = run.mul(lanes);
-    const firsts = input('xFirsts', 'i32').load(element, lanes);
-    const resizeRow = (row: Value): void => {
-      const blendRows = rowBlender(row, variant);
-      const values = blend('x', variant, lanes, (tap) => ({
-        value: blendRows(firsts.add(tap.mul(argument('channels')))),
-        weight: columnWeights(tap, element, lanes, dtype),
+    const firsts = stage.x.firsts.load(element, lanes);
+    const top = band.mul(bandRows);
+    forRange(top, min(top.add(bandRows), stage.rows), (row) => {
+      const blendRows = rowBlender(stage, row);
+      const values = blend(stage.x, source.dtype, lanes, (tap) => ({
+        value: blendRows(firsts.add(tap.mul(source.channels))),
+        weight: columnWeights(stage, tap, element, lanes),
       }));
-      output('target', dtype).store(row.mul(pitchOf('target')).add(element), values.saturateTo(dtype));
-    };
-    const top = band.mul(argument('bandRows'));
-    forRange(top, min(top.add(argument('bandRows')), argument('rows')), resizeRow);
+      target.elements.store(target.rowStart(row).add(element), values.saturateTo(target.dtype));
+    });
   },
-};
+});
 
 /** `interleave`, for f32 in two steps that are one instruction each. */
 function zipRows(rows: readonly Value[]): Value {
@@ -109,31 +105,33 @@ function zipRows(rows: readonly Value[]): Value {
 }
 
 /** A group is a band. Its blended rows lie interleaved in scratch memory, so a column's tap is one load for all four. */
-export const resizeOnCpu: Kernel<ResizeVariant> = {
+export const resizeOnCpu = defineKernel({
   name: 'resize',
-  body(variant) {
-    const { to: dtype } = variant;
-    const scratch = output('scratch', precisionOf(dtype));
-    const start = select(argument('hasSlotPerBand', 'bool'), groupIndex(), workerIndex()).mul(pitchOf('source'));
-    const rows = rowsOfBand(groupIndex());
-    const blenders = rows.map((row) => rowBlender(row, variant));
-    forStep(0, pitchOf('source'), CPU_RUNS.rows, (element) => {
+  parameters: { stage: STAGE, scratch: param.output(), hasSlotPerBand: param.flag },
+  body({ stage, scratch, hasSlotPerBand }) {
+    const { source, target } = stage;
+    const blendedRows = scratch.as(precisionOf(target.dtype));
+    const start = select(hasSlotPerBand, groupIndex(), workerIndex()).mul(source.pitch);
+    // Past the image's end, the band repeats its last row.
+    const rows = times(BAND, (step) => min(groupIndex().mul(BAND).add(step), stage.rows.sub(1)));
+    const blenders = rows.map((row) => rowBlender(stage, row));
+    forStep(0, source.pitch, CPU_RUNS.rows, (element) => {
       const blended = blenders.map((blendRows) => blendRows(consecutive(element, CPU_RUNS.rows)));
-      scratch.store(start.add(element).mul(BAND), zipRows(blended));
+      blendedRows.store(start.add(element).mul(BAND), zipRows(blended));
     });
 
     const columnAt = (element: Value): Value => {
-      const first = start.add(input('xFirsts', 'i32').load(element));
-      return blend('x', variant, BAND, (tap) => ({
-        value: scratch.load(first.add(tap.mul(argument('channels'))).mul(BAND), BAND),
-        weight: columnWeights(tap, element, 1, dtype),
+      const first = start.add(stage.x.firsts.load(element));
+      return blend(stage.x, source.dtype, BAND, (tap) => ({
+        value: blendedRows.load(first.add(tap.mul(source.channels)).mul(BAND), BAND),
+        weight: columnWeights(stage, tap, element, 1),
       }));
     };
-    forStep(0, pitchOf('target'), CPU_RUNS.columns, (element) => {
-      const columns = concat(times(CPU_RUNS.columns, (step) => columnAt(element.add(step)))).saturateTo(dtype);
+    forStep(0, target.pitch, CPU_RUNS.columns, (element) => {
+      const columns = concat(times(CPU_RUNS.columns, (step) => columnAt(element.add(step)))).saturateTo(target.dtype);
       for (const [at, values] of deinterleave(columns, BAND).entries()) {
-        output('target', dtype).store(rows[at].mul(pitchOf('target')).add(element), values);
+        target.elements.store(target.rowStart(rows[at]).add(element), values);
       }
     });
   },
-};
+});

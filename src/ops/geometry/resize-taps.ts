@@ -1,7 +1,7 @@
 // Which input pixels each output pixel of a resize draws on, along one axis. The host works this out in f64.
 
 import { newArray } from '../../image/dtype.js';
-import { clampNumber, times } from '../../image/integers.js';
+import { clampNumber, greatestCommonDivisor, times } from '../../image/integers.js';
 import { CUBIC_WEIGHTS, type Interpolation, type Precision } from './weights.js';
 
 /** `area` averages the input pixels that an output pixel covers, each by the share covered. */
@@ -19,14 +19,10 @@ interface Window {
   readonly weights: readonly number[];
 }
 
-function greatestDivisor(a: number, b: number): number {
-  return b === 0 ? a : greatestDivisor(b, a % b);
-}
-
 /** The longest window. */
 export function tapCount({ from, to, interpolation }: AxisResize): number {
   if (from === to) return 1;
-  const covered = Math.ceil((from + to - greatestDivisor(from, to)) / to);
+  const covered = Math.ceil((from + to - greatestCommonDivisor(from, to)) / to);
   return Math.min(from, { nearest: 1, linear: 2, cubic: 4, area: covered }[interpolation]);
 }
 
@@ -43,7 +39,9 @@ function windowAt(index: number, { from, to, interpolation }: AxisResize): Windo
   const whole = Math.floor(centre - 0.5);
   const fraction = centre - 0.5 - whole;
   if (interpolation === 'linear') return { first: whole, weights: [1 - fraction, fraction] };
-  const weights = CUBIC_WEIGHTS.map((polynomial) => polynomial.reduce((sum, term) => sum * fraction + term));
+  const weights = CUBIC_WEIGHTS.map((polynomial) =>
+    polynomial.reduce((sum, coefficient) => sum * fraction + coefficient),
+  );
   return { first: whole - 1, weights };
 }
 

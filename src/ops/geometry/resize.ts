@@ -1,4 +1,5 @@
 import {
+  type Given,
   type PixelFunction,
   pixelImage,
   type Routine,
@@ -10,8 +11,8 @@ import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
 import { type Image, type Shape, shapeOf } from '../../image/image.js';
 import { ceilDivide } from '../../image/integers.js';
-import { divisorArgument, type Value } from '../../kernel/index.js';
-import { BAND, gpuRunOf, resizeOnCpu, resizeOnGpu } from './resize-kernels.js';
+import type { Value } from '../../kernel/index.js';
+import { type AXIS_TAPS, BAND, gpuRunOf, resizeOnCpu, resizeOnGpu, type STAGE } from './resize-kernels.js';
 import { type AxisResize, type ResizeInterpolation, tapCount, tapTables } from './resize-taps.js';
 import { INTERPOLATIONS, precisionOf } from './weights.js';
 
@@ -36,37 +37,23 @@ const MAX_UNROLLED_TAPS = { gpu: 2, cpu: 4 };
 function planStage(plan: RoutinePlan, source: StoredImage, target: StoredImage, axes: Axes): void {
   const { schedule, threads } = plan.traits;
   const precision = precisionOf(plan.shape.dtype);
-  const columns = tapTables(axes.x, source.channels, target.pitch, precision);
-  const lines = tapTables(axes.y, 1, target.height, precision);
-  const [xTaps, yTaps] = [tapCount(axes.x), tapCount(axes.y)];
-  const unrolled = (taps: number): number => (taps <= MAX_UNROLLED_TAPS[schedule] ? taps : 0);
-  const variant = { from: source.dtype, to: target.dtype, x: unrolled(xTaps), y: unrolled(yTaps) };
-  const rows = target.height * target.batch;
-  const args = {
-    xTaps,
-    yTaps,
-    rows,
-    channels: source.channels,
-    sourceHeight: source.height,
-    byHeight: divisorArgument(target.height),
-    source: source.buffer,
-    sourcePitch: source.pitch,
-    target: target.buffer,
-    targetPitch: target.pitch,
-    xFirsts: plan.constant(columns.firsts),
-    xWeights: plan.constant(columns.weights),
-    yFirsts: plan.constant(lines.firsts),
-    yWeights: plan.constant(lines.weights),
+  const tapsAlong = (axis: AxisResize, channels: number, length: number): Given<typeof AXIS_TAPS> => {
+    const { firsts, weights } = tapTables(axis, channels, length, precision);
+    const count = tapCount(axis);
+    const unrolled = count <= MAX_UNROLLED_TAPS[schedule] ? count : undefined;
+    return { firsts: plan.constant(firsts), weights: plan.constant(weights), count, unrolled };
   };
+  const [x, y] = [tapsAlong(axes.x, source.channels, target.pitch), tapsAlong(axes.y, 1, target.height)];
+  const rows = target.height * target.batch;
+  const stage: Given<typeof STAGE> = { source, target, x, y, byHeight: target.height, rows };
   if (schedule === 'gpu') {
     const runsPerRow = target.pitch / gpuRunOf(target.dtype);
     const bandRows = rows * runsPerRow < BAND * threads ? 1 : BAND;
-    const grid = { bandRows, byRunsPerRow: divisorArgument(runsPerRow) };
-    plan.forEach(resizeOnGpu, variant, ceilDivide(rows, bandRows) * runsPerRow, { ...args, ...grid });
+    plan.forEach(resizeOnGpu, undefined, ceilDivide(rows, bandRows) * runsPerRow, { stage, runsPerRow, bandRows });
   } else {
     const bands = ceilDivide(rows, BAND);
     const scratch = plan.temporary(Math.min(bands, threads) * BAND * source.pitch * bytesOf(precision));
-    plan.launch(resizeOnCpu, variant, bands, { ...args, scratch, hasSlotPerBand: Number(bands < threads) });
+    plan.launch(resizeOnCpu, undefined, bands, { stage, scratch, hasSlotPerBand: bands < threads });
   }
 }
 

@@ -2,9 +2,10 @@
 
 import {
   consecutive,
-  type ItemKernel,
+  defineItemKernel,
   MAX_PIXEL_INPUTS,
   type PixelFunction,
+  param,
   pixelImage,
   type Routine,
   routineImage,
@@ -13,7 +14,7 @@ import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { ceilDivide, times } from '../../image/integers.js';
-import { branch, input, integerArguments, output, select, type Value } from '../../kernel/index.js';
+import { branch, select, type Value } from '../../kernel/index.js';
 import { checkJoin, checkSplit } from './join.js';
 
 const stacked: PixelFunction<number> = {
@@ -35,14 +36,13 @@ const stacked: PixelFunction<number> = {
 };
 
 /** Each item is 16 bytes of the target. The first may share them with the end of an earlier copy, which it keeps. */
-const appendBytes: ItemKernel = {
+const appendBytes = defineItemKernel({
   name: 'append',
-  item(index) {
-    const { firstBlock, lead } = integerArguments('firstBlock', 'lead');
-    const target = output('target', 'u8');
+  parameters: { source: param.input('u8'), target: param.output('u8'), firstBlock: param.i32, lead: param.i32 },
+  item(index, { source, target, firstBlock, lead }) {
     const start = firstBlock.add(index).mul(16);
     const sourceIndex = consecutive(index.mul(16).sub(lead), 16);
-    const bytes = input('source', 'u8').gatherLoosely(sourceIndex);
+    const bytes = source.gatherLoosely(sourceIndex);
     const merged = branch(
       index.eq(0),
       () => select(sourceIndex.lt(0), target.load(start, 16), bytes),
@@ -50,7 +50,7 @@ const appendBytes: ItemKernel = {
     );
     target.store(start, merged);
   },
-};
+});
 
 /** More images than a kernel can bind are copied into place one by one. */
 const stacking: Routine = {

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { meanShift, read } from 'foveal';
-import { onEachDevice } from '../../support/devices.js';
+import { cacheOf } from '../../../dist/modules/engine/run/cache.js';
+import { countWork, onEachDevice } from '../../support/devices.js';
 import { compareOnNoise, meanShifted, nameOf } from '../../support/filters.js';
-import { assertPixels, fovealError, imageOf, makePixels, randomSource } from '../../support/pixels.js';
+import { assertPixels, fovealError, imageOf, makePixels, randomPixels, randomSource } from '../../support/pixels.js';
 import { sampled } from '../../support/sample.js';
 
 const sizes = [
@@ -61,6 +62,16 @@ onEachDevice('meanShift', (device) => {
       assertPixels(result, flat, { absolute: 0.012 });
     });
   }
+
+  it('neither compiles nor replans for a new colorSigma or iterations', async () => {
+    const pixels = randomPixels({ width: 21, height: 13 });
+    const check = async (options) =>
+      assertPixels(await read(meanShift(imageOf(pixels), options), { device }), meanShifted(pixels, options));
+    await check({ spatialSigma: 2, colorSigma: 30 });
+    const plans = cacheOf(device).plans.size;
+    const { compiles } = await countWork(device, () => check({ spatialSigma: 2.2, colorSigma: 90, iterations: 1 }));
+    assert.deepEqual([compiles, cacheOf(device).plans.size], [0, plans]);
+  });
 
   it('does not lose 1 in the mean of 41 white pixels', async () => {
     const white = makePixels({ width: 41 }, () => 255);

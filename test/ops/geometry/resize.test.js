@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import fc from 'fast-check';
-import { fromPixels, read, resize } from 'foveal';
+import { fromPixels, keep, read, resize } from 'foveal';
+import { cacheOf } from '../../../dist/modules/engine/run/cache.js';
 import { onEachDevice, withTraits } from '../../support/devices.js';
 import { assertPixels, fovealError, imageOf, makePixels, randomPixels, roundHalfEven } from '../../support/pixels.js';
 import { assertNear, blendTaps, tapsAt } from '../../support/sampling.js';
@@ -41,6 +42,16 @@ onEachDevice('resize', (device) => {
     const resized = await read(resize(imageOf(pixels), { width, height, interpolation }), { device });
     assertNear(resized, { ...pixels, width, height }, exactAt, error);
   }
+
+  it('builds and uploads its tables once', async ({ mock }) => {
+    const image = await keep(imageOf(randomPixels({ width: 50, height: 30 })), { device });
+    const resized = () => read(resize(image, { width: 33, height: 41 }));
+    const first = await resized();
+    const [plans, upload] = [cacheOf(device).plans.size, mock.method(device.backend, 'upload')];
+    assertPixels(await resized(), first);
+    assert.deepEqual([upload.mock.callCount(), cacheOf(device).plans.size], [0, plans]);
+    image.dispose();
+  });
 
   for (const { dtype, interpolation, error } of CASES) {
     it(`resizes ${dtype} by ${interpolation ?? 'the default'}`, async () => {
