@@ -1,6 +1,15 @@
 import { DTYPES, type DType } from './dtype.js';
 import { type ErrorCode, FovealError } from './errors.js';
-import { byteCount, describeShape, Image, MAX_IMAGE_BYTES, type Shape } from './image.js';
+import {
+  AXES,
+  type Axis,
+  byteCount,
+  describeShape,
+  Image,
+  LENGTH_ALONG,
+  MAX_IMAGE_BYTES,
+  type Shape,
+} from './image.js';
 
 interface Bounds {
   readonly min?: number;
@@ -112,6 +121,22 @@ export class Checks {
       const size = `${other.width}×${other.height}${other.batch > 1 ? ` (batch of ${other.batch})` : ''}`;
       throw this.invalid(name, `the size of ${otherName}, ${size}`, image, 'SHAPE_MISMATCH');
     }
+  }
+
+  /**
+   * An optional image that goes with another, such as a mask. Each of its axes is as long as the other's, or is among
+   * `broadcasts` and has length 1.
+   */
+  companion(name: string, value: unknown, otherName: string, other: Shape, broadcasts = AXES): Image | undefined {
+    if (value === undefined) return undefined;
+    const image = this.image(name, value);
+    const fits = (axis: Axis): boolean => {
+      const length = LENGTH_ALONG[axis];
+      return image[length] === other[length] || (image[length] === 1 && broadcasts.includes(axis));
+    };
+    if (AXES.every(fits)) return image;
+    const asLong = `as long on each axis as ${otherName} (${describeShape(other)})`;
+    throw this.invalid(name, `${asLong}, or of length 1 along ${listOf(broadcasts)}`, image, 'SHAPE_MISMATCH');
   }
 
   withinLimit(shape: Shape): void {

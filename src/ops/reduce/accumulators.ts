@@ -87,10 +87,10 @@ function compensatedSum({ totals, held }: Accumulation): Accumulator {
   const [sum, lost] = [0, 0].map((zero) => variable(constant(zero, 'f32').splat(held)));
   return {
     add(runs) {
-      const [before, term] = [sum.get(), foldLanes(combineAll(runs, add), add, held).pin()];
-      const after = before.add(term).pin();
+      const [before, addend] = [sum.get(), foldLanes(combineAll(runs, add), add, held).pin()];
+      const after = before.add(addend).pin();
       const taken = after.sub(before).pin();
-      const error = before.sub(after.sub(taken).pin()).pin().add(term.sub(taken).pin());
+      const error = before.sub(after.sub(taken).pin()).pin().add(addend.sub(taken).pin());
       lost.set(lost.get().add(error));
       sum.set(after);
     },

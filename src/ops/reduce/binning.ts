@@ -1,27 +1,31 @@
 // Which bin an element falls in.
 
-import { type Numbers, type PixelFunction, pixelImage } from '../../engine/index.js';
+import { type PixelFunction, param, pixelImage, type Seen } from '../../engine/index.js';
 import { type DType, isFloat, LARGEST_F32, rangeOf } from '../../image/dtype.js';
 import { AXES, type Image } from '../../image/image.js';
 import { clampNumber, greatestCommonDivisor } from '../../image/integers.js';
-import { argument, constant, Divisor, divisorArgument, input, min, select, type Value } from '../../kernel/index.js';
+import { constant, min, select, type Value } from '../../kernel/index.js';
 import { wordOf } from './operators.js';
 import { reduce } from './reductions.js';
 
-/**
- * - `own`: each value of an integer dtype has a bin of its own.
- * - `whole`: 32-bit integer arithmetic.
- * - `f32`, `f64`: float arithmetic that every device rounds alike.
- */
-export type Method = 'own' | 'whole' | 'f32' | 'f64';
+/** 32-bit arithmetic: the bin is `(value − low) · factor / divisor`, for values up to `low + reach`. */
+export type IntegerScale = Readonly<Record<'low' | 'reach' | 'factor' | 'divisor', number>>;
 
-export interface Binning {
+export interface IntegerBinning {
   readonly bins: number;
-  readonly method: Method;
-  readonly numbers: Numbers;
-  /** For the float methods, whose range may come from the data: the four channels of `describingRange`. */
-  readonly range?: Image;
+  /** Each value of the dtype has a bin of its own, so there is nothing to compute. */
+  readonly isExhaustive: boolean;
+  readonly scale: IntegerScale;
 }
+
+/** Float arithmetic that every device rounds alike. */
+export interface FloatBinning {
+  readonly bins: number;
+  /** It may come from the data: the four channels of `describingRange`. */
+  readonly range: Image<'f32' | 'f64'>;
+}
+
+export type Binning = IntegerBinning | FloatBinning;
 
 /** Of the bins. One that is missing is that of the finite elements under the mask. */
 export type Ends = readonly [low: number | undefined, high: number | undefined];
@@ -32,15 +36,15 @@ export function binningOf(image: Image, bins: number, ends: Ends, mask: Image | 
   return (hasIntegers && integerBinning(image.dtype, bins, low, high)) || floatBinning(image, bins, ends, mask);
 }
 
-function integerBinning(dtype: DType, bins: number, low: number, high: number): Binning | undefined {
+function integerBinning(dtype: DType, bins: number, low: number, high: number): IntegerBinning | undefined {
   const limits = rangeOf(dtype);
   if (!Number.isInteger(low) || !Number.isInteger(high) || low < limits.min || low > limits.max) return undefined;
   const span = high - low;
-  if (low === limits.min && span === bins && high > limits.max) return { bins, method: 'own', numbers: {} };
+  const isExhaustive = low === limits.min && span === bins && high > limits.max;
   const common = greatestCommonDivisor(bins, span);
   const [factor, divisor, reach] = [bins / common, span / common, Math.min(high, limits.max) - low];
   if (reach * factor >= 2 ** 32 || divisor >= 2 ** 32) return undefined;
-  return { bins, method: 'whole', numbers: { low, reach, factor, byBinWidth: divisorArgument(divisor) } };
+  return { bins, isExhaustive, scale: { low, reach, factor, divisor } };
 }
 
 function largestOf(dtype: DType): number {
@@ -85,7 +89,7 @@ function roundUpToF32(scale: Value): Value {
   return nearest.bitcast('u32').add(nearest.to('f64').lt(finite).to('u32')).bitcast('f32');
 }
 
-function floatBinning(image: Image, bins: number, ends: Ends, mask: Image | undefined): Binning {
+export function floatBinning(image: Image, bins: number, ends: Ends, mask: Image | undefined): FloatBinning {
   const dtype = image.dtype === 'f32' ? 'f32' : 'f64';
   const given = ends.map((end) => end !== undefined);
   const finite = (): Image =>
@@ -97,26 +101,33 @@ function floatBinning(image: Image, bins: number, ends: Ends, mask: Image | unde
     variant: { given },
     numbers: { bins, ends: ends.map((end = 0) => clampNumber(end, -largestOf(dtype), largestOf(dtype))) },
   });
-  return { bins, method: dtype, numbers: {}, range };
+  return { bins, range };
 }
 
+/** An exhaustive binning has neither a scale nor a range. */
+export const BINNING = param.group({
+  bins: param.i32,
+  scale: param.optional(param.group({ low: param.u32, reach: param.u32, factor: param.u32, divisor: param.divisor })),
+  range: param.optional(param.inputImage),
+});
+
 /** Gives each lane's bin as an i32, and `bins` for a value that has none. */
-export function binnerOf(method: Method, dtype: DType): (values: Value) => Value {
-  const bins = argument('bins');
+export function binnerOf({ bins, scale, range }: Seen<typeof BINNING>, dtype: DType): (values: Value) => Value {
   const within = (isInside: Value, bin: Value): Value => select(isInside, min(bin, bins.sub(1)), bins);
-  if (method === 'own') return (values) => values.to('i32').sub(rangeOf(dtype).min);
-  if (method === 'whole') {
+  if (scale) {
     return (values) => {
-      const offset = values.to(wordOf(dtype)).to('u32').sub(argument('low', 'u32'));
-      const scaled = offset.mul(argument('factor', 'u32')).to('i32');
-      return within(offset.le(argument('reach', 'u32')), new Divisor('byBinWidth').divide(scaled).quotient);
+      const offset = values.to(wordOf(dtype)).to('u32').sub(scale.low);
+      const scaled = offset.mul(scale.factor).to('i32');
+      return within(offset.le(scale.reach), scale.divisor.divide(scaled).quotient);
     };
   }
-  const [low, high, shrink, last] = [0, 1, 2, 3].map((at) => input('range', method).load(at));
+  if (!range) return (values) => values.to('i32').sub(rangeOf(dtype).min);
+  const [low, high, shrink, last] = [0, 1, 2, 3].map((at) => range.elements.load(at));
   return (values) => {
-    const value = values.to(method);
+    const value = values.to(range.dtype);
     const isInside = value.ge(low).and(value.le(high)).and(value.isNan().not());
     const offset = select(isInside, value, low).mul(shrink).sub(low.mul(shrink)).pin();
-    return within(isInside, (method === 'f32' ? offset.mul(last) : offset.mul(bins.to('f64')).div(last)).to('i32'));
+    const bin = range.dtype === 'f32' ? offset.mul(last) : offset.mul(bins.to('f64')).div(last);
+    return within(isInside, bin.to('i32'));
   };
 }

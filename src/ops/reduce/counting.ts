@@ -1,130 +1,134 @@
 // The kernels of a histogram. A chunk of one image is counted in a private table, which is then added to the result.
+// An element's slot, in either, is `bin · channels + channel`.
 
-import type { Kernel } from '../../engine/index.js';
-import { consecutive, type Expression, type ItemKernel, openExpression } from '../../engine/index.js';
+import { consecutive, defineItemKernel, defineKernel, param, type Seen } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import {
-  argument,
   barrier,
   constant,
-  Divisor,
   forStep,
   groupIndex,
-  integerArguments,
   lanesOf,
   localIndex,
   min,
   type Operand,
-  output,
   select,
   shared,
   type Value,
   when,
   workerIndex,
 } from '../../kernel/index.js';
-import { binnerOf, type Method } from './binning.js';
+import { BINNING, binnerOf } from './binning.js';
 import { GROUP_SIZE } from './group.js';
-import { cellLengthOf } from './runs.js';
+import { runOfUnits } from './run-source.js';
 
-export interface Counting {
-  readonly image: Expression;
+export const COUNTING = param.group({
+  image: param.fused,
   /** Of the image's shape. */
-  readonly mask: Expression | undefined;
-  readonly method: Method;
+  mask: param.optional(param.fused),
+  binning: BINNING,
   /** In one run. */
-  readonly cells: number;
+  units: param.fixed<number>(),
   /** No run holds padding, or parts of two images. */
-  readonly isDense: boolean;
-  /** Without one, counts go straight to the result: it would be too large, or larger than a chunk. */
-  readonly hasTable: boolean;
+  isDense: param.fixed<boolean>(),
+  imageUnits: param.i32,
+  chunkRuns: param.i32,
+  chunksPerImage: param.divisor,
+  /** Each image has `slots` counts, and its first is `pitch` after the one before. */
+  result: param.group({ counts: param.output('u32'), slots: param.i32, pitch: param.i32 }),
+});
+
+type Counting = Seen<typeof COUNTING>;
+
+/** A thread takes every `members`-th run of a chunk, starting at run `member`. */
+interface Share {
+  readonly chunkIndex: Value;
+  readonly member: Operand;
+  readonly members: number;
 }
 
 /** Neighbouring lanes count in different copies of the CPU's table, so that equal values do not wait for each other. */
 export const CPU_COPIES = 4;
 
-/** Visits a chunk's runs with each lane's slot: `bin · channels + channel`, or `slots` and above if it is not counted. */
-function forEachRun(
-  counting: Counting,
-  chunkIndex: Value,
-  member: Operand,
-  members: number,
-  visit: (slots: Value[]) => void,
-) {
-  const { image, mask, method, cells, isDense } = counting;
-  const { imageCells, chunkRuns, slots } = integerArguments('imageCells', 'chunkRuns', 'slots');
-  const [values, masks] = [openExpression(image), mask && openExpression(mask)];
-  const { channels, dtype } = values;
-  const binOf = binnerOf(method, dtype);
-  const { quotient: batch, remainder: chunk } = new Divisor('byChunks').divide(chunkIndex);
-  const start = batch.mul(imageCells);
-  const runOf = (cell: Value): Value => cell.to('u32').shr(Math.log2(cells)).to('i32');
+/** Visits runs with each lane's slot, which is `slots` or above if the lane is not counted. */
+function forEachRun(counting: Counting, { chunkIndex, member, members }: Share, visit: (slots: Value[]) => void): void {
+  const { image, mask, units, isDense, imageUnits, chunkRuns, result } = counting;
+  const binOf = binnerOf(counting.binning, image.dtype);
+  const { quotient: batch, remainder: chunk } = counting.chunksPerImage.divide(chunkIndex);
+  const start = batch.mul(imageUnits);
+  const runOf = (unit: Value): Value => unit.to('u32').shr(Math.log2(units)).to('i32');
   const first = runOf(start).add(chunk.mul(chunkRuns));
-  const end = min(first.add(chunkRuns), runOf(start.add(imageCells).add(cells - 1)));
+  const end = min(first.add(chunkRuns), runOf(start.add(imageUnits).add(units - 1)));
 
   forStep(first.add(member), end, members, (run) => {
-    const cell = run.mul(cells);
-    const [at, maskAt] = [values, masks].map((reader) =>
-      channels === cellLengthOf(channels) ? reader?.pixelRun(cell, cells) : reader?.elementRun(cell, cells),
-    ) as ReturnType<typeof values.pixelRun>[];
-    let slot = binOf(values.at(at)).mul(channels).add(at.channelIndex());
-    if (masks) slot = select(masks.at(maskAt).ne(0), slot, slots);
+    const unit = run.mul(units);
+    const at = runOfUnits(image, unit, units);
+    let slot = binOf(image.at(at)).mul(image.channels).add(at.channelIndex());
+    if (mask) slot = select(mask.at(runOfUnits(mask, unit, units)).ne(0), slot, result.slots);
     if (!isDense) {
-      const isInImage = consecutive(cell.sub(start), cells).to('u32').lt(imageCells.to('u32'));
-      slot = select(at.spread(isInImage.and(at.x.lt(values.width))), slot, slots);
+      const isInImage = consecutive(unit.sub(start), units).to('u32').lt(imageUnits.to('u32'));
+      slot = select(at.spread(isInImage.and(at.x.lt(image.width))), slot, result.slots);
     }
     visit(lanesOf(slot));
   });
 }
 
-function addToResult(chunkIndex: Value, slot: Value, count: Value): void {
-  const firstSlot = new Divisor('byChunks').divide(chunkIndex).quotient.mul(argument('pitch'));
-  when(slot.lt(argument('slots')).and(count.ne(0)), () =>
-    output('target', 'u32').atomicAdd(firstSlot.add(slot), count),
-  );
+function addToResult({ chunksPerImage, result }: Counting, { chunkIndex }: Share, slot: Value, count: Value): void {
+  const firstSlot = chunksPerImage.divide(chunkIndex).quotient.mul(result.pitch);
+  when(slot.lt(result.slots).and(count.ne(0)), () => result.counts.atomicAdd(firstSlot.add(slot), count));
 }
 
-function countDirectly(counting: Counting, chunkIndex: Value, member: Operand, members: number): void {
-  forEachRun(counting, chunkIndex, member, members, (slots) => {
-    for (const slot of slots) addToResult(chunkIndex, slot, constant(1, 'u32'));
+function countDirectly(counting: Counting, share: Share): void {
+  forEachRun(counting, share, (slots) => {
+    for (const slot of slots) addToResult(counting, share, slot, constant(1, 'u32'));
   });
 }
 
-export const countOnGpu: Kernel<Counting & { readonly tableWords: number }> = {
+/** A group is a chunk. Without a table, counts go straight to the result. */
+export const countOnGpu = defineKernel({
   name: 'histogram',
+  parameters: { counting: COUNTING },
   groupSize: GROUP_SIZE,
-  body(counting) {
-    if (!counting.hasTable) return countDirectly(counting, groupIndex(), localIndex(), GROUP_SIZE);
-    const table = shared('table', 'u32', counting.tableWords);
+  body({ counting }, tableWords: number | undefined) {
+    const share = { chunkIndex: groupIndex(), member: localIndex(), members: GROUP_SIZE };
+    if (tableWords === undefined) return countDirectly(counting, share);
+    const table = shared('table', 'u32', tableWords);
     const eachSlot = (visit: (slot: Value) => void): void =>
-      forStep(localIndex(), argument('slots'), GROUP_SIZE, visit);
+      forStep(localIndex(), counting.result.slots, GROUP_SIZE, visit);
     eachSlot((slot) => table.store(slot, constant(0, 'u32')));
     barrier();
-    forEachRun(counting, groupIndex(), localIndex(), GROUP_SIZE, (slots) => {
+    forEachRun(counting, share, (slots) => {
       for (const slot of slots) table.atomicAdd(slot, 1);
     });
     barrier();
-    eachSlot((slot) => addToResult(groupIndex(), slot, table.load(slot)));
+    eachSlot((slot) => addToResult(counting, share, slot, table.load(slot)));
   },
-};
+});
 
-export const countOnCpu: ItemKernel<Counting> = {
+/** An item is a chunk. Each worker has `CPU_COPIES` of the tables, if there are any. */
+export const countOnCpu = defineItemKernel({
   name: 'histogram',
-  item(chunkIndex, counting) {
-    if (!counting.hasTable) return countDirectly(counting, chunkIndex, 0, 1);
-    const tables = output('tables', 'u32');
-    const copies = times(CPU_COPIES, (copy) => workerIndex().mul(CPU_COPIES).add(copy).mul(argument('tableWords')));
-    forStep(0, argument('slots'), 4, (slot) => {
-      for (const copy of copies) tables.store(copy.add(slot), constant(0, 'u32').splat(4));
+  parameters: {
+    counting: COUNTING,
+    tables: param.optional(param.group({ counts: param.output('u32'), wordsEach: param.i32 })),
+  },
+  item(chunkIndex, { counting, tables }) {
+    const share = { chunkIndex, member: 0, members: 1 };
+    if (!tables) return countDirectly(counting, share);
+    const { counts, wordsEach } = tables;
+    const copies = times(CPU_COPIES, (copy) => workerIndex().mul(CPU_COPIES).add(copy).mul(wordsEach));
+    forStep(0, counting.result.slots, 4, (slot) => {
+      for (const copy of copies) counts.store(copy.add(slot), constant(0, 'u32').splat(4));
     });
-    forEachRun(counting, chunkIndex, 0, 1, (slots) => {
+    forEachRun(counting, share, (slots) => {
       for (const [lane, slot] of slots.entries()) {
         const place = copies[lane % CPU_COPIES].add(slot);
-        tables.store(place, tables.load(place).add(1));
+        counts.store(place, counts.load(place).add(1));
       }
     });
-    forStep(0, argument('slots'), 1, (slot) => {
-      const count = copies.map((copy) => tables.load(copy.add(slot))).reduce((a, b) => a.add(b));
-      addToResult(chunkIndex, slot, count);
+    forStep(0, counting.result.slots, 1, (slot) => {
+      const count = copies.map((copy) => counts.load(copy.add(slot))).reduce((a, b) => a.add(b));
+      addToResult(counting, share, slot, count);
     });
   },
-};
+});

@@ -1,15 +1,22 @@
-import { type Numbers, type Routine, routineImage, runShapeOf } from '../../engine/index.js';
+import {
+  type Given,
+  isEmulated,
+  type Routine,
+  type RoutinePlan,
+  routineImage,
+  runShapeOf,
+  type Traits,
+} from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { ceilDivide, clampNumber, roundUp } from '../../image/integers.js';
-import { divisorArgument } from '../../kernel/index.js';
-import { type Binning, binningOf, type Method } from './binning.js';
-import { CPU_COPIES, countOnCpu, countOnGpu } from './counting.js';
+import { type BINNING, type Binning, binningOf, type IntegerScale } from './binning.js';
+import { type COUNTING, CPU_COPIES, countOnCpu, countOnGpu } from './counting.js';
 import { GROUP_SIZE } from './group.js';
 import { piecesFor } from './lines.js';
-import { checkCompanion, nonZero } from './prepare.js';
-import { cellLengthOf } from './runs.js';
+import { nonZero } from './prepare.js';
+import { unitLengthOf } from './run-source.js';
 
 /** Options of `histogram`. */
 export interface HistogramOptions {
@@ -33,57 +40,97 @@ const MAX_CPU_TABLE_WORDS = 2 ** 19;
 /** Runs in a chunk: the fewest that pay for starting it, and on the CPU the most. */
 const CHUNK_RUNS = { gpu: [4 * GROUP_SIZE, Number.POSITIVE_INFINITY], cpu: [2 ** 12, 2 ** 16] };
 
-/** Its inputs are the image, a mask of its shape if `masked`, and for a float method the range. */
-const counting: Routine<{ method: Method; numbers: Numbers; masked: boolean }> = {
+/** The smallest private table that holds so many words, if the device has one. */
+function tableSizeFor(words: number, { schedule, sharedBytes }: Traits): number | undefined {
+  if (schedule === 'gpu') return GPU_TABLE_WORDS.find((size) => size >= words && 4 * size <= sharedBytes);
+  return words <= MAX_CPU_TABLE_WORDS ? roundUp(words, 16) : undefined;
+}
+
+/** The first input is the image, and if `masked` the second is a mask of its shape. */
+function planCounting(plan: RoutinePlan, binning: Given<typeof BINNING>, masked: boolean): void {
+  const { traits } = plan;
+  const isGpu = traits.schedule === 'gpu';
+  const [{ width, height, channels, batch }] = plan.inputShapes;
+  const [image, mask] = [plan.fused(0), masked ? plan.fused(1) : undefined];
+  const { buffer: counts, pitch, width: bins } = plan.outputAsStored();
+  const slots = bins * channels;
+  // A table has one more bin, for what is not counted. One that is larger than the image gains nothing.
+  const tableWords = slots <= width * height * channels ? tableSizeFor(slots + channels, traits) : undefined;
+
+  // Long runs pay only where an element takes a few instructions.
+  const run = runShapeOf(image.expression, traits);
+  const isSlow = binning.range && isEmulated(binning.range.dtype, traits);
+  const units = isSlow ? 1 : Math.min(run.length, tableWords && !run.ofElements ? 16 : 4);
+  const imageUnits = (image.rowPixels * height * channels) / unitLengthOf(channels);
+  const isDense = image.rowPixels === width && imageUnits % units === 0;
+  const runs = ceilDivide(imageUnits, units) + (imageUnits % units === 0 ? 0 : 1);
+  const [fewest, most] = CHUNK_RUNS[traits.schedule];
+  const evenShare = (runs * batch) / (isGpu ? traits.threads / GROUP_SIZE : piecesFor(traits));
+  const chunkRuns = Math.ceil(Math.max(clampNumber(evenShare, fewest, most), tableWords ? (4 * slots) / units : 0));
+  const chunksPerImage = ceilDivide(runs, chunkRuns);
+
+  const result = { counts, slots, pitch };
+  const counting: Given<typeof COUNTING> = {
+    image,
+    mask,
+    binning,
+    units,
+    isDense,
+    imageUnits,
+    chunkRuns,
+    chunksPerImage,
+    result,
+  };
+  plan.fill(counts, 0);
+  if (isGpu) {
+    plan.launch(countOnGpu, tableWords, batch * chunksPerImage, { counting });
+    return;
+  }
+  const tables = tableWords
+    ? { counts: plan.temporary(4 * tableWords * CPU_COPIES * traits.threads), wordsEach: tableWords }
+    : undefined;
+  plan.forEach(
+    countOnCpu,
+    undefined,
+    batch * chunksPerImage,
+    { counting, tables },
+    4 * Math.min(chunkRuns, runs) * units,
+  );
+}
+
+const countingByScale: Routine<{ isExhaustive: boolean; masked: boolean }, IntegerScale> = {
   name: 'histogram',
   fusedInputs: [0, 1],
-  plan(plan, { method, numbers, masked }) {
-    const { traits } = plan;
-    const [{ width, height, channels, batch }] = plan.inputShapes;
-    const [image, mask] = [plan.fused(0), masked ? plan.fused(1) : undefined];
-    const { buffer: target, pitch, width: bins } = plan.outputAsStored();
-    // A table has one more bin, for what is not counted.
-    const slots = bins * channels;
-    const isGpu = traits.schedule === 'gpu';
-    const sizes = isGpu ? GPU_TABLE_WORDS.filter((words) => 4 * words <= traits.sharedBytes) : [MAX_CPU_TABLE_WORDS];
-    const tableWords = sizes.find((words) => words >= slots + channels) ?? 0;
-    const hasTable = tableWords > 0 && slots <= width * height * channels;
-
-    // Long runs pay only where an element takes a few instructions.
-    const run = runShapeOf(image.expression, traits);
-    const isEmulated = traits.emulatesF64 && method === 'f64';
-    const cells = isEmulated ? 1 : Math.min(run.length, hasTable && !run.ofElements ? 16 : 4);
-    const imageCells = (image.rowPixels * height * channels) / cellLengthOf(channels);
-    const isDense = image.rowPixels === width && imageCells % cells === 0;
-    const runs = ceilDivide(imageCells, cells) + (imageCells % cells === 0 ? 0 : 1);
-    const [fewest, most] = CHUNK_RUNS[traits.schedule];
-    const fairShare = (runs * batch) / (isGpu ? traits.threads / GROUP_SIZE : piecesFor(traits));
-    const chunkRuns = Math.ceil(Math.max(clampNumber(fairShare, fewest, most), hasTable ? (4 * slots) / cells : 0));
-    const chunks = ceilDivide(runs, chunkRuns);
-
-    const variant = { image: image.expression, mask: mask?.expression, method, cells, isDense, hasTable };
-    const args = {
-      ...{ ...image.arguments, ...mask?.arguments, ...numbers },
-      ...{ target, pitch, bins, slots, imageCells, chunkRuns, byChunks: divisorArgument(chunks) },
-      ...(isFloat(method) && { range: plan.inputAsStored(2).buffer }),
+  plan(plan, { isExhaustive, masked }) {
+    const { numbers } = plan;
+    const scale = {
+      low: numbers.get('low'),
+      reach: numbers.get('reach'),
+      factor: numbers.get('factor'),
+      divisor: numbers.get('divisor'),
     };
-    plan.fill(target, 0);
-    if (isGpu) return plan.launch(countOnGpu, { ...variant, tableWords }, batch * chunks, args);
-    const words = hasTable ? roundUp(slots + channels, 16) : 0;
-    const tables = plan.temporary(4 * words * CPU_COPIES * traits.threads);
-    const cost = 4 * Math.min(chunkRuns, runs) * cells;
-    plan.forEach(countOnCpu, variant, batch * chunks, { ...args, tables, tableWords: words }, cost);
+    planCounting(plan, { bins: plan.shape.width, scale: isExhaustive ? undefined : scale }, masked);
   },
 };
 
-export function countBins(image: Image, { bins, method, numbers, range }: Binning, mask?: Image): Image<'u32'> {
-  // The second input is fused and the third is stored, so without a mask the range also fills the mask's place.
-  const second = mask ? nonZero(mask, 255, shapeOf(image)) : range;
-  return routineImage(counting, {
-    shape: { ...shapeOf(image), dtype: 'u32', width: bins, height: 1 },
-    inputs: [image, second, range].filter((input) => input !== undefined),
-    settings: { method, numbers, masked: mask !== undefined },
-  });
+/** Its third input is the range. */
+const countingByRange: Routine<{ masked: boolean }> = {
+  name: 'histogram',
+  fusedInputs: [0, 1],
+  plan: (plan, { masked }) => planCounting(plan, { bins: plan.shape.width, range: plan.inputAsStored(2) }, masked),
+};
+
+export function countBins(image: Image, binning: Binning, mask?: Image): Image<'u32'> {
+  const shape = { ...shapeOf(image), dtype: 'u32', width: binning.bins, height: 1 } as const;
+  const [masked, fullMask] = [mask !== undefined, mask && nonZero(mask, 255, shapeOf(image))];
+  if ('range' in binning) {
+    // The second input is fused and the third is stored, so without a mask the range also fills the mask's place.
+    const inputs = [image, fullMask ?? binning.range, binning.range];
+    return routineImage(countingByRange, { shape, inputs, settings: { masked } });
+  }
+  const { isExhaustive, scale } = binning;
+  const inputs = fullMask ? [image, fullMask] : [image];
+  return routineImage(countingByScale, { shape, inputs, settings: { isExhaustive, masked }, numbers: scale });
 }
 
 export function defaultEndsOf(dtype: DType): [number, number] {
@@ -104,6 +151,6 @@ export function histogram(image: Image, options?: HistogramOptions): Image<'u32'
   const high = max === undefined ? highest : check.number('max', max);
   if (low >= high)
     throw max === undefined ? check.invalid('min', `below ${high}`, min) : check.invalid('max', `above ${low}`, max);
-  const mask = checkCompanion(check, 'mask', rest.mask, image);
+  const mask = check.companion('mask', rest.mask, 'image', image);
   return countBins(image, binningOf(image, bins, isFloat(dtype) ? [min, max] : [low, high], mask), mask);
 }

@@ -1,90 +1,83 @@
-// The kernels of a reduction. They see memory as rows of aligned runs, and a line's elements as a range of those rows,
+// The kernels of a long pass. They see memory as rows of aligned runs, and a line's elements as a range of those rows,
 // whose first and last may also hold other elements. A piece of work is one column of runs, in one chunk of rows.
 
-import type { Kernel } from '../../engine/index.js';
-import { consecutive, type ItemKernel } from '../../engine/index.js';
+import { consecutive, defineItemKernel, defineKernel, param, type Seen } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import {
-  argument,
   bitsOf,
   breakIf,
   clamp,
-  concat,
   constant,
-  Divisor,
-  type Element,
   globalIndex,
-  integerArguments,
   integerOf,
   isNarrow,
   laneIndices,
   localIndex,
   loop,
   min,
-  output,
   select,
-  shuffle,
   type Value,
   variable,
   when,
 } from '../../kernel/index.js';
-import { accumulatorFor, combineRuns } from './accumulators.js';
+import { accumulatorFor } from './accumulators.js';
 import { combineInGroup, GROUP_SIZE } from './group.js';
 import { combinerOf, emptyValueOf, type Operator } from './operators.js';
-import { openRuns, type RunSource } from './runs.js';
+import { RUN_SOURCE } from './run-source.js';
+import { RUN_TARGET } from './run-target.js';
 
-interface Pass {
+export interface LongPass {
   readonly operator: Operator;
-  readonly source: RunSource;
   /** In one run. */
-  readonly cells: number;
+  readonly units: number;
   /** As in `Accumulation`. */
   readonly totals: number;
-  readonly target: Element;
-}
-
-export interface LongPass extends Pass {
   readonly held: number;
   readonly readAhead: number;
-  readonly hasPadding: boolean;
 }
 
-export interface ShortPass extends Pass {
-  readonly length: number;
-}
+/** The source, and how it is cut up. */
+export const PIECES = param.group({
+  source: RUN_SOURCE,
+  lastRun: param.i32,
+  /** As in `Lines`. `span` is `length · inner`. */
+  stride: param.i32,
+  span: param.i32,
+  padding: param.optional(param.group({ pitch: param.divisor, used: param.i32 })),
+  /** A row's length in elements, and in runs. */
+  rowLength: param.divisor,
+  columns: param.i32,
+  chunkRows: param.i32,
+  chunksPerLine: param.divisor,
+});
+
+type Pieces = Seen<typeof PIECES>;
 
 /** Reads a run by its number, with row padding made harmless. No run lies in two of an image's rows. */
-function readerOf({ operator, source, cells, hasPadding }: LongPass): (run: Value) => Value {
-  const read = openRuns(source, cells);
-  return (run) => {
-    const values = read(run.mul(cells));
-    if (!hasPadding) return values;
-    const { element, lanes } = values;
-    const room = argument('used').sub(new Divisor('pitch').divide(run.mul(lanes)).remainder);
-    // Counting in lanes of the values' own width keeps narrow ones packed.
-    const counter = isNarrow(element) ? integerOf(bitsOf(element), false) : 'i32';
-    const isUsed = laneIndices(lanes, counter).lt(clamp(room, 0, lanes).fitTo(counter));
-    return select(isUsed, values, emptyValueOf(operator, element));
-  };
+function readRun({ source, padding }: Pieces, run: Value, { operator, units }: LongPass): Value {
+  const values = source.read(run.mul(units), units);
+  if (!padding) return values;
+  const { element, lanes } = values;
+  const room = padding.used.sub(padding.pitch.divide(run.mul(lanes)).remainder);
+  // Counting in lanes of the values' own width keeps narrow ones packed.
+  const counter = isNarrow(element) ? integerOf(bitsOf(element), false) : 'i32';
+  const isUsed = laneIndices(lanes, counter).lt(clamp(room, 0, lanes).fitTo(counter));
+  return select(isUsed, values, emptyValueOf(operator, element));
 }
 
-/** The totals of every `members`-th row of a piece, starting at row `member`. */
-function reducePiece(pass: LongPass, chunkIndex: Value, column: Value, member: Value, members: Value): Value {
-  const { operator, source, cells, totals, held, readAhead } = pass;
-  const { stride, span, columns, chunkRows, lastRun } = integerArguments(
-    'stride',
-    'span',
-    'columns',
-    'chunkRows',
-    'lastRun',
-  );
-  const lanes = cells * source.cellLength;
-  const read = readerOf(pass);
+/** A thread's part of a piece: every `members`-th row, starting at row `member`. Chunks are numbered through all lines. */
+type Share = Readonly<Record<'chunkIndex' | 'column' | 'member' | 'members', Value>>;
+
+function reduceShare(pieces: Pieces, { chunkIndex, column, member, members }: Share, pass: LongPass): Value {
+  const { source, lastRun, stride, span, rowLength, columns, chunkRows, chunksPerLine } = pieces;
+  const { operator, units, totals, held, readAhead } = pass;
+  const lanes = units * source.unitLength;
+  const read = (run: Value): Value => readRun(pieces, run, pass);
   const accumulator = accumulatorFor({ operator, element: source.element, lanes, totals, held });
 
-  const { quotient: outer, remainder: chunk } = new Divisor('chunks').divide(chunkIndex);
+  const { quotient: outer, remainder: chunk } = chunksPerLine.divide(chunkIndex);
   const start = outer.mul(stride);
-  const [head, tail] = [start, start.add(span)].map((index) => new Divisor('rowLength').divide(index));
+  const [head, tail] = [start, start.add(span)].map((index) => rowLength.divide(index));
   const [hasHead, hasTail] = [head, tail].map(({ remainder }) => min(remainder, 1));
   // The whole rows come first, then the partial last row, and the partial first row in the place after that.
   const headPlace = tail.quotient.add(hasTail);
@@ -111,49 +104,48 @@ function reducePiece(pass: LongPass, chunkIndex: Value, column: Value, member: V
   return accumulator.totals();
 }
 
-function storeTotals(piece: Value, totals: Value, target: Element): void {
-  output('target', target).store(piece.mul(totals.lanes), totals.fitTo(target));
-}
-
-export const reduceOnCpu: ItemKernel<LongPass> = {
+/** An item is a piece. */
+export const reduceOnCpu = defineItemKernel({
   name: 'reduce',
-  item(piece, pass) {
-    const { quotient: chunkIndex, remainder: column } = new Divisor('tiles').divide(piece);
-    storeTotals(piece, reducePiece(pass, chunkIndex, column, constant(0, 'i32'), constant(1, 'i32')), pass.target);
+  parameters: { pieces: PIECES, target: RUN_TARGET, piecesPerChunk: param.divisor },
+  item(piece, { pieces, target, piecesPerChunk }, pass: LongPass) {
+    const { quotient: chunkIndex, remainder: column } = piecesPerChunk.divide(piece);
+    const whole = { chunkIndex, column, member: constant(0, 'i32'), members: constant(1, 'i32') };
+    target.store(piece, reduceShare(pieces, whole, pass));
   },
-};
+});
 
-/** A tile of threads takes neighbouring columns, and has several members for each. Both counts are powers of two. */
-export const reduceOnGpu: Kernel<LongPass> = {
+const POWER_OF_TWO = param.givenAs(
+  param.seenAs(param.i32, (bits) => ({ bits, value: constant(1, 'i32').shl(bits) })),
+  Math.log2,
+);
+
+/** A tile of threads takes neighbouring columns of one chunk, and has several members for each. */
+export const reduceOnGpu = defineKernel({
   name: 'reduce',
+  parameters: {
+    pieces: PIECES,
+    target: RUN_TARGET,
+    tileColumns: POWER_OF_TWO,
+    members: POWER_OF_TWO,
+    tilesPerChunk: param.divisor,
+    chunkCount: param.i32,
+  },
   groupSize: GROUP_SIZE,
-  body(pass) {
-    const { columnBits, memberBits, columns } = integerArguments('columnBits', 'memberBits', 'columns');
-    const [tileColumns, members] = [columnBits, memberBits].map((bits) => constant(1, 'i32').shl(bits));
-    const member = localIndex().shr(columnBits).and(members.sub(1));
-    const tile = new Divisor('tiles').divide(globalIndex().to('u32').shr(columnBits.add(memberBits)).to('i32'));
-    const column = tile.remainder.mul(tileColumns).add(localIndex().and(tileColumns.sub(1)));
-    const hasWork = tile.quotient.lt(argument('chunkCount')).and(column.lt(columns));
+  body({ pieces, target, tileColumns, members, tilesPerChunk, chunkCount }, pass: LongPass) {
+    const member = localIndex().shr(tileColumns.bits).and(members.value.sub(1));
+    const tileIndex = globalIndex().to('u32').shr(tileColumns.bits.add(members.bits)).to('i32');
+    const { quotient: chunkIndex, remainder: tile } = tilesPerChunk.divide(tileIndex);
+    const column = tile.mul(tileColumns.value).add(localIndex().and(tileColumns.value.sub(1)));
+    const hasWork = chunkIndex.lt(chunkCount).and(column.lt(pieces.columns));
 
-    // A thread without work starts past the end of its chunk.
-    const firstRow = select(hasWork, member, argument('chunkRows'));
-    const own = reducePiece(pass, select(hasWork, tile.quotient, 0), column, firstRow, members);
+    // A thread without work starts past the end of the first chunk.
+    const firstRow = select(hasWork, member, pieces.chunkRows);
+    const share = { chunkIndex: select(hasWork, chunkIndex, 0), column, member: firstRow, members: members.value };
+    const own = reduceShare(pieces, share, pass);
     const combine = combinerOf(pass.operator);
-    const [totals] = combineInGroup([own], ([a], [b]) => [combine(a, b)], tileColumns.mul(members), tileColumns);
-    when(hasWork.and(member.eq(0)), () => storeTotals(tile.quotient.mul(columns).add(column), totals, pass.target));
+    const tileThreads = tileColumns.value.mul(members.value);
+    const [totals] = combineInGroup([own], ([a], [b]) => [combine(a, b)], tileThreads, tileColumns.value);
+    when(hasWork.and(member.eq(0)), () => target.store(chunkIndex.mul(pieces.columns).add(column), totals));
   },
-};
-
-/** For lines shorter than a few runs, such as channels: an item takes `cells` of them side by side in its lanes. */
-export const reduceShortLines: ItemKernel<ShortPass> = {
-  name: 'reduceShort',
-  item(index, { operator, source, cells, totals, length, target }) {
-    const read = openRuns(source, cells);
-    const runs = (length * totals) / source.cellLength;
-    const block = concat(times(runs, (run) => read(min(index.mul(runs).add(run), argument('lastRun')).mul(cells))));
-    const laneAt = (step: number) => (lane: number) =>
-      (Math.floor(lane / totals) * length + step) * totals + (lane % totals);
-    const steps = times(length, (step) => shuffle([block], times(cells * totals, laneAt(step))));
-    storeTotals(index, combineRuns(operator, steps), target);
-  },
-};
+});

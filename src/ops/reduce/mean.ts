@@ -8,7 +8,7 @@ import { isNarrow } from '../../kernel/index.js';
 import { capacityOf } from './accumulators.js';
 import { reducedShape } from './lines.js';
 import { wordOf } from './operators.js';
-import { checkCompanion, nonZero } from './prepare.js';
+import { nonZero } from './prepare.js';
 import { checkRequest, REDUCE_OPTIONS, type ReduceOptions, type Request, reduce, sumDTypeOf } from './reductions.js';
 
 /** Options of `mean`. */
@@ -43,7 +43,7 @@ export function mean<T extends DType>(image: Image<T>, options?: MeanOptions): I
   const check = new Checks('mean');
   const chosen = check.options(options, [...REDUCE_OPTIONS, 'weights']);
   const request = checkRequest(check, image, chosen);
-  const weights = checkCompanion(check, 'weights', chosen.weights, image);
+  const weights = check.companion('weights', chosen.weights, 'image', image);
 
   const dtype = (isNarrow(image.dtype) || image.dtype === 'f32' ? 'f32' : 'f64') as MeanDType<T>;
   const shape = reducedShape({ ...shapeOf(image), dtype }, request.axes);

@@ -1,6 +1,8 @@
 import {
   EVALUATION_OPTIONS,
   type EvaluationOptions,
+  isEmulated,
+  PIXEL_ALIGNMENT,
   type Routine,
   readImages,
   routineImage,
@@ -9,12 +11,12 @@ import {
 import { Checks } from '../../image/checks.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { ceilDivide, clampNumber, roundUp } from '../../image/integers.js';
-import { divisorArgument } from '../../kernel/index.js';
+import { FOUND_BYTES } from './best.js';
 import { CPU_BLOCK_PIXELS, finishOnCpu, finishOnGpu, searchOnCpu, searchOnGpu } from './extremes.js';
 import { GROUP_SIZE } from './group.js';
 import { piecesFor } from './lines.js';
-import { checkCompanion, nonZero } from './prepare.js';
-import { fusedSource, readAheadOf } from './runs.js';
+import { nonZero } from './prepare.js';
+import { readAheadOf } from './run-source.js';
 
 /** Options of `minMaxLoc`. */
 export interface MinMaxLocOptions extends EvaluationOptions {
@@ -35,12 +37,13 @@ export interface Extremes {
   readonly max: Extreme;
 }
 
-const PARTIAL_BYTES = 32;
-
 /** The fewest pixels, and the most, that a CPU item takes. */
 const ITEM_PIXELS = { min: 2 ** 15, max: 2 ** 19 };
 
-/** Gives six f64: the value, x and y of the minimum, then of the maximum. The mask has the image's size. */
+/**
+ * Gives a list of two points, the minimum and the maximum, whose channels are the value, x and y. They are one image
+ * because each image that is read costs a wait for the device. The mask has the image's size.
+ */
 const findingExtremes: Routine = {
   name: 'minMaxLoc',
   fusedInputs: [0, 1],
@@ -48,37 +51,32 @@ const findingExtremes: Routine = {
     const { traits, inputShapes } = plan;
     const [{ width, height, dtype }] = inputShapes;
     const [image, mask] = inputShapes.map((_, index) => plan.fused(index));
+    const searched = { image, mask };
     const pixels = runShapeOf(image.expression, traits).length;
     const plainReadAhead = traits.schedule === 'gpu' && pixels <= 4 ? 8 : 4;
-    const readAhead = readAheadOf(
-      fusedSource(image).source,
-      traits.emulatesF64 && dtype === 'f64' ? 1 : plainReadAhead,
-    );
-    const search = { image: image.expression, mask: mask?.expression, pixels, readAhead };
+    const readAhead = isEmulated(dtype, traits) ? 1 : readAheadOf(image.expression, plainReadAhead);
     // Without padding, the image is one line.
     const [lines, length] = image.rowPixels === width ? [1, width * height] : [height, width];
-    const stride = roundUp(length, 16);
-    const args = { ...image.arguments, ...mask?.arguments, length, stride, lastPixel: image.storedPixels - 1 };
-    const finishing = (partialCount: number) => {
-      const partials = plan.temporary(partialCount * PARTIAL_BYTES);
-      return { ...args, partials, partialCount, target: plan.outputAsStored().buffer };
-    };
+    const stride = roundUp(length, PIXEL_ALIGNMENT);
+    const [lastPixel, extremes] = [image.storedPixels - 1, plan.outputAsStored().buffer];
 
     if (traits.schedule === 'gpu') {
       const runs = image.storedPixels / pixels;
       const groups = ceilDivide(Math.min(runs / readAhead, traits.threads / 2), GROUP_SIZE);
-      const all = { ...finishing(groups), runs, threads: groups * GROUP_SIZE, byStride: divisorArgument(stride) };
-      plan.launch(searchOnGpu, search, groups, all);
-      plan.launch(finishOnGpu, search, 1, all);
+      const [partials, threads] = [plan.temporary(groups * FOUND_BYTES), groups * GROUP_SIZE];
+      plan.launch(searchOnGpu, { pixels, readAhead }, groups, { searched, partials, length, stride, runs, threads });
+      plan.launch(finishOnGpu, undefined, 1, { searched, lastPixel, partials, partialCount: groups, extremes });
     } else {
-      const lineBlocks = ceilDivide(length, CPU_BLOCK_PIXELS);
-      const blocks = lines * lineBlocks;
+      const blocksPerLine = ceilDivide(length, CPU_BLOCK_PIXELS);
+      const blocks = lines * blocksPerLine;
       const itemPixels = clampNumber(image.storedPixels / piecesFor(traits), ITEM_PIXELS.min, ITEM_PIXELS.max);
-      const itemBlocks = ceilDivide(blocks * itemPixels, image.storedPixels);
-      const items = ceilDivide(blocks, itemBlocks);
-      const all = { ...finishing(items), blocks, itemBlocks, byLineBlocks: divisorArgument(lineBlocks) };
-      plan.forEach(searchOnCpu, search, items, all, itemPixels);
-      plan.forEach(finishOnCpu, search, 2, all, CPU_BLOCK_PIXELS);
+      const blocksPerItem = ceilDivide(blocks * itemPixels, image.storedPixels);
+      const items = ceilDivide(blocks, blocksPerItem);
+      const partials = plan.temporary(items * FOUND_BYTES);
+      const search = { searched, partials, length, stride, blocks, blocksPerLine, blocksPerItem };
+      plan.forEach(searchOnCpu, { pixels, readAhead }, items, search, itemPixels);
+      const finishing = { searched, lastPixel, partials, partialCount: items, extremes };
+      plan.forEach(finishOnCpu, undefined, 2, finishing, CPU_BLOCK_PIXELS);
     }
   },
 };
@@ -91,9 +89,9 @@ export async function minMaxLoc(image: Image, options?: MinMaxLocOptions): Promi
   const check = new Checks('minMaxLoc');
   check.image('image', image, { channels: [1], single: true });
   const chosen = check.options(options, ['mask', ...EVALUATION_OPTIONS]);
-  const mask = checkCompanion(check, 'mask', chosen.mask, image);
+  const mask = check.companion('mask', chosen.mask, 'image', image);
   const found = routineImage(findingExtremes, {
-    shape: { dtype: 'f64', width: 6, height: 1, channels: 1, batch: 1 },
+    shape: { dtype: 'f64', width: 2, height: 1, channels: 3, batch: 1 },
     inputs: mask ? [image, nonZero(mask, 255, shapeOf(image))] : [image],
   });
   const [{ data }] = await readImages(check, [found], chosen);

@@ -3,9 +3,8 @@ import { Checks } from '../../image/checks.js';
 import { isFloat } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { isNarrow } from '../../kernel/index.js';
-import { binningOf } from './binning.js';
+import { binningOf, floatBinning } from './binning.js';
 import { countBins, defaultEndsOf } from './histogram.js';
-import { checkCompanion } from './prepare.js';
 
 /** Options of `otsuLevel`. */
 export interface OtsuOptions extends EvaluationOptions {
@@ -41,7 +40,7 @@ export async function otsuLevel(image: Image, options?: OtsuOptions): Promise<nu
   const check = new Checks('otsuLevel');
   const { dtype } = check.image('image', image, { channels: [1], single: true });
   const chosen = check.options(options, ['mask', ...EVALUATION_OPTIONS]);
-  const mask = checkCompanion(check, 'mask', chosen.mask, image);
+  const mask = check.companion('mask', chosen.mask, 'image', image);
 
   if (isNarrow(dtype)) {
     const [low, high] = defaultEndsOf(dtype);
@@ -50,8 +49,8 @@ export async function otsuLevel(image: Image, options?: OtsuOptions): Promise<nu
     const bin = bestSplit(data) ?? data.findIndex((count) => count > 0);
     return bin < 0 ? Number.NaN : low + bin;
   }
-  const binning = binningOf(image, WIDE_BINS, [undefined, undefined], mask);
-  const [counts, ends] = await readImages(check, [countBins(image, binning, mask), binning.range as Image], chosen);
+  const binning = floatBinning(image, WIDE_BINS, [undefined, undefined], mask);
+  const [counts, ends] = await readImages(check, [countBins(image, binning, mask), binning.range], chosen);
   const [low, high] = ends.data;
   const bin = bestSplit(counts.data);
   if (bin === undefined) return low <= high ? high : Number.NaN;

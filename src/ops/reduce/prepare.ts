@@ -1,9 +1,8 @@
 // What a reduction makes of each element first. These are pixel functions, so they run inside its first pass.
 
 import { type PixelFunction, pixelImage } from '../../engine/index.js';
-import type { Checks } from '../../image/checks.js';
 import { type DType, isFloat } from '../../image/dtype.js';
-import { AXES, describeShape, type Image, LENGTH_ALONG, shapeOf } from '../../image/image.js';
+import { type Image, shapeOf } from '../../image/image.js';
 import { select } from '../../kernel/index.js';
 
 const replacingNan: PixelFunction = {
@@ -40,13 +39,4 @@ const masking: PixelFunction = {
 
 export function applyMask<T extends DType>(image: Image<T>, mask: Image | undefined, outside: number): Image<T> {
   return mask ? pixelImage(masking, { shape: image, inputs: [image, mask], numbers: { outside } }) : image;
-}
-
-/** An optional image that goes with another: each of its axes is as long, or has length 1. */
-export function checkCompanion(check: Checks, name: string, value: unknown, image: Image): Image | undefined {
-  if (value === undefined) return undefined;
-  const companion = check.image(name, value);
-  if (AXES.every((axis) => [1, image[LENGTH_ALONG[axis]]].includes(companion[LENGTH_ALONG[axis]]))) return companion;
-  const expected = `as long on each axis as the ${describeShape(image)} image, or of length 1`;
-  throw check.invalid(name, expected, companion, 'SHAPE_MISMATCH');
 }

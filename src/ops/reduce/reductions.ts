@@ -7,7 +7,7 @@ import { AXES, type Axis, type Image, shapeOf } from '../../image/image.js';
 import { reducedShape } from './lines.js';
 import { emptyValueOf, type Operator } from './operators.js';
 import { reduction } from './passes.js';
-import { applyMask, checkCompanion, nonZero, replaceNan } from './prepare.js';
+import { applyMask, nonZero, replaceNan } from './prepare.js';
 
 /** Options of every reduction. */
 export interface ReduceOptions {
@@ -41,7 +41,7 @@ export function checkRequest<T extends DType>(
   const axes = AXES.filter((name) => listed.includes(name));
   if (axes.length === 0 || axes.length < listed.length) throw check.invalid('axis', 'one or more different axes', axis);
   if (nan !== undefined) check.anyNumber('nan', nan);
-  return { image: replaceNan(image, nan), axes, mask: checkCompanion(check, 'mask', mask, image) };
+  return { image: replaceNan(image, nan), axes, mask: check.companion('mask', mask, 'image', image) };
 }
 
 function requestOf<T extends DType>(caller: string, image: Image<T>, options: ReduceOptions | undefined): Request<T> {

@@ -8,7 +8,7 @@ import { max } from '../../kernel/index.js';
 import { convert } from '../arithmetic/products.js';
 import { linesAlong } from '../reduce/lines.js';
 import { identityOf, isExtreme, type Operator, wordOf } from '../reduce/operators.js';
-import { checkCompanion, nonZero, replaceNan } from '../reduce/prepare.js';
+import { nonZero, replaceNan } from '../reduce/prepare.js';
 import { fusedSource } from '../reduce/run-source.js';
 import { writeResult } from '../reduce/run-target.js';
 import { planScan } from './passes.js';
@@ -110,7 +110,7 @@ export function scan<T extends DType, Op extends ScanOp = 'sum', Result extends 
     axis: check.choice('axis', axis, AXES),
     exclusive: check.boolean('exclusive', exclusive),
   };
-  const heads = headsOf(checkCompanion(check, 'keys', chosen.keys, image), image, axis);
+  const heads = headsOf(check.companion('keys', chosen.keys, 'image', image), image, axis);
 
   let operands: Image = op === 'count' ? nonZero(image, 1) : image;
   const { dtype: wanted = isExtreme(op) ? operands.dtype : wordOf(operands.dtype) } = chosen;

@@ -71,8 +71,7 @@ export function checkStereoOptions(check: Checks, options: StereoOptions | undef
   const tolerance = check.anyNumber('leftRightTolerance', option('leftRightTolerance'));
   if (!(tolerance >= 0)) throw check.invalid('leftRightTolerance', '0 or more, or Infinity for no check', tolerance);
 
-  const mask = given.mask === undefined ? undefined : check.image('mask', given.mask, { channels: [1] });
-  if (mask) check.sameSize('mask', mask, 'left', { ...shapeOf(left), batch: mask.batch === 1 ? 1 : left.batch });
+  const mask = check.companion('mask', given.mask, 'left', { ...shapeOf(left), channels: 1 }, ['batch']);
 
   return {
     disparities,

@@ -43,10 +43,7 @@ export async function scoreDisparity(estimate: Image, truth: Image, options?: Sc
   if (tolerance !== 'kitti' && !(Number.isFinite(tolerance) && tolerance >= 0)) {
     throw check.invalid('tolerance', "a number of pixels, or 'kitti'", tolerance);
   }
-  if (mask !== undefined) {
-    const { batch } = check.image('mask', mask, { channels: [1] });
-    check.sameSize('mask', mask, 'estimate', { ...estimate, batch: batch === 1 ? 1 : estimate.batch });
-  }
+  check.companion('mask', mask, 'estimate', estimate, ['batch']);
 
   const error = absdiff(estimate, truth, AS_FLOAT);
   const among = { axis: EVERY_PIXEL, mask };

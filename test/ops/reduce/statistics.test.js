@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { histogram, minMaxLoc, otsuLevel, read } from 'foveal';
-import { onEachDevice } from '../../support/devices.js';
+import { cacheOf } from '../../../dist/modules/engine/run/cache.js';
+import { countWork, onEachDevice } from '../../support/devices.js';
 import { assertPixels, DTYPES, fovealError, imageOf, isFloat, makePixels, randomPixels } from '../../support/pixels.js';
 import { referenceHistogram, referenceMinMaxLoc, row } from '../../support/reductions.js';
 import { beyondSample, sampled } from '../../support/sample.js';
@@ -106,6 +107,19 @@ onEachDevice('histogram', (device) => {
   it('counts large images, flat or not', async () => {
     await check(randomPixels({ width: 1024, height: 600 }));
     await check(makePixels({ width: 1024, height: 600 }, () => 200));
+  });
+
+  it('neither compiles nor replans for a new range', async () => {
+    for (const dtype of ['u8', 'f32']) {
+      const pixels = randomPixels({ dtype, width: 40, height: 9 }, 1, [0, 255]);
+      await check(pixels, { bins: 16, min: 10, max: 200 });
+      const plans = cacheOf(device).plans.size;
+      const { compiles } = await countWork(device, async () => {
+        await check(pixels, { bins: 16, min: 32, max: 96 });
+        await check(pixels, { bins: 16, min: 3, max: 250 });
+      });
+      assert.deepEqual([compiles, cacheOf(device).plans.size], [0, plans]);
+    }
   });
 });
 
