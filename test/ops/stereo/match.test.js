@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { census, keep, read, stereoMatch } from 'foveal';
 import { platform } from '../../../dist/modules/devices/platform-node.js';
+import { cacheOf } from '../../../dist/modules/engine/run/cache.js';
 import { countWork, onEachDevice, openTestDevice, withTraits } from '../../support/devices.js';
 import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
 import { beyondSample } from '../../support/sample.js';
+import { nearest } from '../../support/sgm-twins.js';
 import { grayOf, referenceMatch, scenePair } from '../../support/stereo-reference.js';
 
 function match(device, [left, right], { mask, ...options } = {}) {
@@ -148,6 +150,20 @@ onEachDevice('stereoMatch', (device) => {
     });
   }
 
+  it('neither plans nor compiles for new penalties, uniqueness or least disparity', async () => {
+    const pair = scenePair(SMALL, { far: 2, near: 6 });
+    const structure = { disparities: 16, speckleSize: 5 };
+    await match(device, pair, structure);
+    const plans = cacheOf(device).plans.size;
+    for (const numbers of [{ p1: 6 }, { p2: 50 }, { uniqueness: 0.6 }, { minDisparity: -3 }, {}]) {
+      const options = { ...structure, ...numbers };
+      const { compiles } = await countWork(device, async () =>
+        assertPixels(await match(device, pair, options), referenceMatch(...pair, options)),
+      );
+      assert.deepEqual({ numbers, compiles, plans: cacheOf(device).plans.size }, { numbers, compiles: 0, plans });
+    }
+  });
+
   it('leaves nothing of one pair in the next', async () => {
     await match(device, shiftedNoise(9), { disparities: 16 });
     const pair = shiftedNoise(5);
@@ -209,11 +225,12 @@ onEachDevice('census', (device) => {
   ]) {
     it(`equals a plain loop on ${JSON.stringify(shape)}`, async () => {
       const pixels = randomPixels(shape);
-      const grays = [0, 1].map((batch) => grayOf(pixels, batch));
+      const gray = grayOf(pixels);
       const expected = makePixels({ ...pixels, dtype: 'u32', channels: 2 }, (x, y, half, batch) => {
         let bits = 0;
         for (let at = 32 * half; at < 32 * half + 31; at++) {
-          bits = 2 * bits + Number(grays[batch](x, y) > grays[batch](x + (at % 9) - 4, y + Math.floor(at / 9) - 3));
+          const neighbour = nearest(gray, x + (at % 9) - 4, y + Math.floor(at / 9) - 3, 0, batch);
+          bits = 2 * bits + Number(elementAt(gray, x, y, 0, batch) > neighbour);
         }
         return bits;
       });
