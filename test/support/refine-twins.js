@@ -67,12 +67,14 @@ export function fillTwin(map, minDisparity, subpixel) {
   });
 }
 
-function weightedMedian(map, planes, spacing) {
+function weightedMedian(map, guide, spacing) {
   return makePixels(map, (x, y, _, batch) => {
     const taps = around(spacing).map(([dx, dy]) => {
-      const there = (pixels) => nearest(pixels, x + dx, y + dy, 0, batch);
-      const difference = Math.max(...planes.map((plane) => Math.abs(there(plane) - elementAt(plane, x, y, 0, batch))));
-      return { value: there(map), weight: dx || dy ? Math.max(0, 32 - spacing - difference) : 32 };
+      const differences = Array.from({ length: guide.channels }, (_, channel) =>
+        Math.abs(nearest(guide, x + dx, y + dy, channel, batch) - elementAt(guide, x, y, channel, batch)),
+      );
+      const weight = dx || dy ? Math.max(0, 32 - spacing - Math.max(...differences)) : 32;
+      return { value: nearest(map, x + dx, y + dy, 0, batch), weight };
     });
     let needed = (15 * taps.reduce((total, tap) => total + tap.weight, 0)) >> 5;
     for (const { value, weight } of taps.sort((a, b) => a.value - b.value)) {
@@ -82,6 +84,6 @@ function weightedMedian(map, planes, spacing) {
   });
 }
 
-export function edgesTwin(map, planes) {
-  return [6, 3, 1].reduce((previous, spacing) => weightedMedian(previous, planes, spacing), map);
+export function edgesTwin(map, guide) {
+  return [6, 3, 1].reduce((previous, spacing) => weightedMedian(previous, guide, spacing), map);
 }

@@ -15,26 +15,26 @@ import {
 } from './sgm-twins.js';
 
 function colorsOf(pixels) {
-  return (pixels.channels < 3 ? [0] : [0, 1, 2]).map((channel) =>
-    makePixels({ ...pixels, channels: 1 }, (x, y, _, batch) => elementAt(pixels, x, y, channel, batch)),
-  );
+  return makePixels({ ...pixels, channels: pixels.channels < 3 ? 1 : 3 }, (...place) => elementAt(pixels, ...place));
 }
 
 export function grayOf(pixels) {
-  const [r, g, b] = colorsOf(pixels);
-  if (!g) return r;
-  return { ...r, data: r.data.map((red, at) => (9798 * red + 19235 * g.data[at] + 3735 * b.data[at] + 16384) >>> 15) };
+  if (pixels.channels < 3) return colorsOf(pixels);
+  return makePixels({ ...pixels, channels: 1 }, (x, y, _, batch) => {
+    const [r, g, b] = [0, 1, 2].map((channel) => elementAt(pixels, x, y, channel, batch));
+    return (9798 * r + 19235 * g + 3735 * b + 16384) >>> 15;
+  });
 }
 
 /** Keeps the eight bits that are the top ones in each image's brightest grey. */
-function eightBitsOf(plane, gray) {
+function eightBitsOf(pixels, gray) {
   const size = gray.width * gray.height;
   const spareBits = Array.from({ length: gray.batch }, (_, batch) => {
     const peak = Math.max(...gray.data.subarray(batch * size, (batch + 1) * size));
     return Math.max(0, peak.toString(2).length - 8);
   });
-  return makePixels({ ...plane, dtype: 'u8' }, (x, y, _, batch) =>
-    Math.min(255, elementAt(plane, x, y, 0, batch) >> spareBits[batch]),
+  return makePixels({ ...pixels, dtype: 'u8' }, (x, y, channel, batch) =>
+    Math.min(255, elementAt(pixels, x, y, channel, batch) >> spareBits[batch]),
   );
 }
 
@@ -57,8 +57,8 @@ function matchLeftView(left, right, options) {
   const checked = leftRightTwin(medianTwin(winnersTwin(sums, options)), minDisparity, options.leftRightTolerance);
   const map = specklesTwin(masked(checked, options), options.speckleSize);
   if (!options.fill) return map;
-  const planes = colorsOf(left).map((plane) => eightBitsOf(plane, gray));
-  return masked(edgesTwin(fillTwin(map, minDisparity, options.subpixel), planes), options);
+  const guide = eightBitsOf(colorsOf(left), gray);
+  return masked(edgesTwin(fillTwin(map, minDisparity, options.subpixel), guide), options);
 }
 
 const mirrored = (pixels) =>

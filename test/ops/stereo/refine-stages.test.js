@@ -52,14 +52,14 @@ onEachDevice('the steps on a disparity map', (device) => {
   });
 
   it('move edges by weighted medians', async () => {
-    for (const [size, seeds] of [
-      [BATCH, [1, 2, 3]],
-      [NARROW, [4]],
+    for (const [size, channels] of [
+      [BATCH, 3],
+      [NARROW, 1],
     ]) {
       const map = randomPixels({ ...size, dtype: 'u16' }, 5, [0, 16 * 1023]);
-      const planes = seeds.map((seed) => randomPixels(size, seed, [100, 140]));
-      const refined = await read(refineEdges(imageOf(map), planes.map(imageOf)), { device });
-      assertPixels(refined, edgesTwin(map, planes));
+      const guide = randomPixels({ ...size, channels }, 6, [100, 140]);
+      const refined = await read(refineEdges(imageOf(map), imageOf(guide)), { device });
+      assertPixels(refined, edgesTwin(map, guide));
     }
   });
 });

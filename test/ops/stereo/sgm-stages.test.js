@@ -1,11 +1,15 @@
-// The stages that work on volumes, each alone and on noise, against their plain twins.
+// The matcher's stages, each alone and on noise, against their plain twins.
 
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import { read } from 'foveal';
+import { matchingCensus } from '../../../dist/modules/ops/stereo/sgm/census.js';
+import { penaltyImage } from '../../../dist/modules/ops/stereo/sgm/penalties.js';
 import { onEachDevice } from '../../support/devices.js';
-import { assertPixels, randomPixels } from '../../support/pixels.js';
-import { runCosts, runPaths, runWinners } from '../../support/sgm-stages.js';
+import { assertPixels, imageOf, randomPixels } from '../../support/pixels.js';
+import { packPenalties, runCosts, runPaths, runWinners } from '../../support/sgm-stages.js';
 import {
+  censusTwin,
   costsTwin,
   directionsOf,
   pathCostsTwin,
@@ -14,6 +18,34 @@ import {
   UNKNOWN,
   winnersTwin,
 } from '../../support/sgm-twins.js';
+
+onEachDevice("the matcher's inputs", (device) => {
+  const batch = { width: 75, height: 19, batch: 2 };
+
+  it('say which neighbours are darker than a pixel', async () => {
+    for (const [shape, range] of [
+      [batch, [0, 255]],
+      [batch, [126, 129]],
+      [{ dtype: 'u16', width: 3, height: 2 }, [0, 65535]],
+    ]) {
+      const gray = randomPixels(shape, 1, range);
+      assertPixels(await read(matchingCensus(imageOf(gray)), { device }), censusTwin(gray));
+    }
+  });
+
+  it('lower the large penalty at edges, and to 0 where a path starts', async () => {
+    for (const [shape, range, small, large] of [
+      [batch, [118, 138], 12, 60],
+      [batch, [0, 255], 0, 97],
+      [batch, [0, 20], 90, 97],
+      [{ width: 1, height: 3 }, [0, 20], 5, 40],
+    ]) {
+      const guide = randomPixels(shape, 2, range);
+      const penalties = await read(penaltyImage(imageOf(guide), small, large), { device });
+      assertPixels(penalties, packPenalties(penaltiesTwin(guide, small, large)), { label: `${small} to ${large}` });
+    }
+  });
+});
 
 const DEFAULTS = { minDisparity: 0, smallPenalty: 12, uniqueness: 1, subpixel: false };
 
