@@ -2,6 +2,7 @@
 
 import {
   type FusedInput,
+  isEmulated,
   MAX_UNROLLED_CHANNELS,
   type PixelFunction,
   type PlanBuffer,
@@ -29,7 +30,7 @@ import { fusedSource, type RunSource, readAheadOf, scratchSource } from '../redu
 import { BAND_STEP, integrateBand, integrateTiles, sumBandColumns, sumTiles } from './integral-kernels.js';
 import { SCAN_GROUP_SIZE } from './kernels.js';
 import { planScan, scanToScratch } from './passes.js';
-import { fullTeamOf, isEmulated, runningTypeOf, sumOf } from './running.js';
+import { fullTeamOf, runningTypeOf, sumOf } from './running.js';
 import { totalDTypesOf } from './scan.js';
 
 /** Options of `integral`. */

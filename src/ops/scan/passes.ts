@@ -2,7 +2,7 @@
 // the totals are scanned in the same way, and a last pass starts each chunk from there. Where groups may wait
 // for each other, a line without keys takes one pass all the same.
 
-import type { Given, PlanBuffer, RoutinePlan, Traits } from '../../engine/index.js';
+import { type Given, isEmulated, type PlanBuffer, type RoutinePlan, type Traits } from '../../engine/index.js';
 import { ceilDivide, greatestCommonDivisor, nextPowerOfTwo, roundUp } from '../../image/integers.js';
 import { bitsOf } from '../../kernel/index.js';
 import { type Lines, packedLines, piecesFor } from '../reduce/lines.js';
@@ -10,7 +10,7 @@ import { type RunSource, readAheadOf, type ScratchSource, scratchSource } from '
 import type { RunTarget } from '../reduce/run-target.js';
 import { type CHUNKED_PASS, SCAN_GROUP_SIZE, scanOnCpu, scanOnGpu, scanShortLines } from './kernels.js';
 import { COUNTER_WORDS, lookBackGroupSize, scanLookingBack } from './look-back.js';
-import { type Arithmetic, fullTeamOf, isEmulated } from './running.js';
+import { type Arithmetic, fullTeamOf } from './running.js';
 
 export interface ScanJob {
   readonly arithmetic: Arithmetic;

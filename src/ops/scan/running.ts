@@ -3,7 +3,6 @@
 import type { Traits } from '../../engine/index.js';
 import { type DType, isFloat } from '../../image/dtype.js';
 import {
-  bitsOf,
   concat,
   constant,
   type Element,
@@ -38,11 +37,6 @@ export function runningTypeOf(operator: Operator, source: DType, result: DType, 
   if (operator !== 'sum' || isFloat(source)) return source === 'f64' ? source : result;
   // No image has enough narrow integers to pass 2⁵³, and Wasm converts an i64 one lane at a time.
   return schedule === 'cpu' && isNarrow(source) ? 'f64' : 'i64';
-}
-
-/** Each copy of emulated arithmetic is slow to compile, and gains nothing. */
-export function isEmulated(element: Element, { emulatesF64 }: Traits): boolean {
-  return emulatesF64 && bitsOf(element) === 64;
 }
 
 /** Eight threads read a whole cache line, which is worth barriers on a device that has no larger team. */
@@ -122,9 +116,4 @@ export class Scanner {
   private repeated(stretch: Stretch, lanes: number): Stretch {
     return mapStretch(stretch, (part) => repeatAll(part, lanes / part.lanes));
   }
-}
-
-/** Each lane becomes the sum of itself and those before it. */
-export function runningSums(value: Value): Value {
-  return new Scanner(sumOf(value.element), 1).withinRun([value])[0];
 }
