@@ -1,20 +1,23 @@
 // The two float formats, and exact work on their bits.
 
+import { LARGEST_F32 } from '../../image/dtype.js';
 import type { Element } from '../ir.js';
+import { deinterleave } from '../lanes.js';
 import { clamp, constant, max, type Value } from '../value.js';
 
 export interface FloatFormat {
   readonly fractionBits: number;
   readonly bias: number;
+  readonly largest: number;
   /** Two numbers of this many bits have an exact product. */
   readonly headBits: number;
   /** The integer of the same width. */
   readonly integer: Element;
 }
 
-const FORMATS: Readonly<Record<string, FloatFormat>> = {
-  f32: { fractionBits: 23, bias: 127, headBits: 12, integer: 'i32' },
-  f64: { fractionBits: 52, bias: 1023, headBits: 26, integer: 'i64' },
+export const FLOAT_FORMATS: Readonly<Record<string, FloatFormat>> = {
+  f32: { fractionBits: 23, bias: 127, largest: LARGEST_F32, headBits: 12, integer: 'i32' },
+  f64: { fractionBits: 52, bias: 1023, largest: Number.MAX_VALUE, headBits: 26, integer: 'i64' },
 };
 
 export type AngleUnit = 'radians' | 'degrees';
@@ -22,11 +25,17 @@ export type AngleUnit = 'radians' | 'degrees';
 export const HALF_TURN: Readonly<Record<AngleUnit, number>> = { radians: Math.PI, degrees: 180 };
 
 export function formatOf({ element }: Value): FloatFormat {
-  return FORMATS[element];
+  return FLOAT_FORMATS[element];
 }
 
 export function bitsIn(value: Value): Value {
   return value.bitcast(formatOf(value).integer);
+}
+
+/** The i32 that holds the exponent, without the sign. It grows with the magnitude, and is largest for NaN. */
+export function magnitudeWordOf(value: Value): Value {
+  const words = value.bitcast('i32');
+  return (value.element === 'f32' ? words : deinterleave(words, 2)[1]).and(0x7fffffff);
 }
 
 /** By its bits, because a shader compiler may assume that every float is finite. */

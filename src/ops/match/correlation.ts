@@ -4,38 +4,35 @@
 // transforms have one dimension. The signal is cut into blocks that overlap by the filter's length. Integers are
 // transformed modulo one prime, or two where sums are larger; floats as complex numbers that carry two blocks at once.
 
-import type { ItemKernel, PlanBuffer } from '../../engine/index.js';
-import type { DType } from '../../image/dtype.js';
+import { defineItemKernel, gridOf, param } from '../../engine/index.js';
 import { ceilDivide, times } from '../../image/integers.js';
+import { constant, isSigned, min, reverse, type Value, when } from '../../kernel/index.js';
 import {
-  argument,
-  argumentList,
-  constant,
-  divisorArgument,
-  input,
-  isSigned,
-  min,
-  output,
-  reverse,
-  select,
-  type Value,
-  when,
-} from '../../kernel/index.js';
-import {
-  ARITHMETIC,
+  type Arithmetic,
+  combineResidues,
   complexRing,
   liftOnce,
   multiplyByRatio,
   PRIMES,
+  RING,
   type Ring,
-  type RingKind,
   ratioOf,
   reduceOnce,
   residueRing,
 } from '../fft/rings.js';
-import { type Blocks, Transform } from '../fft/transform.js';
-import { aligned, type Band, type Match, type SumType, sizesOf, type TemplatePlanes, unravel } from './job.js';
+import { INPUT_SAMPLES, OUTPUT_SAMPLES, type Samples } from '../fft/samples.js';
+import { Transform } from '../fft/transform.js';
+import type { Band, Match, SumType } from './job.js';
 import { type Pairing, slotOf } from './pairings.js';
+import {
+  INPUT_PLANES,
+  INPUT_TEMPLATE_PLANES,
+  OUTPUT_SLOT,
+  type Planes,
+  SIZE,
+  type Sums,
+  type TemplatePlanes,
+} from './planes.js';
 
 const LANES = 4;
 
@@ -55,99 +52,95 @@ export function tilingOf({ template, target }: Match, { rows, pitch }: Band, bit
   return { step, positions, blocks: ceilDivide(positions, step * (type === 'f64' ? 2 : 1)) };
 }
 
-function toRing(kind: RingKind, elements: Value, squared: boolean): Value {
-  const signed = isSigned(elements.element);
-  const value = elements.to(kind === 'complex' ? 'f64' : 'i32');
-  if (kind === 'complex') return squared ? value.mul(value) : value;
-  if (!squared) return signed ? liftOnce(value.to('u32')) : value.to('u32');
+function toRing({ modulus }: Arithmetic, elements: Value, squared: boolean): Value {
+  const value = elements.to(modulus ? 'i32' : 'f64');
+  if (!modulus) return squared ? value.mul(value) : value;
+  if (!squared) return isSigned(elements.element) ? liftOnce(value.to('u32'), modulus) : value.to('u32');
   const square = value.mul(value).to('u32');
-  return elements.element === 'u16' ? reduceOnce(reduceOnce(square)) : square;
-}
-
-function storePart(kind: RingKind, part: number, index: Value, value: Value): void {
-  output('data', ARITHMETIC[kind].element).store(aligned('dataLength').mul(part).add(index.mul(LANES)), value);
+  return elements.element === 'u16' ? reduceOnce(reduceOnce(square, modulus), modulus) : square;
 }
 
 /** Blocks are reversed, which turns the convolution into a correlation, and which the way back undoes. */
-const spreadSignal: ItemKernel<{ kind: RingKind; dtype: DType; squared: boolean }> = {
+const spreadSignal = defineItemKernel({
   name: 'matchSignal',
-  item(index, { kind, dtype, squared }) {
-    const { parts } = ARITHMETIC[kind];
-    const [run, block, channel] = unravel(index, 'runs', 'blocks');
-    const fromStart = aligned('blockLength').sub(run.add(1).mul(LANES));
-    for (let part = 0; part < parts; part++) {
-      const place = min(
-        block.mul(parts).add(part).mul(aligned('step')).add(fromStart),
-        aligned('planeLength').sub(LANES),
-      );
-      const start = channel.mul(aligned('planeLength')).add(place).assumeMultipleOf(LANES);
-      storePart(kind, part, index, reverse(toRing(kind, input('planes', dtype).load(start, LANES), squared)));
-    }
+  parameters: {
+    ring: RING,
+    planes: INPUT_PLANES,
+    data: OUTPUT_SAMPLES,
+    blockLength: param.multipleOf(16),
+    step: param.multipleOf(16),
+    locate: param.grid,
   },
-};
+  item(index, { ring, planes, data, blockLength, step, locate }, { squared }: { squared: boolean }) {
+    const { x: run, y: block, batch: channel } = locate(index);
+    const fromStart = blockLength.sub(run.add(1).mul(LANES));
+    const partOf = (part: number): Value => {
+      const place = min(block.mul(data.parts).add(part).mul(step).add(fromStart), planes.planeLength.sub(LANES));
+      const start = planes.startOf(channel).add(place).assumeMultipleOf(LANES);
+      return reverse(toRing(ring, planes.elements.load(start, LANES), squared));
+    };
+    data.store(index.mul(LANES), times(data.parts, partOf));
+  },
+});
 
-const spreadFilter: ItemKernel<{ kind: RingKind; dtype: DType; isMask: boolean }> = {
+const spreadFilter = defineItemKernel({
   name: 'matchFilter',
-  item(index, { kind, dtype, isMask }) {
-    const { element, parts } = ARITHMETIC[kind];
-    const [run, channel] = unravel(index, 'runs');
-    const [x, y] = unravel(run.mul(LANES), 'byPitch');
-    for (let part = 0; part < parts; part++) storePart(kind, part, index, constant(0, element).splat(LANES));
-    when(x.lt(argument('templateWidth')).and(y.lt(argument('templateHeight'))), () => {
-      const start = channel
-        .mul(argument('templateLength'))
-        .add(y.mul(argument('templatePitch')))
-        .add(x);
-      const elements = input('planes', dtype).load(start.assumeMultipleOf(LANES), LANES);
-      storePart(kind, 0, index, toRing(kind, isMask ? elements.and(1) : elements, false));
+  parameters: {
+    ring: RING,
+    planes: INPUT_TEMPLATE_PLANES,
+    size: SIZE,
+    data: OUTPUT_SAMPLES,
+    byRuns: param.divisor,
+    byPitch: param.divisor,
+  },
+  item(index, { ring, planes, size, data, byRuns, byPitch }, { isMask }: { isMask: boolean }) {
+    const { quotient: channel, remainder: run } = byRuns.divide(index);
+    const { quotient: y, remainder: x } = byPitch.divide(run.mul(LANES));
+    const zeros = times(data.parts, () => constant(0, data.elements.element).splat(LANES));
+    data.store(index.mul(LANES), zeros);
+    when(x.lt(size.width).and(y.lt(size.height)), () => {
+      const start = planes.startOf(channel).add(y.mul(planes.pitch)).add(x);
+      const elements = planes.elements.load(start.assumeMultipleOf(LANES), LANES);
+      data.store(index.mul(LANES), [toRing(ring, isMask ? elements.and(1) : elements, false)]);
     });
   },
-};
+});
 
-/** The integer nearest 0 that has these remainders by the two primes (Garner's method). */
-function combineResidues(first: Value, second: Value): Value {
-  const [p, q] = PRIMES.map(({ modulus }) => modulus);
-  const modulo = constant(q, 'u32');
-  const gap = liftOnce(second.sub(reduceOnce(first, modulo)), modulo);
-  const multiple = multiplyByRatio(gap, constant(ratioOf(1, p, q), 'u32'), modulo).to('i32');
-  return select(multiple.gt(q >> 1), multiple.sub(q), multiple)
-    .to('i64')
-    .mul(p)
-    .add(first.to('i64'));
-}
-
-const collectSums: ItemKernel<SumType> = {
+const collectSums = defineItemKernel({
   name: 'matchCollect',
-  item(index, type) {
-    const [run, channel] = unravel(index, 'runs');
-    const [offset, block] = unravel(run.mul(LANES), 'byStep');
+  parameters: {
+    /** One for each ring. */
+    results: param.list(INPUT_SAMPLES),
+    target: OUTPUT_SLOT,
+    blocks: param.i32,
+    blockLength: param.multipleOf(16),
+    byRuns: param.divisor,
+    byStep: param.divisor,
+    /** What undoes the gain of `convolve`: for complex numbers, and for each prime. */
+    scale: param.f64,
+    ratios: param.list(param.u32),
+  },
+  item(index, { results, target, blocks, blockLength, byRuns, byStep, scale, ratios }, type: SumType) {
+    const { quotient: channel, remainder: run } = byRuns.divide(index);
+    const { quotient: block, remainder: offset } = byStep.divide(run.mul(LANES));
     // The reversal was about a block's last sample, not its first, which delays the results by one.
     const placeIn = (stored: Value): Value =>
-      channel
-        .mul(argument('blocks'))
-        .add(stored)
-        .mul(aligned('blockLength'))
-        .add(offset.assumeMultipleOf(LANES))
-        .add(1);
+      channel.mul(blocks).add(stored).mul(blockLength).add(offset.assumeMultipleOf(LANES)).add(1);
     const residue = (prime: number): Value => {
-      const scaled = input(`results${prime}`, 'u32').load(placeIn(block), LANES);
-      return multiplyByRatio(scaled, argumentList('scales', 2, 'u32')[prime], constant(PRIMES[prime].modulus, 'u32'));
+      const [scaled] = results[prime].load(placeIn(block), LANES);
+      return multiplyByRatio(scaled, ratios[prime], constant(PRIMES[prime].modulus, 'u32'));
     };
     const sumsOf = {
       i32: () => residue(0).to('i32'),
       i64: () => combineResidues(residue(0), residue(1)),
       f64: () => {
-        const place = block
-          .and(1)
-          .mul(aligned('dataLength'))
-          .add(placeIn(block.shr(1)));
-        return input('results0', 'f64').load(place, LANES).mul(argument('scale', 'f64'));
+        const [{ elements, placeOf }] = results;
+        return elements.load(placeOf(placeIn(block.shr(1)), block.and(1)), LANES).mul(scale);
       },
     };
-    const start = channel.add(argument('firstPlane')).mul(aligned('sumsLength'));
-    output('sums', type).store(start.add(run.mul(LANES)), sumsOf[type]());
+    target.elements.store(target.startOf(channel).add(run.mul(LANES)), sumsOf[type]());
   },
-};
+});
 
 function ringsFor(type: SumType): Ring[] {
   return type === 'f64' ? [complexRing] : PRIMES.slice(0, type === 'i32' ? 1 : 2).map(residueRing);
@@ -164,7 +157,7 @@ export class Correlator {
   private readonly type: SumType;
   private readonly bits: number;
   private readonly transforms: Transform[];
-  private readonly filters: ((isMask: boolean) => Blocks)[];
+  private readonly filters: ((isMask: boolean) => Samples)[];
 
   constructor(match: Match, template: TemplatePlanes, type: SumType, bits: number) {
     this.match = match;
@@ -177,77 +170,51 @@ export class Correlator {
   }
 
   /** Fills the slots of `product`, `sum` and `energy`, or some of them. */
-  correlate(band: Band, pairings: readonly Pairing[], planes: PlanBuffer, sums: PlanBuffer): void {
+  correlate(band: Band, pairings: readonly Pairing[], planes: Planes, sums: Sums): void {
     const { match, type, bits, transforms, filters } = this;
-    const { channels } = match.image;
     const tiling = tilingOf(match, band, bits, type);
     const signals = transforms.map((transform) =>
-      cached((squared: boolean) => this.signalSpectrum(transform, band, tiling, planes, squared)),
+      cached((squared: boolean) => this.signalSpectrum(transform, tiling, planes, squared)),
     );
     const runs = ceilDivide(tiling.positions, LANES);
     for (const pairing of pairings) {
       const results = times(transforms.length, (at) =>
-        transforms[at].backward(signals[at](pairing === 'energy'), filters[at](pairing !== 'product')),
+        transforms[at].convolve(signals[at](pairing === 'energy'), filters[at](pairing !== 'product')),
       );
-      match.plan.forEach(collectSums, type, runs * channels, {
-        ...sizesOf(match, band),
-        ...Object.fromEntries(results.map(({ buffer }, at) => [`results${at}`, buffer])),
-        sums,
-        firstPlane: slotOf(pairing) * channels,
-        dataLength: results[0].length,
-        blockLength: 2 ** bits,
+      match.plan.forEach(collectSums, type, runs * sums.channels, {
+        results,
+        target: { sums, slot: slotOf(pairing) },
         blocks: tiling.blocks,
-        runs: divisorArgument(runs),
-        byStep: divisorArgument(tiling.step),
-        // The round trip multiplied by the block's length, and Montgomery's product divided by 2³².
+        blockLength: 2 ** bits,
+        byRuns: runs,
+        byStep: tiling.step,
         scale: 2 ** -bits,
-        scales: PRIMES.map(({ modulus }) => ratioOf(2 ** 32, 2 ** bits, modulus)),
+        ratios: PRIMES.map(({ modulus }) => ratioOf(2 ** 32, 2 ** bits, modulus)),
       });
     }
   }
 
-  private filterSpectrum(transform: Transform, template: TemplatePlanes, isMask: boolean): Blocks {
-    const { image } = this.match;
-    const variant = { kind: transform.ring.kind, dtype: isMask ? 'u8' : image.dtype, isMask };
-    return this.spectrum(transform, 1, spreadFilter, variant, {
-      ...sizesOf(this.match),
-      planes: isMask ? template.mask : template.values,
-      templatePitch: template.pitch,
-      templateLength: template.planeLength,
-      byPitch: divisorArgument(image.rowPixels),
-    });
-  }
-
-  private signalSpectrum(
-    transform: Transform,
-    band: Band,
-    tiling: Tiling,
-    planes: PlanBuffer,
-    squared: boolean,
-  ): Blocks {
-    const variant = { kind: transform.ring.kind, dtype: this.match.image.dtype, squared };
-    const args = { ...band, planes, step: tiling.step, blocks: divisorArgument(tiling.blocks) };
-    return this.spectrum(transform, tiling.blocks, spreadSignal, variant, args);
-  }
-
-  private spectrum<Variant>(
-    transform: Transform,
-    blocks: number,
-    spread: ItemKernel<Variant>,
-    variant: Variant,
-    args: object,
-  ): Blocks {
+  private filterSpectrum(transform: Transform, template: TemplatePlanes, isMask: boolean): Samples {
     const { plan, image } = this.match;
-    const blockLength = 2 ** this.bits;
-    const data = transform.allocate(image.channels * blocks * blockLength);
-    plan.forEach(spread, variant, data.length / LANES, {
-      ...args,
-      ...transform.ring.arguments,
-      data: data.buffer,
-      dataLength: data.length,
-      blockLength,
-      runs: divisorArgument(blockLength / LANES),
+    const data = transform.allocate(image.channels);
+    plan.forEach(spreadFilter, { isMask }, data.length / LANES, {
+      ring: transform.ring,
+      planes: isMask ? template.mask : template.values,
+      size: template,
+      data,
+      byRuns: transform.blockLength / LANES,
+      byPitch: image.rowPixels,
     });
+    transform.forward(data);
+    return data;
+  }
+
+  private signalSpectrum(transform: Transform, { step, blocks }: Tiling, planes: Planes, squared: boolean): Samples {
+    const { plan, image } = this.match;
+    const { ring, blockLength } = transform;
+    const data = transform.allocate(image.channels * blocks);
+    const grid = gridOf({ width: blockLength, height: blocks, batch: image.channels }, { width: LANES, height: 1 });
+    plan.forEach(spreadSignal, { squared }, grid.count, { ring, planes, data, blockLength, step, locate: grid });
     transform.forward(data);
     return data;
   }

@@ -3,7 +3,7 @@ import { Checks } from '../../image/checks.js';
 import { type DType, isFloat } from '../../image/dtype.js';
 import { describeShape, type Image, shapeOf } from '../../image/image.js';
 import { constant, select } from '../../kernel/index.js';
-import { ALIASES, type Method, TERMS_OF } from './methods.js';
+import { ALIASES, type Method, STATISTICS_OF } from './methods.js';
 import { type MatchSettings, matching } from './routine.js';
 
 /**
@@ -61,7 +61,7 @@ export function matchTemplate(image: Image, template: Image, options?: MatchTemp
   const check = new Checks('matchTemplate');
   checkTemplate(check, check.image('image', image), check.image('template', template));
   const { method: name = 'ccoeffNormed', mask } = check.options(options, ['method', 'mask']);
-  check.choice('method', name, Object.keys({ ...TERMS_OF, ...ALIASES }));
+  check.choice('method', name, Object.keys({ ...STATISTICS_OF, ...ALIASES }));
   const method = name in ALIASES ? ALIASES[name as keyof typeof ALIASES] : (name as Method);
   if (method === 'shd' && isFloat(image.dtype)) throw check.invalid('image', "of an integer dtype for 'shd'", image);
   if (mask !== undefined) checkMask(check, template, check.image('mask', mask));

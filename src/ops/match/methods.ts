@@ -1,9 +1,10 @@
 // The metrics. Each is one sum over the window's elements, or a ratio of three.
 
 import { clamp, min, select, type Value } from '../../kernel/index.js';
+import { FLOAT_FORMATS } from '../../kernel/math/floats.js';
 
 /** With I the window, T the template, primes for values less their channel's mean, and k the ratio of those means: */
-export type Term =
+export type Statistic =
   | 'product' // Σ I·T
   | 'energy' // Σ I²
   | 'templateEnergy' // Σ T²
@@ -18,7 +19,7 @@ export type Term =
   | 'lsad' // Σ |I − k·T|
   | 'shd'; // Σ popcount(I xor T)
 
-export const TERMS_OF = {
+export const STATISTICS_OF = {
   sqdiff: ['ssd'],
   sqdiffNormed: ['ssd', 'energy', 'templateEnergy'],
   ccorr: ['product'],
@@ -31,9 +32,9 @@ export const TERMS_OF = {
   zssd: ['zssd'],
   lssd: ['lssd'],
   shd: ['shd'],
-} as const satisfies Record<string, readonly Term[]>;
+} as const satisfies Record<string, readonly Statistic[]>;
 
-export type Method = keyof typeof TERMS_OF;
+export type Method = keyof typeof STATISTICS_OF;
 
 export const ALIASES = { ssd: 'sqdiff', ncc: 'ccorrNormed', zncc: 'ccoeffNormed' } as const;
 
@@ -48,7 +49,7 @@ export function isCorrelation(method: Method): boolean {
 
 /** The score grows as this power of the pixels' unit. */
 export function degreeOf(method: Method): number {
-  if (TERMS_OF[method].length > 1) return 0;
+  if (STATISTICS_OF[method].length > 1) return 0;
   return isCorrelation(method) ? 2 : 1;
 }
 
@@ -57,7 +58,7 @@ export function gainOf(sum: Value, templateSum: Value): Value {
   return select(templateSum.eq(0), 1, sum.div(templateSum));
 }
 
-/** Takes the method's terms, summed over the channels. */
+/** Takes the method's statistics, summed over the channels. */
 export function scoreOf(method: Method, [numerator, ...squares]: readonly Value[]): Value {
   if (squares.length === 0) return numerator;
   const [window, template] = squares;
@@ -67,4 +68,10 @@ export function scoreOf(method: Method, [numerator, ...squares]: readonly Value[
   // The square roots round, which would leave an exact copy just short of 1.
   const isCopy = numerator.eq(window).and(window.eq(template));
   return select(isDefined, select(isCopy, 1, clamp(ratio, -1, 1)), 0);
+}
+
+/** A score too large for its type becomes the largest that fits. */
+export function keptFinite(score: Value, float: 'f32' | 'f64'): Value {
+  const { largest } = FLOAT_FORMATS[float];
+  return select(score.isNan(), largest, clamp(score, -largest, largest)).to(float);
 }

@@ -1,138 +1,87 @@
-// Copies the image and the template into a plane for each channel.
+// The scratch memory of a match: a plane for each channel of pixels, or of sums over windows.
 
-import { consecutive, type ItemKernel, type PlanBuffer } from '../../engine/index.js';
-import { bytesOf, type DType, isFloat } from '../../image/dtype.js';
-import { roundUp } from '../../image/integers.js';
-import {
-  argument,
-  constant,
-  divisorArgument,
-  foldLanes,
-  input,
-  laneIndices,
-  max,
-  output,
-  select,
-  type Value,
-  when,
-} from '../../kernel/index.js';
-import { aligned, type Band, type Match, ROW_BLOCK, sizesOf, type TemplatePlanes, unravel } from './job.js';
+import { type Launcher, type Parameter, type PlanBuffer, param, type Untyped } from '../../engine/index.js';
+import { bitsOf, type Element, type Memory, type Value } from '../../kernel/index.js';
+import type { Band, Match, SumType } from './job.js';
 
-interface Source {
-  readonly dtype: DType;
+export interface Planes {
+  readonly buffer: PlanBuffer;
+  readonly element: Element;
+  /** In elements, from one row to the next and from one plane to the next. */
+  readonly pitch: number;
+  readonly planeLength: number;
+}
+
+export interface PlanesView {
+  readonly elements: Memory;
+  readonly pitch: Value;
+  readonly planeLength: Value;
+  startOf(plane: Value): Value;
+}
+
+export function newPlanes(steps: Launcher, count: number, layout: Omit<Planes, 'buffer'>): Planes {
+  return { ...layout, buffer: steps.temporary((count * layout.planeLength * bitsOf(layout.element)) / 8) };
+}
+
+function planes(memory: Parameter<PlanBuffer, Untyped<Memory>>, alignment: number): Parameter<Planes, PlanesView> {
+  const step = param.multipleOf(alignment);
+  return param.seenAs(
+    param.group({ buffer: memory, element: param.fixed<Element>(), pitch: step, planeLength: step }),
+    ({ buffer, element, pitch, planeLength }) => ({
+      elements: buffer.as(element),
+      pitch,
+      planeLength,
+      startOf: (plane) => plane.mul(planeLength),
+    }),
+  );
+}
+
+/** Those of a band, which all have its pitch. */
+export const INPUT_PLANES = planes(param.input(), 16);
+export const OUTPUT_PLANES = planes(param.output(), 16);
+
+export const TEMPLATE_ALIGNMENT = 4;
+export const INPUT_TEMPLATE_PLANES = planes(param.input(), TEMPLATE_ALIGNMENT);
+export const OUTPUT_TEMPLATE_PLANES = planes(param.output(), TEMPLATE_ALIGNMENT);
+
+export const SIZE = param.group({ width: param.i32, height: param.i32 });
+
+/** The template's channels, which hold 0 wherever the mask does, and in their padding. Both have one layout. */
+export interface TemplatePlanes {
+  readonly values: Planes;
+  readonly mask: Planes;
+  readonly width: number;
+  readonly height: number;
+}
+
+export const TEMPLATE = param.group({
+  values: INPUT_TEMPLATE_PLANES,
+  mask: INPUT_TEMPLATE_PLANES,
+  width: param.i32,
+  height: param.i32,
+});
+
+/** The sums over each window: of its pairing with the template, of its elements, and of their squares. */
+export const SLOTS = { paired: 0, sum: 1, energy: 2 } as const;
+
+export type Slot = keyof typeof SLOTS;
+
+/** The channels' planes for each slot in turn. */
+export interface Sums extends Planes {
+  readonly element: SumType;
   readonly channels: number;
 }
 
-/** What a mark says of a pixel. Over a window, marks sum to 0 if it is flat, and to their squares' sum if it is finite. */
-const MARKS = { likeNeighbours: 0, different: 1, notFinite: 2 };
-
-/** Some pixels of one channel of the band, and those at an offset from them. Outside the image they hold anything. */
-function bandPixels(index: Value, lanes: number, { dtype, channels }: Source) {
-  const [run, row, channel] = unravel(index, 'runs', 'planeRows');
-  const x = run.mul(lanes);
-  const first = row.add(argument('firstRow')).mul(aligned('imagePitch')).add(x.mul(channels));
-  const elements = laneIndices(lanes)
-    .mul(channels)
-    .add(channels === 1 ? first : first.add(channel));
-  return { x, row, channel, elements, image: input('image', dtype) };
+export function newSums({ plan, image: { channels } }: Match, { pitch, sumsLength }: Band, element: SumType): Sums {
+  const count = Object.keys(SLOTS).length * channels;
+  return { ...newPlanes(plan, count, { element, pitch, planeLength: sumsLength }), element, channels };
 }
 
-const splitIntegers: ItemKernel<Source> = {
-  name: 'matchPlanes',
-  item(index, source) {
-    const { image, elements } = bandPixels(index, 16, source);
-    output('planes', source.dtype).store(index.mul(16), image.gatherLoosely(elements));
-  },
-};
-
-/** A rounded transform spreads every pixel over all results, so padding and pixels that are not finite become 0. */
-const splitFloats: ItemKernel<Source> = {
-  name: 'matchFloatPlanes',
-  item(index, source) {
-    const { x, row, channel, image, elements } = bandPixels(index, 4, source);
-    const columns = consecutive(x, 4);
-    const pixels = image.gatherLoosely(elements);
-    const magnitudes = pixels.to('f32').bitcast('i32').and(0x7fffffff);
-    const fitsF32 = isFloat(source.dtype) ? magnitudes.lt(0x7f800000) : constant(1, 'bool');
-    const isKept = columns
-      .lt(argument('imageWidth'))
-      .and(row.lt(argument('pixelRows')))
-      .and(fitsF32);
-    output('planes', source.dtype).store(index.mul(4), select(isKept, pixels, 0));
-
-    const differsFrom = (offset: Value | number): Value => pixels.ne(image.gatherLoosely(elements.sub(offset)));
-    const differs = differsFrom(source.channels)
-      .and(columns.gt(0))
-      .or(differsFrom(argument('imagePitch')).and(row.gt(0)));
-    const marks = select(differs, constant(MARKS.different, 'i32'), MARKS.likeNeighbours);
-    output('marks', 'u8').store(index.mul(4), select(isKept, marks, MARKS.notFinite).fitTo('u8'));
-
-    const peaks = output('peaks', 'i32');
-    const peak = foldLanes(select(isKept, magnitudes, 0), max);
-    when(peak.gt(peaks.load(channel)), () => peaks.atomicMax(channel, peak));
-  },
-};
-
-export interface ImagePlanes {
-  readonly planes: PlanBuffer;
-  /** Where sums are rounded: a u8 mark for each pixel, and each channel's largest magnitude as an f32. */
-  readonly marks?: PlanBuffer;
-  readonly peaks?: PlanBuffer;
-}
-
-export function splitImage(match: Match, band: Band, isRounded: boolean): ImagePlanes {
-  const { plan, image, template } = match;
-  const { dtype, channels } = image;
-  const length = channels * band.planeLength;
-  const planes = plan.temporary(length * bytesOf(dtype));
-  const checks = isRounded ? { marks: plan.temporary(length), peaks: plan.temporary(4 * channels) } : undefined;
-  if (checks) plan.fill(checks.peaks, 0);
-  const [kernel, lanes] = isRounded ? [splitFloats, 4] : [splitIntegers, 16];
-  plan.forEach(kernel, { dtype, channels }, length / lanes, {
-    ...sizesOf(match, band),
-    ...checks,
-    image: image.buffer,
-    planes,
-    pixelRows: band.rows + template.height - 1,
-    runs: divisorArgument(band.pitch / lanes),
-    planeRows: divisorArgument(band.planeLength / band.pitch),
-  });
-  return { planes, ...checks };
-}
-
-const splitTemplateRuns: ItemKernel<{ dtype: DType; masked: boolean }> = {
-  name: 'matchTemplatePlanes',
-  item(index, { dtype, masked }) {
-    const [run, row, channel] = unravel(index, 'runs', 'planeRows');
-    const columns = consecutive(run.mul(4), 4);
-    const rowStart = row.add(argument('firstRow')).mul(argument('templatePitch'));
-    const elements = columns.mul(argument('channels')).add(rowStart.add(channel));
-    const isInside = columns.lt(argument('templateWidth')).and(row.lt(argument('templateHeight')));
-    const isSelected = masked ? isInside.and(input('mask', 'u8').gatherLoosely(elements).ne(0)) : isInside;
-    const values = input('template', dtype).gatherLoosely(elements);
-    output('valuePlanes', dtype).store(index.mul(4), select(isSelected, values, 0));
-    output('maskPlanes', 'u8').store(index.mul(4), select(isSelected, constant(255, 'u8'), 0));
-  },
-};
-
-/** Of one template of the batch. */
-export function splitTemplate(match: Match, batch: number): TemplatePlanes {
-  const { plan, template, mask } = match;
-  const { dtype, channels, width, height } = template;
-  const pitch = roundUp(width, 4);
-  const planeLength = pitch * (height + ROW_BLOCK);
-  const length = channels * planeLength;
-  const [valuePlanes, maskPlanes] = [plan.temporary(length * bytesOf(dtype)), plan.temporary(length)];
-  plan.forEach(splitTemplateRuns, { dtype, masked: mask !== undefined }, length / 4, {
-    ...sizesOf(match),
-    ...(mask && { mask: mask.buffer }),
-    template: template.buffer,
-    templatePitch: template.pitch,
-    firstRow: batch * height,
-    valuePlanes,
-    maskPlanes,
-    runs: divisorArgument(pitch / 4),
-    planeRows: divisorArgument(height + ROW_BLOCK),
-  });
-  return { values: valuePlanes, mask: maskPlanes, pitch, planeLength };
-}
+/** Sums whose planes are counted from a slot's first. */
+export const OUTPUT_SLOT: Parameter<{ sums: Sums; slot: Slot }, PlanesView> = param.givenAs(
+  param.seenAs(param.group({ sums: OUTPUT_PLANES, firstPlane: param.i32 }), ({ sums, firstPlane }) => ({
+    ...sums,
+    startOf: (plane: Value) => sums.startOf(plane.add(firstPlane)),
+  })),
+  ({ sums, slot }) => ({ sums, firstPlane: SLOTS[slot] * sums.channels }),
+);

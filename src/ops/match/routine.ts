@@ -1,14 +1,15 @@
 // Puts the stages of a match together.
 
-import type { PlanBuffer, Routine } from '../../engine/index.js';
+import type { Routine } from '../../engine/index.js';
 import { internalError } from '../../image/errors.js';
 import { Correlator } from './correlation.js';
 import { matchDirectly } from './direct.js';
-import { type Band, bandOf, bytesOfSum, type Match, SLOTS, type SumType, sumTypeOf } from './job.js';
+import { type Band, bandOf, type Match, sumTypeOf } from './job.js';
 import { isCorrelation, type Method } from './methods.js';
 import { sumPairs } from './pairings.js';
-import { splitImage, splitTemplate } from './planes.js';
+import { newSums, type Planes, type Sums } from './planes.js';
 import { scoreBand } from './scores.js';
+import { splitImage, splitTemplate } from './split.js';
 import { pairingsOf, rowsPerTemplate, type Strategy, strategiesFor, type Way } from './strategy.js';
 import { sumTemplate } from './template-sums.js';
 import { sumWindows } from './window-sums.js';
@@ -19,13 +20,9 @@ export interface MatchSettings {
   readonly way?: Way;
 }
 
-function newSums({ plan, image }: Match, band: Band, type: SumType): PlanBuffer {
-  return plan.temporary(Object.keys(SLOTS).length * image.channels * band.sumsLength * bytesOfSum(type));
-}
-
-function sumMarks(match: Match, band: Band, marks: PlanBuffer): PlanBuffer {
+function sumMarks(match: Match, band: Band, marks: Planes): Sums {
   const sums = newSums(match, band, 'i32');
-  sumWindows(match, band, { planes: marks, dtype: 'u8' }, { sums, type: 'i32' });
+  sumWindows(match, band, marks, sums);
   return sums;
 }
 
@@ -43,13 +40,13 @@ function matchBySums(match: Match, { way, bandRows, bits }: Strategy, batch: num
 
   for (let row = 0; row < rows; row += bandRows) {
     const band = bandOf(match, imageIndex * image.height + row, Math.min(bandRows, rows - row));
-    const { planes, marks, peaks } = splitImage(match, band, type === 'f64');
+    const { planes, survey } = splitImage(match, band, type === 'f64');
     const sums = newSums(match, band, type);
     if (correlator) correlator.correlate(band, pairings, planes, sums);
-    else for (const pairing of pairings) sumPairs(match, band, pairing, { planes, template }, { sums, type });
-    if (slides) sumWindows(match, band, { planes, dtype: image.dtype }, { sums, type });
-    const checks = marks && peaks && { planes, peaks, markSums: sumMarks(match, band, marks) };
-    scoreBand(match, band, type, batch - imageIndex, { sums, templateSums, ...checks });
+    else for (const pairing of pairings) sumPairs(match, band, pairing, { planes, template, sums });
+    if (slides) sumWindows(match, band, planes, sums);
+    const evidence = survey && { planes, peaks: survey.peaks, markSums: sumMarks(match, band, survey.marks) };
+    scoreBand(match, band, { sums, templateSums, channels: image.channels, evidence }, batch - imageIndex);
   }
 }
 

@@ -1,33 +1,27 @@
 // Scores from the sums over each window.
 
-import type { ItemKernel, PlanBuffer } from '../../engine/index.js';
-import type { DType } from '../../image/dtype.js';
+import { defineItemKernel, type Given, param, type Seen } from '../../engine/index.js';
 import { ceilDivide } from '../../image/integers.js';
-import {
-  argument,
-  constant,
-  divisorArgument,
-  forRange,
-  input,
-  max,
-  output,
-  select,
-  type Value,
-  variable,
-  when,
-} from '../../kernel/index.js';
-import { keptFinite } from './direct.js';
-import { aligned, type Band, type Match, SLOTS, type Slot, type SumType, sizesOf, unravel } from './job.js';
-import { gainOf, type Method, scoreOf, TERMS_OF, type Term, usesMeans } from './methods.js';
-import { loadTemplateSums, type TemplateSums } from './template-sums.js';
+import { constant, forRange, max, select, type Value, variable, when } from '../../kernel/index.js';
+import { type Band, floatFor, type Match } from './job.js';
+import { gainOf, keptFinite, type Method, STATISTICS_OF, type Statistic, scoreOf, usesMeans } from './methods.js';
+import { INPUT_PLANES, type PlanesView, SLOTS, type Slot } from './planes.js';
+import { TEMPLATE_SUMS, type TemplateSums } from './template-sums.js';
 
 interface Variant {
   readonly method: Method;
-  readonly type: SumType;
-  /** Where sums are rounded: the image's. */
-  readonly dtype?: DType;
   readonly lanes: number;
 }
+
+/** What tells whether rounded sums are good enough: the pixels, the sums of their marks, and each channel's peak. */
+const EVIDENCE = param.group({ planes: INPUT_PLANES, markSums: INPUT_PLANES, peaks: param.input('f32') });
+
+const SOURCE = param.group({
+  sums: INPUT_PLANES,
+  templateSums: TEMPLATE_SUMS,
+  channels: param.i32,
+  evidence: param.optional(EVIDENCE),
+});
 
 type WindowSums = Record<Slot, Value>;
 
@@ -47,8 +41,8 @@ function centredProduct(product: Value, sumA: Value, sumB: Value, count: Value):
   return whole.to('f32').sub(restA.to('f32').mul(restB.to('f32')).mul(share));
 }
 
-/** One channel's terms. Each is a function, so that a kernel holds only those of its method. */
-function termsOf({ paired, sum, energy }: WindowSums, template: TemplateSums, isFlat: Value) {
+/** One channel's statistics. Each is a function, so that a kernel holds only those of its method. */
+function statisticsOf({ paired, sum, energy }: WindowSums, template: TemplateSums, isFlat: Value) {
   const { count } = template;
   const float = (value: Value): Value => (value.element === 'f64' ? value : value.to('f32'));
   const unless = (isZero: Value, value: Value): Value => select(isZero, 0, value);
@@ -84,39 +78,30 @@ function termsOf({ paired, sum, energy }: WindowSums, template: TemplateSums, is
       const offset = select(templateTotal.eq(0), total.mul(total).div(max(float(count), 1)), 0);
       return spreadAfter(gainOf(total, templateTotal)).add(offset);
     },
-  } satisfies Partial<Record<Term, () => Value>>;
+  } satisfies Partial<Record<Statistic, () => Value>>;
 }
 
-function loadSums(name: string, type: SumType, channel: Value, place: Value, lanes: number): WindowSums {
-  const load = (slot: Slot): Value => {
-    const plane = argument('channels').mul(SLOTS[slot]).add(channel);
-    return input(name, type).load(plane.mul(aligned('sumsLength')).add(place), lanes);
-  };
-  return { paired: load('paired'), sum: load('sum'), energy: load('energy') };
-}
-
-/** A channel's terms from rounded sums, and whether they are good enough. A flat window's sums follow from one pixel. */
-function roundedTerms({ method, dtype, lanes }: Required<Variant>, channel: Value, place: Value) {
-  const template = loadTemplateSums('f64', channel);
-  const rounded = loadSums('sums', 'f64', channel, place, lanes);
-  const marks = loadSums('markSums', 'i32', channel, place, lanes);
+/** A channel's statistics from rounded sums, and whether they are good enough. A flat window's sums follow from one pixel. */
+function roundedStatistics(
+  method: Method,
+  { rounded, marks, pixels, peak }: { rounded: WindowSums; marks: WindowSums; pixels: Value; peak: Value },
+  template: TemplateSums,
+) {
   const isFlat = marks.sum.eq(0);
-  const pixel = input('planes', dtype)
-    .load(channel.mul(argument('planeLength')).add(place), lanes)
-    .to('f64');
+  const pixel = pixels.to('f64');
   const sums = {
     paired: select(isFlat, pixel.mul(template.sum), rounded.paired),
     sum: select(isFlat, pixel.mul(template.count), rounded.sum),
     energy: select(isFlat, pixel.mul(pixel).mul(template.count), rounded.energy),
   };
-  const terms = termsOf(sums, template, isFlat);
+  const statistics = statisticsOf(sums, template, isFlat);
 
-  const margin = ROUNDING / TOLERANCE[dtype === 'f64' ? 'f64' : 'f32'];
-  const peak = max(input('peaks', 'f32').load(channel), 2 ** -126).to('f64');
+  const margin = ROUNDING / TOLERANCE[pixels.element === 'f64' ? 'f64' : 'f32'];
+  const largest = max(peak, 2 ** -126).to('f64');
   const [signal, templateSignal] = usesMeans(method)
-    ? [terms.variance(), terms.templateVariance()]
+    ? [statistics.variance(), statistics.templateVariance()]
     : [sums.energy, template.energy];
-  const isClear = signal.gt(peak.mul(peak).mul(template.count).mul(margin));
+  const isClear = signal.gt(largest.mul(largest).mul(template.count).mul(margin));
   const isTemplateClear = templateSignal.gt(template.energy.mul(margin)).or(template.isFlat);
   // Outside these bounds, squares of f64 may overflow or vanish.
   const isModerate = (value: Value, sum: Value): Value => value.lt(2 ** 500).and(value.gt(2 ** -500).or(sum.eq(0)));
@@ -124,67 +109,74 @@ function roundedTerms({ method, dtype, lanes }: Required<Variant>, channel: Valu
     .eq(marks.energy)
     .and(isClear.or(isFlat.and(isModerate(sums.energy, pixel))))
     .and(isTemplateClear.and(isModerate(template.energy, template.sum)));
-  return { terms, isTrusted };
+  return { statistics, isTrusted };
 }
 
-function channelTerms({ dtype, ...variant }: Variant, channel: Value, place: Value) {
-  if (dtype) return roundedTerms({ ...variant, dtype }, channel, place);
-  const { type, lanes } = variant;
-  const sums = loadSums('sums', type, channel, place, lanes);
-  return { terms: termsOf(sums, loadTemplateSums(type, channel), constant(0, 'bool')), isTrusted: constant(1, 'bool') };
+function channelStatistics(source: Seen<typeof SOURCE>, { method, lanes }: Variant, channel: Value, place: Value) {
+  const loadAt = ({ elements, startOf }: PlanesView, plane: Value): Value =>
+    elements.load(startOf(plane).add(place), lanes);
+  const sumsIn = (planes: PlanesView): WindowSums => {
+    const load = (slot: Slot): Value => loadAt(planes, source.channels.mul(SLOTS[slot]).add(channel));
+    return { paired: load('paired'), sum: load('sum'), energy: load('energy') };
+  };
+  const [sums, template] = [sumsIn(source.sums), source.templateSums(channel)];
+  if (!source.evidence) {
+    return { statistics: statisticsOf(sums, template, constant(0, 'bool')), isTrusted: constant(1, 'bool') };
+  }
+  const { planes, markSums, peaks } = source.evidence;
+  const window = { rounded: sums, marks: sumsIn(markSums), pixels: loadAt(planes, channel), peak: peaks.load(channel) };
+  return roundedStatistics(method, window, template);
 }
 
-function scoreAt(variant: Variant, place: Value): Value {
-  const { method, dtype, lanes } = variant;
-  const totals = TERMS_OF[method].map(() => variable(constant(0, dtype ? 'f64' : 'f32').splat(lanes)));
+function scoreAt(source: Seen<typeof SOURCE>, variant: Variant, place: Value, float: 'f32' | 'f64'): Value {
+  const { method, lanes } = variant;
+  const isRounded = source.evidence !== undefined;
+  const totals = STATISTICS_OF[method].map(() => variable(constant(0, isRounded ? 'f64' : 'f32').splat(lanes)));
   const allTrusted = variable(constant(1, 'bool').splat(lanes));
-  forRange(0, argument('channels'), (channel) => {
-    const { terms, isTrusted } = channelTerms(variant, channel, place);
-    for (const [at, term] of TERMS_OF[method].entries()) {
-      totals[at].update((total) => total.add(terms[term as keyof typeof terms]()));
+  forRange(0, source.channels, (channel) => {
+    const { statistics, isTrusted } = channelStatistics(source, variant, channel, place);
+    for (const [at, statistic] of STATISTICS_OF[method].entries()) {
+      totals[at].update((total) => total.add(statistics[statistic as keyof typeof statistics]()));
     }
     allTrusted.update((trusted) => trusted.and(isTrusted));
   });
   const sums = totals.map((total) => total.get());
   const score = scoreOf(method, sums);
-  return dtype ? select(allTrusted.get(), keptFinite(score, dtype === 'f64' ? 'f64' : 'f32'), Number.NaN) : score;
+  return isRounded ? select(allTrusted.get(), keptFinite(score, float), Number.NaN) : score;
 }
 
-const scoreRuns: ItemKernel<Variant> = {
+const scoreRuns = defineItemKernel({
   name: 'matchScores',
-  item(index, variant) {
-    const [run, row] = unravel(index, 'runs');
+  parameters: {
+    source: SOURCE,
+    target: param.outputImage,
+    firstRow: param.i32,
+    batchOffset: param.i32,
+    byRuns: param.divisor,
+    byImageHeight: param.divisor,
+  },
+  item(index, { source, target, firstRow, batchOffset, byRuns, byImageHeight }, variant: Variant) {
+    const { quotient: row, remainder: run } = byRuns.divide(index);
+    const { quotient: batch, remainder: y } = byImageHeight.divide(row.add(firstRow));
     const x = run.mul(variant.lanes);
-    const [y, batch] = unravel(row.add(argument('firstRow')), 'byHeight');
     // The other windows straddle two images of the batch.
-    when(y.lt(argument('targetHeight')), () => {
-      const scores = scoreAt(variant, row.mul(aligned('pitch')).add(x));
-      const targetRow = batch.add(argument('batchOffset')).mul(argument('targetHeight')).add(y);
-      output('target', scores.element).store(targetRow.mul(aligned('targetPitch')).add(x), scores);
+    when(y.lt(target.height), () => {
+      const scores = scoreAt(source, variant, row.mul(source.sums.pitch).add(x), floatFor(target.dtype));
+      target.elements.store(target.rowStart(y, batch.add(batchOffset)).add(x), scores);
     });
   },
-};
+});
 
 /** Where rounded sums are too coarse for a score, it is left as NaN. The result is `batchOffset` images further on. */
 export function scoreBand(
-  match: Match,
-  band: Band,
-  type: SumType,
+  { plan, method, image, target }: Match,
+  { firstRow, rows }: Band,
+  source: Given<typeof SOURCE>,
   batchOffset: number,
-  buffers: Record<string, PlanBuffer>,
 ): void {
-  const { plan, method, image, target } = match;
-  const onGpu = type === 'i32' ? 4 : 1;
+  const onGpu = source.sums.element === 'i32' ? 4 : 1;
   const lanes = plan.traits.schedule === 'gpu' ? onGpu : 16;
   const runs = ceilDivide(target.width, lanes);
-  const args = {
-    ...sizesOf(match, band),
-    ...buffers,
-    target: target.buffer,
-    batchOffset,
-    runs: divisorArgument(runs),
-    byHeight: divisorArgument(image.height),
-  };
-  const variant = { method, type, lanes, dtype: type === 'f64' ? image.dtype : undefined };
-  plan.forEach(scoreRuns, variant, runs * band.rows, args, 20 * lanes * image.channels);
+  const args = { source, target, firstRow, batchOffset, byRuns: runs, byImageHeight: image.height };
+  plan.forEach(scoreRuns, { method, lanes }, runs * rows, args, 20 * lanes * image.channels);
 }

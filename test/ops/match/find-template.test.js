@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { add, convert, crop, findTemplate, full, keep, pad, read, resize, toGray, toRgba } from 'foveal';
 import { encode, load } from 'foveal/node';
-import { onEachDevice } from '../../support/devices.js';
+import { cacheOf } from '../../../dist/modules/engine/run/cache.js';
+import { countWork, onEachDevice } from '../../support/devices.js';
 import { elementAt, fovealError, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
 import { beyondSample, sampled } from '../../support/sample.js';
 import { boxesOf, cutOut, loadScreen, screenFile } from '../../support/screens.js';
@@ -108,6 +109,20 @@ onEachDevice('findTemplate', (device) => {
       await find(screen, button, { minScore: 1, region: { x: 123, y: 50 } }),
       boxesOf('blue Save').slice(0, 1),
     );
+  });
+
+  it('neither compiles nor plans for another template of the same size, or another score', async () => {
+    const findsCopy = async (seed, brightest, minScore) => {
+      const template = imageOf(randomPixels({ width: 16, height: 12 }, seed, [0, brightest]));
+      const image = pad(add(template, 2), { left: 9, top: 5, right: 20, bottom: 7 });
+      const matches = await find(imageOf(await read(image, { device })), template, { minScore });
+      assertFound(matches, [{ x: 9, y: 5 }]);
+      assert.ok(matches[0].score < 1);
+    };
+    await findsCopy(1, 250, 0.8);
+    const plans = [...cacheOf(device).plans.keys()];
+    assert.equal((await countWork(device, () => findsCopy(2, 200, 0.9))).compiles, 0);
+    assert.deepEqual([...cacheOf(device).plans.keys()], plans);
   });
 
   it('tolerates noise and JPEG', beyondSample(device), async () => {

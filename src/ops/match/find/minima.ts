@@ -1,91 +1,87 @@
 // Finds the places where a template differs least from an image.
 
-import { type ItemKernel, type Routine, routineImage } from '../../../engine/index.js';
-import type { DType } from '../../../image/dtype.js';
-import type { Image, Pixels } from '../../../image/image.js';
-import { ceilDivide, clampNumber } from '../../../image/integers.js';
 import {
-  argument,
-  concat,
-  constant,
-  divisorArgument,
-  forRange,
-  input,
-  integerArguments,
-  min,
-  output,
-  variable,
-  when,
-} from '../../../kernel/index.js';
-import { unravel } from '../job.js';
+  defineItemKernel,
+  type Grid,
+  gridOf,
+  param,
+  type Routine,
+  readImages,
+  routineImages,
+} from '../../../engine/index.js';
+import type { ArrayOf, DType } from '../../../image/dtype.js';
+import type { Image } from '../../../image/image.js';
+import { clampNumber } from '../../../image/integers.js';
+import { concat, constant, forRange, min, variable, when } from '../../../kernel/index.js';
+import { SIZE } from '../planes.js';
 import type { ScaledPattern } from './pattern.js';
-import { type Candidate, readOne, type Search } from './search.js';
+import type { Candidate, Search, Size } from './search.js';
 
-interface Cell {
-  readonly width: number;
-  readonly height: number;
-}
+/** One thread scans a tile. */
+const MAX_TILE_SIDE = 32;
 
-/** One thread scans a cell. */
-const MAX_CELL_SIDE = 32;
+/** Not an image view, which would compile once for narrow maps and once for wide ones. */
+const MAP = param.group({ buffer: param.input(), width: param.i32, height: param.i32, pitch: param.i32 });
 
-const scanCell: ItemKernel<DType> = {
+const scanTile = defineItemKernel({
   name: 'findMinima',
-  item(index, dtype) {
-    const { width, height, cellWidth, cellHeight } = integerArguments('width', 'height', 'cellWidth', 'cellHeight');
-    const [column, row, batch] = unravel(index, 'columns', 'rows');
-    const [left, top] = [column.mul(cellWidth), row.mul(cellHeight)];
-    const least = variable(constant([Number.POSITIVE_INFINITY, 0, 0], dtype));
-    const bound = variable(constant(Number.POSITIVE_INFINITY, dtype));
-    forRange(0, min(cellHeight, height.sub(top)), (y) => {
-      const start = batch.mul(height).add(top).add(y).mul(argument('pitch')).add(left);
-      forRange(0, min(cellWidth, width.sub(left)), (x) => {
-        const error = input('errors', dtype).load(start.add(x));
-        when(error.lt(bound.get()).and(error.isNan().not()), () => {
-          bound.set(error);
-          least.set(concat([error, x.to(dtype), y.to(dtype)]));
+  parameters: { map: MAP, tile: SIZE, locate: param.grid, errors: param.output(), places: param.output('i32') },
+  item(index, { map, tile, locate, errors, places }, dtype: DType) {
+    const { x: column, y: row, batch } = locate(index);
+    const [left, top] = [column.mul(tile.width), row.mul(tile.height)];
+    const least = variable(constant(Number.POSITIVE_INFINITY, dtype));
+    const place = variable(concat([left, top]));
+    forRange(top, min(top.add(tile.height), map.height), (y) => {
+      const rowStart = batch.mul(map.height).add(y).mul(map.pitch);
+      forRange(left, min(left.add(tile.width), map.width), (x) => {
+        const error = map.buffer.as(dtype).load(rowStart.add(x));
+        when(error.lt(least.get()).and(error.isNan().not()), () => {
+          least.set(error);
+          place.set(concat([x, y]));
         });
       });
     });
-    const cell = batch.mul(argument('targetHeight')).add(row).mul(argument('targetRowPixels')).add(column);
-    output('target', dtype).store(cell.mul(3), least.get());
+    errors.as(dtype).store(index, least.get());
+    places.store(index.mul(2), place.get());
   },
-};
+});
 
-const scanning: Routine<Cell> = {
+const scanning: Routine<Size> = {
   name: 'findTemplate',
-  plan(plan, cell) {
-    const [errors, target] = [plan.inputAsStored(0), plan.outputAsStored()];
-    const args = {
-      errors: errors.buffer,
-      width: errors.width,
-      height: errors.height,
-      pitch: errors.pitch,
-      cellWidth: cell.width,
-      cellHeight: cell.height,
-      target: target.buffer,
-      targetHeight: target.height,
-      targetRowPixels: target.rowPixels,
-      columns: divisorArgument(target.width),
-      rows: divisorArgument(target.height),
-    };
-    const cells = target.width * target.height * target.batch;
-    plan.forEach(scanCell, errors.dtype, cells, args, 6 * cell.width * cell.height);
+  plan(plan, tile) {
+    const map = plan.inputAsStored(0);
+    const [errors, places] = [plan.outputAsStored(0).buffer, plan.outputAsStored(1).buffer];
+    const grid = gridOf(map, tile);
+    const args = { map, tile, locate: grid, errors, places };
+    plan.forEach(scanTile, map.dtype, grid.count, args, 6 * tile.width * tile.height);
   },
 };
 
-/** For each cell of a map: its least error, and that error's x and y in the cell. The first in row order wins a tie. */
-export function cellMinima(errors: Image, cell: Cell): Image {
-  const [width, height] = [ceilDivide(errors.width, cell.width), ceilDivide(errors.height, cell.height)];
-  const shape = { dtype: errors.dtype, width, height, channels: 3, batch: errors.batch };
-  return routineImage(scanning, { shape, inputs: [errors], settings: cell });
+/** For each tile of a map: its least error, and that error's x and y in the map. */
+interface Minima {
+  readonly grid: Grid;
+  readonly errors: ArrayOf;
+  readonly places: Int32Array;
 }
 
-function hasBetterNeighbour({ data, width, height }: Pixels, column: number, row: number): boolean {
-  const error = data[3 * (row * width + column)];
-  for (let y = Math.max(row - 1, 0); y <= Math.min(row + 1, height - 1); y++) {
-    for (let x = Math.max(column - 1, 0); x <= Math.min(column + 1, width - 1); x++) {
-      if (data[3 * (y * width + x)] < error) return true;
+/** The first in row order wins a tie. */
+export async function tileMinima({ check, evaluation }: Search, map: Image, tile: Size): Promise<Minima> {
+  const grid = gridOf(map, tile);
+  const row = { width: grid.count, height: 1, batch: 1 };
+  const shapes = [
+    { ...row, dtype: map.dtype, channels: 1 },
+    { ...row, dtype: 'i32', channels: 2 },
+  ] as const;
+  const images = routineImages(scanning, { shapes, inputs: [map], settings: tile });
+  const [errors, places] = await readImages(check, images, evaluation);
+  return { grid, errors: errors.data, places: places.data };
+}
+
+function hasBetterNeighbour({ grid: { across, down }, errors }: Minima, tile: number): boolean {
+  const [column, row] = [tile % across, Math.floor(tile / across)];
+  for (let y = Math.max(row - 1, 0); y <= Math.min(row + 1, down - 1); y++) {
+    for (let x = Math.max(column - 1, 0); x <= Math.min(column + 1, across - 1); x++) {
+      if (errors[y * across + x] < errors[tile]) return true;
     }
   }
   return false;
@@ -99,18 +95,15 @@ export async function findCandidates(
   scale: number,
 ): Promise<Candidate[]> {
   const { width, height } = pattern;
-  // Windows in neighbouring cells overlap too much to be two occurrences.
-  const [cellWidth, cellHeight] = [width, height].map((side) => clampNumber(side >> 2, 1, MAX_CELL_SIDE));
-  const minima = await readOne(search, cellMinima(pattern.errorsIn(image), { width: cellWidth, height: cellHeight }));
+  // Windows in neighbouring tiles overlap too much to be two occurrences.
+  const [tileWidth, tileHeight] = [width, height].map((side) => clampNumber(side >> 2, 1, MAX_TILE_SIDE));
+  const minima = await tileMinima(search, pattern.errorsIn(image), { width: tileWidth, height: tileHeight });
+  const { errors, places } = minima;
   const candidates: Candidate[] = [];
-  for (let row = 0, at = 0; row < minima.height; row++) {
-    for (let column = 0; column < minima.width; column++, at += 3) {
-      const mismatch = pattern.mismatchOf(minima.data[at]);
-      if (!Number.isFinite(mismatch) || mismatch > search.maxMismatch || hasBetterNeighbour(minima, column, row))
-        continue;
-      const [x, y] = [column * cellWidth + minima.data[at + 1], row * cellHeight + minima.data[at + 2]];
-      candidates.push({ x, y, width, height, scale, mismatch });
-    }
+  for (let tile = 0; tile < errors.length; tile++) {
+    const mismatch = pattern.mismatchOf(errors[tile]);
+    if (!Number.isFinite(mismatch) || mismatch > search.maxMismatch || hasBetterNeighbour(minima, tile)) continue;
+    candidates.push({ x: places[2 * tile], y: places[2 * tile + 1], width, height, scale, mismatch });
   }
   return candidates;
 }

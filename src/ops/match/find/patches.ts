@@ -1,17 +1,13 @@
 // Equal rectangles from many places in an image, as a batch.
 
-import { fromPixels, type PixelFunction, Position, pixelImage, sampleWithBorder } from '../../../engine/index.js';
+import { type PixelFunction, Position, pixelImage, sampleWithBorder, tableImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { chunksOf } from '../../../image/integers.js';
 import { constant } from '../../../kernel/index.js';
+import type { Size } from './search.js';
 
 /** Bounds the memory that candidates take at one time. */
 const PIXELS_PER_BATCH = 2 ** 20;
-
-interface Size {
-  readonly width: number;
-  readonly height: number;
-}
 
 const gathered: PixelFunction = {
   name: 'findPatches',
@@ -27,7 +23,7 @@ const gathered: PixelFunction = {
 /** Edges are replicated for patches that reach outside. */
 export function patchesOf(image: Image, corners: readonly { x: number; y: number }[], { width, height }: Size): Image {
   const places = Int32Array.from(corners.flatMap(({ x, y }) => [x, y]));
-  const inputs = [image, fromPixels(places, { width: 1, height: corners.length, channels: 2 })];
+  const inputs = [image, tableImage({ dtype: 'i32', width: 1, height: corners.length, channels: 2, batch: 1 }, places)];
   return pixelImage(gathered, { shape: { ...shapeOf(image), width, height, batch: corners.length }, inputs });
 }
 

@@ -1,12 +1,12 @@
 // A template as it is searched for: its colours, the pixels that count, and its copies at other scales.
 
-import { fromPixels, readImages } from '../../../engine/index.js';
+import { readImages, tableImage } from '../../../engine/index.js';
 import { type DType, isFloat, newArray, rangeOf, saturateNumber } from '../../../image/dtype.js';
-import type { Image, Pixels } from '../../../image/image.js';
+import { type Image, type Pixels, shapeOf } from '../../../image/image.js';
 import { times } from '../../../image/integers.js';
 import { resize } from '../../geometry/resize.js';
 import { scoreMap } from '../match-template.js';
-import { NOISE_LEVELS, type Search } from './search.js';
+import { NOISE_LEVELS, type Search, type Size } from './search.js';
 
 /** Pixels that are more transparent than this share of the most opaque one depend on what is behind them. */
 const MIN_OPACITY = 0.95;
@@ -37,8 +37,12 @@ function whiteOf(dtype: DType): number {
   return isFloat(dtype) ? 1 : rangeOf(dtype).max;
 }
 
-function imageOf({ data, width, height, channels }: Pixels): Image {
-  return fromPixels(data, { width, height, channels, borrow: true });
+function imageOf(pixels: Pixels): Image {
+  return tableImage(shapeOf(pixels), pixels.data);
+}
+
+function maskOf(selection: Uint8Array, { width, height }: Size): Image<'u8'> {
+  return tableImage({ dtype: 'u8', width, height, channels: 1, batch: 1 }, selection);
 }
 
 /** 255 for the pixels that are opaque and finite. */
@@ -112,7 +116,7 @@ export class Pattern {
       if (this.selection[Math.floor(at / channels)] === 0) data[at] = means[at % channels];
   }
 
-  sizeAt(scale: number): { width: number; height: number } {
+  sizeAt(scale: number): Size {
     const [width, height] = [this.width, this.height].map((length) => Math.max(1, Math.round(length * scale)));
     return { width, height };
   }
@@ -130,13 +134,10 @@ export class Pattern {
     return copy;
   }
 
-  private async resized(size: { width: number; height: number }): Promise<[Pixels, Uint8Array]> {
+  private async resized(size: Size): Promise<[Pixels, Uint8Array]> {
     const { width, height, search } = this;
     if (size.width === width && size.height === height) return [this.colors, this.selection];
-    const images = [
-      resize(imageOf(this.colors), size),
-      resize(fromPixels(this.selection, { width, height }), size),
-    ] as const;
+    const images = [resize(imageOf(this.colors), size), resize(maskOf(this.selection, this), size)] as const;
     const [colors, { data: coverage }] = await readImages(search.check, images, search.evaluation);
     // Only pixels that are wholly covered count, unless the shape is so thin that this would leave too few.
     const area = coverage.reduce((sum, share) => sum + share / 255, 0);
@@ -148,7 +149,7 @@ export class Pattern {
   private describe(pixels: Pixels, selection: Uint8Array): ScaledPattern {
     const { width, height, channels } = pixels;
     const { count, variance } = statisticsOf(pixels, selection);
-    const [colors, mask] = [imageOf(pixels), fromPixels(selection, { width, height })];
+    const [colors, mask] = [imageOf(pixels), maskOf(selection, pixels)];
     // Noise is not smoothed here, as it is when a candidate is verified.
     const explicable = VARIANCES_PER_MISMATCH * variance + 4 * (NOISE_LEVELS * this.level) ** 2;
     return {

@@ -2,10 +2,10 @@
 
 import { clampNumber } from '../../../image/integers.js';
 import { resize } from '../../geometry/resize.js';
-import { cellMinima, findCandidates } from './minima.js';
+import { findCandidates, tileMinima } from './minima.js';
 import { inBatches, patchesOf } from './patches.js';
 import type { Pattern } from './pattern.js';
-import { type Candidate, groupBy, readOne, type Search } from './search.js';
+import { type Candidate, groupBy, type Search } from './search.js';
 import { suppressOverlaps } from './suppress.js';
 import { survivors, worstMismatches } from './verify.js';
 
@@ -98,12 +98,11 @@ async function locate(
       x: clampNumber(Math.round(box.x + (box.width - width) / 2), 0, image.width - width),
       y: clampNumber(Math.round(box.y + (box.height - height) / 2), 0, image.height - height),
     }));
-    const errors = template.errorsIn(patchesOf(image, corners, { width, height }));
-    const { data } = await readOne(search, cellMinima(errors, { width: errors.width, height: errors.height }));
-    for (const [at, corner] of corners.entries()) {
-      const [error, x, y] = data.subarray(3 * at, 3 * at + 3);
-      const box = { x: corner.x + x, y: corner.y + y, ...pattern.sizeAt(scale) };
-      located.push({ ...box, scale, mismatch: template.mismatchOf(error) });
+    const maps = template.errorsIn(patchesOf(image, corners, { width, height }));
+    const { errors, places } = await tileMinima(search, maps, { width: maps.width, height: maps.height });
+    for (const [at, { x, y }] of corners.entries()) {
+      const box = { x: x + places[2 * at], y: y + places[2 * at + 1], ...pattern.sizeAt(scale) };
+      located.push({ ...box, scale, mismatch: template.mismatchOf(errors[at]) });
     }
   }
   return located;

@@ -13,11 +13,14 @@ export interface Search {
   readonly maxMismatch: number;
 }
 
-export interface Box {
-  readonly x: number;
-  readonly y: number;
+export interface Size {
   readonly width: number;
   readonly height: number;
+}
+
+export interface Box extends Size {
+  readonly x: number;
+  readonly y: number;
 }
 
 /** A mismatch is a squared difference over the one that display scaling and noise can explain. */

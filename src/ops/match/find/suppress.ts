@@ -11,9 +11,9 @@ function overlapOf(a: Box, b: Box): number {
   return (Math.max(width, 0) * Math.max(height, 0)) / Math.min(a.width * a.height, b.width * b.height);
 }
 
-/** Boxes listed under each square cell that they touch. */
-class Grid {
-  private readonly cells = new Map<number, Box[]>();
+/** Boxes listed under each square of a grid that they touch. */
+class BoxIndex {
+  private readonly squares = new Map<number, Box[]>();
   private readonly side: number;
   private readonly columns: number;
 
@@ -24,19 +24,22 @@ class Grid {
   }
 
   add(box: Box): void {
-    this.someCell(box, (key) => {
-      const boxes = this.cells.get(key) ?? [];
+    this.someSquare(box, (key) => {
+      const boxes = this.squares.get(key) ?? [];
       boxes.push(box);
-      this.cells.set(key, boxes);
+      this.squares.set(key, boxes);
       return false;
     });
   }
 
   overlaps(box: Box, allowed: number): boolean {
-    return this.someCell(box, (key) => this.cells.get(key)?.some((other) => overlapOf(other, box) > allowed) ?? false);
+    return this.someSquare(
+      box,
+      (key) => this.squares.get(key)?.some((other) => overlapOf(other, box) > allowed) ?? false,
+    );
   }
 
-  private someCell({ x, y, width, height }: Box, test: (key: number) => boolean): boolean {
+  private someSquare({ x, y, width, height }: Box, test: (key: number) => boolean): boolean {
     const { side, columns } = this;
     for (let row = Math.floor(y / side); row * side < y + height; row++) {
       for (let column = Math.floor(x / side); column * side < x + width; column++)
@@ -48,7 +51,7 @@ class Grid {
 
 /** Best first; of equals the larger, and then in row order. A flat template matches itself at any shift, so it never overlaps. */
 export function suppressOverlaps(candidates: readonly Candidate[], isFlat: boolean): Candidate[] {
-  const taken = new Grid(candidates);
+  const taken = new BoxIndex(candidates);
   const ranked = candidates.toSorted((a, b) => a.mismatch - b.mismatch || b.scale - a.scale || a.y - b.y || a.x - b.x);
   return ranked.filter((candidate) => {
     const isFree = !taken.overlaps(candidate, isFlat ? 0 : MAX_OVERLAP);

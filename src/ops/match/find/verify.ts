@@ -6,8 +6,10 @@
 // would make if they moved: little is tolerated on flat ground, and more where there is text.
 
 import {
-  type ItemKernel,
+  defineItemKernel,
+  type ImageView,
   type PixelFunction,
+  param,
   pixelImage,
   type Routine,
   routineImage,
@@ -16,23 +18,17 @@ import {
 import { type Image, shapeOf } from '../../../image/image.js';
 import { ceilDivide } from '../../../image/integers.js';
 import {
-  argument,
   constant,
-  divisorArgument,
   foldLanes,
   forRange,
   forStep,
-  input,
-  integerArguments,
   min,
-  output,
   select,
   type Value,
   variable,
   when,
 } from '../../../kernel/index.js';
 import { gaussianBlur } from '../../filter/gaussian.js';
-import { unravel } from '../job.js';
 import { inBatches, patchesOf } from './patches.js';
 import type { Pattern, ScaledPattern } from './pattern.js';
 import { type Candidate, NOISE_LEVELS, readOne, type Search } from './search.js';
@@ -76,71 +72,70 @@ const pasted: PixelFunction = {
   },
 };
 
-const judgeRegion: ItemKernel = {
+const judgeRegion = defineItemKernel({
   name: 'findWorstRegion',
-  item(index) {
-    const { side, reach, shiftStep, pitch, channels } = integerArguments(
-      'side',
-      'reach',
-      'shiftStep',
-      'pitch',
-      'channels',
-    );
-    const [column, row, patch] = unravel(index, 'columns', 'rows');
-    const corner = (at: Value, length: string): Value =>
-      min(at.mul(side.shr(1)).add(reach), argument(length).sub(side).sub(reach));
-    const start = patch
-      .mul(argument('height'))
-      .add(corner(row, 'height'))
-      .mul(pitch)
-      .add(corner(column, 'width').mul(channels));
+  parameters: {
+    seen: param.inputImage,
+    expected: param.inputImage,
+    worst: param.output('i32'),
+    locate: param.grid,
+    regions: param.group({ side: param.i32, reach: param.i32, shiftStep: param.i32 }),
+    edgeWeight: param.f32,
+    noise: param.f32,
+  },
+  item(index, { seen, expected, worst, locate, regions: { side, reach, shiftStep }, edgeWeight, noise }) {
+    const { width, height, channels, pitch } = seen;
+    const { x: column, y: row, batch: patch } = locate(index);
+    const corner = (at: Value, length: Value): Value =>
+      min(at.mul(side.shr(1)).add(reach), length.sub(side).sub(reach));
+    const start = seen.rowStart(corner(row, height), patch).add(corner(column, width).mul(channels));
     /** Against the pasted template's region. */
-    const squaredDifference = (name: string, offset: Value): Value => {
+    const squaredDifference = ({ elements }: ImageView, offset: Value): Value => {
       const sums = variable(constant(0, 'f32').splat(4));
       forRange(0, side, (y) => {
         const rowStart = start.add(y.mul(pitch));
         forStep(rowStart, rowStart.add(side.mul(channels)), 4, (at) => {
-          const difference = input(name, 'f32').load(at.add(offset), 4).sub(input('expected', 'f32').load(at, 4));
+          const difference = elements.load(at.add(offset), 4).sub(expected.elements.load(at, 4));
           sums.set(difference.mulAdd(difference, sums.get()));
         });
       });
       return foldLanes(sums.get(), (a, b) => a.add(b));
     };
 
-    const edges = squaredDifference('expected', channels).add(squaredDifference('expected', pitch));
-    const explicable = edges.mul(argument('edgeWeight', 'f32')).add(argument('noise', 'f32'));
-    const least = variable(squaredDifference('seen', constant(0, 'i32')));
-    const worst = output('worst', 'i32');
+    const edges = squaredDifference(expected, channels).add(squaredDifference(expected, pitch));
+    const explicable = edges.mul(edgeWeight).add(noise);
+    const least = variable(squaredDifference(seen, constant(0, 'i32')));
     // Shifting can only lower a region's mismatch, so it is not worth trying for one that is not the worst so far.
     const bitsOfMismatch = (): Value => least.get().div(explicable).bitcast('i32');
     when(bitsOfMismatch().gt(worst.load(patch)), () => {
       forStep(reach.neg(), reach.add(1), shiftStep, (y) => {
         forStep(reach.neg(), reach.add(1), shiftStep, (x) => {
-          least.set(min(least.get(), squaredDifference('seen', y.mul(pitch).add(x.mul(channels)))));
+          least.set(min(least.get(), squaredDifference(seen, y.mul(pitch).add(x.mul(channels)))));
         });
       });
       worst.atomicMax(patch, bitsOfMismatch());
     });
   },
-};
+});
 
 /** Gives a row with each patch's mismatch. Regions overlap by half. */
-const judging: Routine<Regions> = {
+const judging: Routine<Pick<Regions, 'side' | 'reach'>, Pick<Regions, 'shiftStep' | 'unit'>> = {
   name: 'findTemplate',
-  plan(plan, { side, reach, shiftStep, unit }) {
+  plan(plan, { side, reach }) {
     const [seen, expected, worst] = [plan.input(0), plan.input(1), plan.outputAsStored().buffer];
-    const { width, height, channels, pitch, batch } = seen;
-    const [columns, rows] = [width, height].map((length) => ceilDivide(length - 2 * reach - side, side / 2) + 1);
+    const { width, height, channels, batch } = seen;
+    const [across, down] = [width, height].map((length) => ceilDivide(length - 2 * reach - side, side / 2) + 1);
     const args = {
-      ...{ seen: seen.buffer, expected: expected.buffer, worst },
-      ...{ width, height, channels, pitch, side, reach, shiftStep },
-      edgeWeight: unit ** 2,
+      seen,
+      expected,
+      worst,
+      locate: { across, down },
+      regions: { side, reach, shiftStep: plan.numbers.get('shiftStep') },
+      edgeWeight: plan.numbers.map(({ unit }) => unit ** 2),
       noise: NOISE_LEVELS ** 2 * side ** 2 * channels,
-      columns: divisorArgument(columns),
-      rows: divisorArgument(rows),
     };
     plan.fill(worst, 0);
-    plan.forEach(judgeRegion, undefined, columns * rows * batch, args, 10 * side ** 2 * channels);
+    plan.forEach(judgeRegion, undefined, across * down * batch, args, 10 * side ** 2 * channels);
   },
 };
 
@@ -155,16 +150,16 @@ function regionsFor(scale: number): Regions {
 function worstRegions(
   patches: Image,
   template: ScaledPattern,
-  regions: Regions,
+  { side, reach, shiftStep, unit }: Regions,
   numbers: Record<string, number>,
 ): Image {
   const shape = { ...shapeOf(patches), dtype: 'f32' } as const;
-  const sigma = BLUR_SIGMA * regions.unit;
+  const sigma = BLUR_SIGMA * unit;
   const inputs = [[patches], [patches, template.colors, template.mask]].map((layers) =>
     gaussianBlur(pixelImage(pasted, { shape, inputs: layers, numbers }), { sigma, size: 2 * Math.ceil(2 * sigma) + 1 }),
   );
   const row = { dtype: 'f32', width: patches.batch, height: 1, channels: 1, batch: 1 } as const;
-  return routineImage(judging, { shape: row, inputs, settings: regions });
+  return routineImage(judging, { shape: row, inputs, settings: { side, reach }, numbers: { shiftStep, unit } });
 }
 
 /** The mismatch of the worst region of each candidate, all of one scale. */
