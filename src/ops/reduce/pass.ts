@@ -35,5 +35,7 @@ export function preferredUnits({ source: { image, element, unitLength }, traits 
 
 /** Such a pass unrolls nothing: each copy of emulated arithmetic is slow to compile, and gains nothing. */
 export function hasEmulatedTotals({ operator, source, traits }: PassJob): boolean {
-  return isEmulated(totalTypeOf(operator, source.element), traits);
+  const total = totalTypeOf(operator, source.element);
+  // Adding i64 takes only a few instructions, even where it is emulated.
+  return total === 'f64' && isEmulated(total, traits);
 }
