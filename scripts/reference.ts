@@ -22,6 +22,7 @@ const SECTIONS: Record<string, string> = {
   'ops/(reduce|scan)': 'Reductions and scans',
   'ops/(filter|morphology)': 'Filters',
   'ops/(geometry|blobs)': 'Geometry and blobs',
+  'ops/custom': 'Your own operations',
   'ops/match': 'Template matching',
   'ops/stereo|formats/calibration': 'Stereo',
   'files|formats': 'Files',
