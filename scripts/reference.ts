@@ -24,7 +24,7 @@ const SECTIONS: Record<string, string> = {
   'ops/(geometry|blobs)': 'Geometry and blobs',
   'ops/custom': 'Your own operations',
   'ops/match': 'Template matching',
-  'ops/stereo|formats/calibration': 'Stereo',
+  'ops/stereo|camera|formats/calibration': 'Stereo',
   'files|formats': 'Files',
 };
 
