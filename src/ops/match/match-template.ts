@@ -37,16 +37,6 @@ function checkTemplate(check: Checks, image: Image, template: Image): void {
   }
 }
 
-function checkMask(check: Checks, template: Image, mask: Image): void {
-  const broadcasts = (['channels', 'batch'] as const).every(
-    (axis) => mask[axis] === 1 || mask[axis] === template[axis],
-  );
-  if (!broadcasts || mask.width !== template.width || mask.height !== template.height) {
-    const expected = `the size of the template, ${describeShape(template)}, with its channels or one`;
-    throw check.invalid('mask', expected, mask, 'SHAPE_MISMATCH');
-  }
-}
-
 /**
  * Scores the template at every position where it fits inside the image, summed over the channels. The result is
  * (W − w + 1) × (H − h + 1), and (x, y) in it is the window whose top-left pixel is (x, y). Finite input always gives
@@ -64,7 +54,7 @@ export function matchTemplate(image: Image, template: Image, options?: MatchTemp
   check.choice('method', name, Object.keys({ ...STATISTICS_OF, ...ALIASES }));
   const method = name in ALIASES ? ALIASES[name as keyof typeof ALIASES] : (name as Method);
   if (method === 'shd' && isFloat(image.dtype)) throw check.invalid('image', "of an integer dtype for 'shd'", image);
-  if (mask !== undefined) checkMask(check, template, check.image('mask', mask));
+  check.companion('mask', mask, 'template', template, ['channel', 'batch']);
   return scoreMap(image, template, mask, { method });
 }
 
