@@ -1,6 +1,7 @@
 export type {
   Calibration,
   DisparityRange,
+  Lens,
   RawCamera,
   RawRig,
   RectifiedRig,

@@ -25,13 +25,21 @@ export interface RectifiedRig extends Partial<StereoCamera> {
   readonly height?: number;
 }
 
-/** One camera before rectification, in OpenCV's pinhole model. */
+/** OpenCV's usual model, or the equidistant one of `cv.fisheye`, which is also called Kannala-Brandt. */
+export type Lens = 'pinhole' | 'fisheye';
+
+/** One camera before rectification. */
 export interface RawCamera {
+  /** `'pinhole'` by default. */
+  readonly lens?: Lens;
+  /** The size of this camera's images, where it is not the rig's. */
+  readonly width?: number;
+  readonly height?: number;
   readonly fx: number;
   readonly fy: number;
   readonly cx: number;
   readonly cy: number;
-  /** `k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4`. Those left off the end are 0. */
+  /** `k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4`, or a fisheye's `k1` to `k4`. Those left off are 0. */
   readonly distortion?: readonly number[];
   /** The rotation from this camera to its rectified view, row by row: OpenCV's `R1` or `R2`. */
   readonly rectification?: readonly number[];
@@ -66,7 +74,10 @@ export interface Calibration {
   readonly disparityRange?: DisparityRange;
 }
 
+export const LENSES: readonly Lens[] = ['pinhole', 'fisheye'];
+
 export const DISTORTION_TERMS = 12;
+export const FISHEYE_TERMS = 4;
 
 /** OpenCV's longest list ends with the two angles of a tilted sensor. */
 const TERMS_WITH_TILT = 14;
@@ -140,24 +151,40 @@ function checkCompleteness(check: Checks, { left, right, translation }: RawRig, 
   }
 }
 
-function checkCamera(check: Checks, name: string, value: unknown): RawCamera {
-  const camera = record(check, name, value, ['fx', 'fy', 'cx', 'cy', 'distortion', 'rectification']);
+export function checkCamera(check: Checks, name: string, value: unknown): RawCamera {
+  const camera = record(check, name, value, [
+    'lens',
+    'width',
+    'height',
+    'fx',
+    'fy',
+    'cx',
+    'cy',
+    'distortion',
+    'rectification',
+  ]);
   const { distortion, rectification } = camera;
+  const lens = optional(camera.lens, () => check.choice(`${name}.lens`, camera.lens, LENSES));
   return defined({
+    lens,
+    ...checkSize(check, name, camera),
     fx: check.positive(`${name}.fx`, camera.fx),
     fy: check.positive(`${name}.fy`, camera.fy),
     cx: check.number(`${name}.cx`, camera.cx),
     cy: check.number(`${name}.cy`, camera.cy),
-    distortion: optional(distortion, () => checkDistortion(check, `${name}.distortion`, distortion)),
+    distortion: optional(distortion, () => checkDistortion(check, `${name}.distortion`, distortion, lens)),
     rectification: optional(rectification, () => checkRotation(check, `${name}.rectification`, rectification)),
   });
 }
 
-function checkDistortion(check: Checks, name: string, value: unknown): number[] {
+function checkDistortion(check: Checks, name: string, value: unknown, lens?: Lens): number[] {
   if (!Array.isArray(value) || value.length > TERMS_WITH_TILT) {
     throw check.invalid(name, `an array of up to ${DISTORTION_TERMS} numbers`, value);
   }
   const terms = numberList(check, name, value, value.length);
+  if (lens === 'fisheye' && terms.slice(FISHEYE_TERMS).some((term) => term !== 0)) {
+    throw check.invalid(name, `at most ${FISHEYE_TERMS} numbers for a fisheye lens`, value);
+  }
   if (terms.slice(DISTORTION_TERMS).some((term) => term !== 0)) {
     const remedy = 'calibrate without CALIB_TILTED_MODEL';
     throw check.error('INVALID_ARGUMENT', `${name} is of the tilted-sensor model, which is not supported; ${remedy}`);

@@ -10,7 +10,7 @@ import {
   type RectifiedRig,
   type StereoCamera,
 } from './calibration.js';
-import { rayThrough, termsOf } from './lens.js';
+import { roughSlopes, termsOf } from './lens.js';
 import {
   applied,
   cross,
@@ -110,7 +110,7 @@ function chooseViews({ left, right, rotation = IDENTITY, translation = [] }: Raw
 /** The rays through an image's corners, in its rectified view. */
 function cornerRays(source: TurnedCamera, { width, height }: Size) {
   return [0, width - 1].flatMap((x) =>
-    [0, height - 1].map((y) => applied(source.rectification, [...rayThrough(source, x, y), 1])),
+    [0, height - 1].map((y) => applied(source.rectification, [...roughSlopes(source, [x, y]), 1])),
   );
 }
 

@@ -1,7 +1,7 @@
 // Rectification as a pixel function: each pixel works out its own place in the raw image, so there are no stored maps.
 
 import { type Calibration, checkCalibration, type StereoCamera } from '../../camera/calibration.js';
-import { termsOf, widestSlope } from '../../camera/lens.js';
+import { foldOf, termsOf } from '../../camera/lens.js';
 import { matrixProduct, transposed } from '../../camera/matrix3.js';
 import { planRectification, type TurnedCamera } from '../../camera/rectification.js';
 import { type PixelContext, type PixelFunction, pixelImage } from '../../engine/index.js';
@@ -82,7 +82,7 @@ function mapOf(source: TurnedCamera, { focal, cx, cy }: StereoCamera, offset: nu
     toRay: matrixProduct(transposed(source.rectification), [1, 0, -cx - offset, 0, 1, -cy, 0, 0, focal]),
     pinhole: [source.fx, source.fy, source.cx, source.cy],
     lastPixel: [width - 1, height - 1],
-    widestSquared: widestSlope(source) ** 2,
+    widestSquared: foldOf(source) ** 2,
     distortion,
   };
   return { variant, numbers };
