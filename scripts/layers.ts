@@ -26,9 +26,6 @@ const ALLOWED: Readonly<Record<string, readonly string[]>> = {
   'node.ts': [...LIBRARY, 'files/'],
 };
 
-/** Imports that are yet to be mended, which no rule sees. */
-const EXCEPTIONS = [{ from: /^ops\/fft\/transform/, to: /^ops\/match\/job/ }];
-
 const root = process.argv[2] ?? '.';
 const { imports: aliases = {} } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
@@ -50,8 +47,7 @@ function filesNamed(specifier: string, importer: string): string[] {
 
 function importsOf(file: string): Set<string> {
   const built = specifiersIn(file).flatMap((specifier) => filesNamed(specifier, file));
-  const counted = built.filter((path) => !EXCEPTIONS.some(({ from, to }) => from.test(file) && to.test(path)));
-  return new Set(counted.map((path) => path.replace(/\.js$/, '.ts')));
+  return new Set(built.map((path) => path.replace(/\.js$/, '.ts')));
 }
 
 function forbiddenImports(file: string, imports: ReadonlySet<string>): string[] {

@@ -41,6 +41,12 @@ export interface Program {
 /** Resolves once the work queued before it was made has finished, and rejects if any of that failed. */
 export type Fence = () => Promise<void>;
 
+/** Fills `into` from the start of a buffer. */
+export interface Download<Buffer> {
+  readonly buffer: Buffer;
+  readonly into: Uint8Array;
+}
+
 export interface PictureLayout {
   readonly width: number;
   readonly height: number;
@@ -76,7 +82,8 @@ export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
 
   /** Resolves once `bytes` may change again. */
   upload(buffer: Buffer, bytes: Uint8Array): Promise<void>;
-  download(buffer: Buffer, into: Uint8Array): Promise<void>;
+  /** Small downloads share one wait for the device. */
+  download(downloads: readonly Download<Buffer>[]): Promise<void>;
   launch(program: Compiled, groups: number, buffers: readonly Buffer[], numbers: Uint32Array): Promise<void> | void;
   /** Starts whatever has been queued, by the next turn of the event loop. */
   flush(): void;

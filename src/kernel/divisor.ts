@@ -1,6 +1,5 @@
 // Division by a number that is fixed for a launch, as a multiplication and two shifts (Granlund and Montgomery).
 
-import { argumentList } from './kernel.js';
 import type { Value } from './value.js';
 
 /** The numbers that a `Divisor` is made of, each a u32. */
@@ -19,8 +18,7 @@ export class Divisor {
   readonly value: Value;
   private readonly factors: Value[];
 
-  constructor(parts: readonly Value[] | string) {
-    const [value, ...factors] = typeof parts === 'string' ? argumentList(parts, 4, 'u32') : parts;
+  constructor([value, ...factors]: readonly Value[]) {
     this.value = value.to('i32');
     this.factors = factors;
   }

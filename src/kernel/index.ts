@@ -1,17 +1,9 @@
 // The kernel language, as operations import it.
 
 export { barrier, branch, breakIf, forRange, forStep, loop, Variable, variable, when } from './control.js';
-export { type Division, Divisor, divisorFactors as divisorArgument } from './divisor.js';
+export type { Division, Divisor } from './divisor.js';
 export { bitsOf, type Element, integerOf, isNarrow, isSigned } from './ir.js';
-export {
-  argument,
-  argumentList,
-  globalIndex,
-  groupIndex,
-  integerArguments,
-  localIndex,
-  workerIndex,
-} from './kernel.js';
+export { globalIndex, groupIndex, localIndex, workerIndex } from './kernel.js';
 export { lanePattern, laneRange } from './lane-pattern.js';
 export {
   concat,
@@ -28,7 +20,7 @@ export {
   shuffle,
   slice,
 } from './lanes.js';
-export { input, type Memory, output, shared } from './memory.js';
+export { type Memory, shared } from './memory.js';
 export { Team } from './team.js';
 export {
   clamp,

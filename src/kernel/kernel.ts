@@ -18,16 +18,6 @@ export function argument(name: string, element: Exclude<Element, 'i64'> = 'i32')
   return new Value(builder().emit({ op: 'argument', element, lanes: 1, args: [], name }));
 }
 
-/** The members of an array that the launch gives by name. */
-export function argumentList(name: string, count: number, element: Exclude<Element, 'i64'> = 'i32'): Value[] {
-  return Array.from({ length: count }, (_, index) => argument(`${name}#${index}`, element));
-}
-
-/** Several i32 arguments at once: `const { width, height } = integerArguments('width', 'height')`. */
-export function integerArguments<Name extends string>(...names: Name[]): Record<Name, Value> {
-  return Object.fromEntries(names.map((name) => [name, argument(name)])) as Record<Name, Value>;
-}
-
 function launchIndex(op: 'groupIndex' | 'localIndex' | 'workerIndex'): Value {
   return operation(op, { element: 'i32', lanes: 1 }, []);
 }

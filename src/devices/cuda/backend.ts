@@ -9,6 +9,7 @@ import { entryName } from '../../targets/ptx/printer.js';
 import {
   type Backend,
   type DeviceOptions,
+  type Download,
   type Fence,
   MAX_LAUNCH_BYTES,
   type Program,
@@ -121,8 +122,8 @@ class CudaBackend implements Backend<number, CudaProgram> {
     return this.staging.upload(buffer, bytes);
   }
 
-  download(buffer: number, into: Uint8Array): Promise<void> {
-    return this.staging.download(buffer, into);
+  download(downloads: readonly Download<number>[]): Promise<void> {
+    return this.staging.download(downloads);
   }
 
   launch({ entry, signature }: CudaProgram, groups: number, buffers: readonly number[], numbers: Uint32Array): void {

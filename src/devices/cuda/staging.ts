@@ -1,7 +1,9 @@
 // Copies through a ring of pinned chunks. The GPU moves one chunk while the host fills or empties the next.
 
 import { setImmediate } from 'node:timers/promises';
-import { ceilDivide, times } from '../../image/integers.js';
+import { times } from '../../image/integers.js';
+import type { Download } from '../backend.js';
+import { piecesOf } from '../pieces.js';
 import type { Context } from './context.js';
 import { PinnedArrays } from './pinned.js';
 
@@ -34,7 +36,7 @@ export class Staging {
   async upload(target: number, bytes: Uint8Array): Promise<void> {
     const { context } = this;
     for (let piece = 0; piece * CHUNK_BYTES < bytes.length; piece++) {
-      const part = pieceOf(bytes, piece);
+      const part = bytes.subarray(piece * CHUNK_BYTES, (piece + 1) * CHUNK_BYTES);
       const chunk = this.chunks[this.next];
       this.next = (this.next + 1) % CHUNKS;
       await this.waitFor(chunk, piece);
@@ -44,29 +46,32 @@ export class Staging {
     }
   }
 
-  async download(source: number, into: Uint8Array): Promise<void> {
+  async download(downloads: readonly Download<number>[]): Promise<void> {
     const { context, chunks } = this;
-    const target = this.pinned.addressOf(into);
-    if (target !== undefined) {
-      context.call('cuMemcpyDtoHAsync_v2', target, source, into.length, context.stream);
+    const staged: Download<number>[] = [];
+    for (const { buffer, into } of downloads) {
+      const pinned = this.pinned.addressOf(into);
+      if (pinned === undefined) staged.push({ buffer, into });
+      else context.call('cuMemcpyDtoHAsync_v2', pinned, buffer, into.length, context.stream);
+    }
+    const pieces = piecesOf(staged, CHUNK_BYTES);
+    if (pieces.length === 0) {
       context.record(chunks[0].event);
       return context.wait(chunks[0].event);
     }
-    const pieces = ceilDivide(into.length, CHUNK_BYTES);
-    // The stream orders this after any upload that still reads the chunk.
-    const request = (piece: number): void => {
-      if (piece >= pieces) return;
-      const { address, event } = chunks[piece % CHUNKS];
-      const { length } = pieceOf(into, piece);
-      context.call('cuMemcpyDtoHAsync_v2', address, source + piece * CHUNK_BYTES, length, context.stream);
+    // The stream orders this after the copies above, and after any upload that still reads the chunk.
+    const request = (at: number): void => {
+      if (at >= pieces.length) return;
+      const [{ buffer, offset, into }, { address, event }] = [pieces[at], chunks[at % CHUNKS]];
+      context.call('cuMemcpyDtoHAsync_v2', address, buffer + offset, into.length, context.stream);
       context.record(event);
     };
-    for (let piece = 0; piece < CHUNKS; piece++) request(piece);
-    for (let piece = 0; piece < pieces; piece++) {
-      const [chunk, part] = [chunks[piece % CHUNKS], pieceOf(into, piece)];
-      await this.waitFor(chunk, piece);
-      part.set(chunk.bytes.subarray(0, part.length));
-      request(piece + CHUNKS);
+    for (let at = 0; at < CHUNKS; at++) request(at);
+    for (let at = 0; at < pieces.length; at++) {
+      const [{ into }, chunk] = [pieces[at], chunks[at % CHUNKS]];
+      await this.waitFor(chunk, at);
+      into.set(chunk.bytes.subarray(0, into.length));
+      request(at + CHUNKS);
     }
   }
 
@@ -80,8 +85,4 @@ export class Staging {
     if (piece % (2 * CHUNKS) === 2 * CHUNKS - 1) await setImmediate();
     await this.context.wait(chunk.event);
   }
-}
-
-function pieceOf(bytes: Uint8Array, piece: number): Uint8Array {
-  return bytes.subarray(piece * CHUNK_BYTES, (piece + 1) * CHUNK_BYTES);
 }

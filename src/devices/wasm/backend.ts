@@ -4,7 +4,7 @@ import { platform } from '#platform';
 import { FovealError, internalError } from '../../image/errors.js';
 import type { KernelSource } from '../../kernel/kernel.js';
 import { compileWasm } from '../../targets/wasm/index.js';
-import type { Backend, DeviceOptions, Fence, Traits } from '../backend.js';
+import type { Backend, DeviceOptions, Download, Fence, Traits } from '../backend.js';
 import { Heap, type Range } from './heap.js';
 import { RING_BYTES } from './ring.js';
 import { InlineRunner, type Runner, type WasmProgram } from './runner.js';
@@ -110,9 +110,9 @@ class WasmBackend implements Backend<Range, WasmProgram> {
     await copyBytes(bytes, this.heap.view(address, bytes.length));
   }
 
-  async download({ address }: Range, into: Uint8Array): Promise<void> {
+  async download(downloads: readonly Download<Range>[]): Promise<void> {
     await this.fence()();
-    await copyBytes(this.heap.view(address, into.length), into);
+    for (const { buffer, into } of downloads) await copyBytes(this.heap.view(buffer.address, into.length), into);
   }
 
   launch(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): Promise<void> | void {

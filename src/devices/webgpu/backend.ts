@@ -8,12 +8,14 @@ import { compileWgsl, type WgslFeatures } from '../../targets/wgsl/index.js';
 import { HEADER_WORDS, uniformBytes } from '../../targets/wgsl/printer.js';
 import {
   type Backend,
+  type Download,
   type Fence,
   MAX_LAUNCH_BYTES,
   MAX_LAUNCHES_IN_FLIGHT,
   type Pictures,
   type Traits,
 } from '../backend.js';
+import { type Piece, piecesOf } from '../pieces.js';
 import { ErrorWatch } from './errors.js';
 import { createPipeline, type Pipeline, type WebGpuBuffer } from './pipeline.js';
 
@@ -23,6 +25,9 @@ const MAP_READ = 1;
 
 /** Transfers go in pieces, to bound the staging memory behind them. */
 const PIECE_BYTES = 2 ** 24;
+
+/** A piece with its place in the readback buffer. */
+type PlacedPiece = Piece<WebGpuBuffer> & { readonly start: number };
 
 /** A submission costs more than a small kernel, so launches this soon after one wait for company. In milliseconds. */
 const SUBMISSION_GAP = 0.2;
@@ -130,16 +135,30 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
     }
   }
 
-  async download({ handle }: WebGpuBuffer, into: Uint8Array): Promise<void> {
-    const readback = await this.readbackOf(Math.min(into.length, PIECE_BYTES));
-    for (let offset = 0; offset < into.length; offset += PIECE_BYTES) {
-      const piece = into.subarray(offset, offset + PIECE_BYTES);
-      const size = roundUp(piece.length, 4);
-      this.submit((encoder) => encoder.copyBufferToBuffer(handle, offset, readback, 0, size));
-      await this.errors.settle(readback.mapAsync(MAP_READ, 0, size));
-      piece.set(new Uint8Array(readback.getMappedRange(0, size), 0, piece.length));
-      readback.unmap();
+  async download(downloads: readonly Download<WebGpuBuffer>[]): Promise<void> {
+    let [together, bytes]: [PlacedPiece[], number] = [[], 0];
+    for (const piece of piecesOf(downloads, PIECE_BYTES)) {
+      if (bytes + piece.into.length > PIECE_BYTES) {
+        await this.readBack(together, bytes);
+        [together, bytes] = [[], 0];
+      }
+      together.push({ ...piece, start: bytes });
+      bytes += roundUp(piece.into.length, 4);
     }
+    await this.readBack(together, bytes);
+  }
+
+  private async readBack(pieces: readonly PlacedPiece[], bytes: number): Promise<void> {
+    const readback = await this.readbackOf(bytes);
+    this.submit((encoder) => {
+      for (const { buffer, offset, into, start } of pieces) {
+        encoder.copyBufferToBuffer(buffer.handle, offset, readback, start, roundUp(into.length, 4));
+      }
+    });
+    await this.errors.settle(readback.mapAsync(MAP_READ, 0, bytes));
+    const mapped = readback.getMappedRange(0, bytes);
+    for (const { into, start } of pieces) into.set(new Uint8Array(mapped, start, into.length));
+    readback.unmap();
   }
 
   launch(program: Pipeline, groups: number, buffers: readonly WebGpuBuffer[], numbers: Uint32Array): void {

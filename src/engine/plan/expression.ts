@@ -4,7 +4,6 @@ import type { DType } from '../../image/dtype.js';
 import type { Shape } from '../../image/image.js';
 import { identityOf, Keyed, keyOf } from '../graph/keys.js';
 import { type PixelCall, type Profile, usesF64 } from '../graph/pixel-function.js';
-import type { LaunchArguments } from './legacy.js';
 import type { Bindings } from './parameter.js';
 
 export interface Edge {
@@ -45,12 +44,9 @@ export class Expression extends Keyed {
   readonly results: readonly number[];
   readonly computations: readonly Computation[];
   readonly cost: number;
-  /** Legacy. */
-  readonly prefix: string;
 
-  constructor(terms: readonly Term[], results: readonly number[], prefix = '') {
+  constructor(terms: readonly Term[], results: readonly number[]) {
     super();
-    this.prefix = prefix;
     this.terms = terms;
     this.results = results;
     this.computations = terms.flatMap(({ computed }) => computed ?? []);
@@ -59,7 +55,7 @@ export class Expression extends Keyed {
       term,
       computed && { ...computed, pixelFunction: identityOf(computed.pixelFunction) },
     ]);
-    this.key = prefix + keyOf([plain, results]);
+    this.key = keyOf([plain, results]);
   }
 
   get result(): Term {
@@ -90,8 +86,6 @@ export interface FusedInput {
   readonly expression: Expression;
   readonly bindings: Bindings;
   readonly shape: Shape;
-  /** Legacy. */
-  readonly arguments: LaunchArguments;
   /** The layout that a `Reader` numbers pixels by: a row's length, and the whole image's, a multiple of 16. */
   readonly rowPixels: number;
   readonly storedPixels: number;

@@ -41,7 +41,7 @@ class Gathering {
     }
   }
 
-  finish(results: readonly number[], shape: Shape, rowPixels: number, prefix = ''): FusedInput {
+  finish(results: readonly number[], shape: Shape, rowPixels: number): FusedInput {
     const { terms, bindings } = this;
     for (const [name, length] of Object.entries({
       byRow: rowPixels,
@@ -50,13 +50,11 @@ class Gathering {
     })) {
       for (const [at, factor] of divisorFactors(length).entries()) bindings.set(`${name}.${at}`, factor);
     }
-    const expression = new Expression(terms, results, prefix);
-    const legacy = Object.fromEntries([...bindings].map(([name, value]) => [`${prefix}.${name}`, value]));
+    const expression = new Expression(terms, results);
     return {
       expression,
       bindings,
       shape: shapeOf(shape),
-      arguments: legacy,
       rowPixels,
       storedPixels: storedPixels(shape, rowPixels),
     };
@@ -64,7 +62,7 @@ class Gathering {
 }
 
 /** Follows inputs from roots of one shape until the scope has them. Fusion's cap on cost bounds the recursion. */
-export function fuse(roots: readonly ImageNode[], scope: FusionScope, prefix = ''): FusedInput {
+export function fuse(roots: readonly ImageNode[], scope: FusionScope): FusedInput {
   const gathering = new Gathering();
   const terms = new Map<ImageNode, number>();
 
@@ -95,7 +93,7 @@ export function fuse(roots: readonly ImageNode[], scope: FusionScope, prefix = '
     return term;
   };
 
-  return gathering.finish(roots.map(visit), roots[0], rowPixelsOf(roots[0]), prefix);
+  return gathering.finish(roots.map(visit), roots[0], rowPixelsOf(roots[0]));
 }
 
 /** A stored image, for a kernel that takes a `param.fused`. */

@@ -18,7 +18,7 @@ import { isPadded, PlanBuffer, paddedImage, type StoredImage, storedImage } from
 import type { Draft } from './link.js';
 import type { RoutinePlan } from './routine.js';
 import { joinsSiblings } from './siblings.js';
-import { recordInto, type Step } from './steps.js';
+import { type Launcher, recordInto, type Step } from './steps.js';
 
 /** With `packed`, the results have no padding, as the host wants them. */
 export function draftPlan(graph: Graph, traits: Traits, packed: boolean): Draft {
@@ -30,7 +30,7 @@ export function draftPlan(graph: Graph, traits: Traits, packed: boolean): Draft 
 class Planner {
   readonly steps: Step[] = [];
   readonly kept = new Map<PlanBuffer, number>();
-  private readonly launcher: ReturnType<typeof recordInto>;
+  private readonly launcher: Launcher;
   private readonly indices: ReadonlyMap<ImageNode, number>;
   private readonly images = new Map<ImageNode, StoredImage>();
   private readonly filterOf: Fusion['filterOf'];
@@ -114,9 +114,9 @@ class Planner {
     return fuse(results, { bufferOf, numbersOf: (node) => this.numbersOf(node), tileOf });
   }
 
-  private fused(results: readonly ImageNode[], tileOf?: FusionScope['tileOf'], prefix = ''): FusedInput {
+  private fused(results: readonly ImageNode[], tileOf?: FusionScope['tileOf']): FusedInput {
     const bufferOf = (node: ImageNode): PlanBuffer | undefined => this.imageOf(node)?.buffer;
-    return fuse(results, { bufferOf, numbersOf: (node) => this.numbersOf(node), tileOf }, prefix);
+    return fuse(results, { bufferOf, numbersOf: (node) => this.numbersOf(node), tileOf });
   }
 
   private planPixels(results: readonly ImageNode[]): void {
@@ -204,7 +204,7 @@ class Planner {
         if (!isPadded(written[index])) written[index] = paddedImage(results[index]);
         return written[index];
       },
-      fused: (index) => this.fused([node.inputs[index]], undefined, `input${index}`),
+      fused: (index) => this.fused([node.inputs[index]]),
       temporaryImage: paddedImage,
       fill: (buffer, word) => fill(this.launcher, buffer, word),
     };

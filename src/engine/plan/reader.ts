@@ -46,7 +46,7 @@ function openTerm(term: Term, earlier: readonly Source[], terms: readonly Term[]
   return { ...source, ...storedReads(term, source, name) };
 }
 
-export function openExpression(expression: Expression, prefix = `${expression.prefix}`): Reader {
+export function openExpression(expression: Expression, prefix: string): Reader {
   const { terms, result } = expression;
   const sources: Source[] = [];
   for (const [index, term] of terms.entries()) {

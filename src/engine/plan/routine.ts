@@ -4,30 +4,28 @@ import type { Shape } from '../../image/image.js';
 import type { Deferred } from './deferred.js';
 import type { FusedInput } from './expression.js';
 import type { PlanBuffer, StoredImage } from './layout.js';
-import type { LegacyLauncher } from './legacy.js';
 import type { Launcher } from './steps.js';
 
 /** Records a routine's launches. It runs once for each structure and size, not once for each evaluation. */
-export type RoutinePlan<Numbers = unknown> = LegacyLauncher &
-  Launcher & {
-    /** The shape of the first result, and of each input. */
-    readonly shape: Shape;
-    readonly inputShapes: readonly Shape[];
-    /** Passes the image's numbers on to kernels, as `plan.numbers.get('level')`. */
-    readonly numbers: Deferred<Numbers>;
-    /** An input or a result, with rows padded to a multiple of 16 pixels. A narrower image costs a copy. */
-    input(index: number): StoredImage;
-    output(index?: number): StoredImage;
-    /** The same as they are stored: rows of fewer than 16 pixels are packed. */
-    inputAsStored(index: number): StoredImage;
-    outputAsStored(index?: number): StoredImage;
-    /** One of the routine's `fusedInputs`, for a `param.fused`. */
-    fused(index: number): FusedInput;
-    /** A scratch image with padded rows. */
-    temporaryImage(shape: Shape): StoredImage;
-    /** Sets every word of a buffer. */
-    fill(buffer: PlanBuffer, word: number): void;
-  };
+export interface RoutinePlan<Numbers = unknown> extends Launcher {
+  /** The shape of the first result, and of each input. */
+  readonly shape: Shape;
+  readonly inputShapes: readonly Shape[];
+  /** Passes the image's numbers on to kernels, as `plan.numbers.get('level')`. */
+  readonly numbers: Deferred<Numbers>;
+  /** An input or a result, with rows padded to a multiple of 16 pixels. A narrower image costs a copy. */
+  input(index: number): StoredImage;
+  output(index?: number): StoredImage;
+  /** The same as they are stored: rows of fewer than 16 pixels are packed. */
+  inputAsStored(index: number): StoredImage;
+  outputAsStored(index?: number): StoredImage;
+  /** One of the routine's `fusedInputs`, for a `param.fused`. */
+  fused(index: number): FusedInput;
+  /** A scratch image with padded rows. */
+  temporaryImage(shape: Shape): StoredImage;
+  /** Sets every word of a buffer. */
+  fill(buffer: PlanBuffer, word: number): void;
+}
 
 /** `plan` must depend on nothing but its parameters. New settings make a new plan, and new numbers do not. */
 export interface Routine<Settings = undefined, Numbers = undefined> {

@@ -9,7 +9,6 @@ import type { Deferred } from './deferred.js';
 import { forOwnItems, GPU_GROUP_SIZE, ITEM_COUNTS, itemsPerGroup } from './items.js';
 import type { ItemKernel, Kernel } from './kernel.js';
 import { PlanBuffer } from './layout.js';
-import { bindLegacy, type LegacyLauncher } from './legacy.js';
 import { type Bindings, type Exactly, type Given, group, type ParameterSet, type Seen } from './parameter.js';
 
 export interface UploadStep {
@@ -61,7 +60,7 @@ export interface Launcher {
   ): void;
 }
 
-export function recordInto(steps: Step[], traits: Traits): Launcher & LegacyLauncher {
+export function recordInto(steps: Step[], traits: Traits): Launcher {
   const addTable = (bytes: number, contents: TableStep['contents']): PlanBuffer => {
     const buffer = new PlanBuffer(bytes);
     steps.push({ kind: 'table', buffer, contents });
@@ -71,14 +70,13 @@ export function recordInto(steps: Step[], traits: Traits): Launcher & LegacyLaun
   /** Gives the key of the kernel's code, and the way to open its parameters. */
   const bind = <P extends ParameterSet>(kernel: { parameters: P }, variant: unknown, args: Given<P>) => {
     const bindings: Bindings = new Map();
-    const all = group(kernel.parameters ?? {});
+    const all = group(kernel.parameters);
     const form = all.bind('', args, bindings);
-    if (!kernel.parameters) bindLegacy(args, bindings);
-    const open = (): Seen<P> => (kernel.parameters ? all.open('', form) : variant) as Seen<P>;
+    const open = (): Seen<P> => all.open('', form);
     return { bindings, open, key: `${identityOf(kernel)} ${keyOf([variant, form])}` };
   };
 
-  const launcher: Launcher = {
+  return {
     traits,
     temporary: (bytes) => new PlanBuffer(bytes),
     constant: (data) => addTable(data.byteLength, bytesOfArray(data)),
@@ -106,5 +104,4 @@ export function recordInto(steps: Step[], traits: Traits): Launcher & LegacyLaun
       steps.push({ kind: 'launch', source, key, groups: ceilDivide(count, perGroup), bindings });
     },
   };
-  return launcher as Launcher & LegacyLauncher;
 }

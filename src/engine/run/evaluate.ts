@@ -106,7 +106,10 @@ async function copyAcross(
   const { buffer } = storedImage(node);
   requireBufferFit(buffer, device.backend.traits);
   const bytes = new Uint8Array(buffer.bytes);
-  await source.device.takeTurn(() => source.device.backend.download(source.allocation.buffer, bytes), signal);
+  await source.device.takeTurn(
+    () => source.device.backend.download([{ buffer: source.allocation.buffer, into: bytes }]),
+    signal,
+  );
   return device.takeTurn(async () => {
     const copy = new Storage(device, await device.pool.acquire(bytes.length));
     await device.backend.upload(copy.allocation.buffer, bytes);

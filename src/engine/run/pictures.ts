@@ -64,7 +64,7 @@ export function showPicture(
     const { width, height, rowPixels } = layout;
     const pictures = await picturesOf(backend, layout);
     const rows = pictures ? undefined : new ImageData(rowPixels, height);
-    if (rows) await backend.download(allocation.buffer, bytesOfArray(rows.data));
+    if (rows) await backend.download([{ buffer: allocation.buffer, into: bytesOfArray(rows.data) }]);
     else await backend.fence()();
 
     // Setting the size clears the canvas, so it comes after every wait.

@@ -45,15 +45,18 @@ export function readImages<const Images extends readonly Image[]>(
   return evaluate(check, images, options, true, async (results, { backend }) => {
     // A download cannot be abandoned, so an abortable read first waits for the launches.
     if (options.signal) await abortable(backend.fence()(), options.signal);
-    const pixels: Pixels[] = [];
-    for (const [at, image] of images.entries()) {
-      const data = into[at] ?? newArray(image.dtype, elementCount(image));
-      if (data.length === 0) {
-        throw new FovealError('INVALID_ARGUMENT', 'into must stay in place, but its buffer was detached or shrunk');
-      }
-      await backend.download(results[at].allocation.buffer, bytesOfArray(data));
-      pixels.push({ data, ...shapeOf(image) });
+    const pixels = images.map((image, at) => ({
+      data: into[at] ?? newArray(image.dtype, elementCount(image)),
+      ...shapeOf(image),
+    }));
+    if (pixels.some(({ data }) => data.length === 0)) {
+      throw new FovealError('INVALID_ARGUMENT', 'into must stay in place, but its buffer was detached or shrunk');
     }
+    const downloads = pixels.map(({ data }, at) => ({
+      buffer: results[at].allocation.buffer,
+      into: bytesOfArray(data),
+    }));
+    if (downloads.length > 0) await backend.download(downloads);
     return pixels as PixelsOfEach<Images>;
   });
 }

@@ -36,7 +36,6 @@ const chosen: Formula = {
 /** Its mode is the number of channels. */
 const withinBounds: PixelFunction<FormulaVariant<number>> = {
   name: 'inRange',
-  reads: 'same',
   cost: 12,
   compute(context) {
     const { at, result } = context;

@@ -4,7 +4,7 @@ import type { Image } from '../../image/image.js';
 import { ceilDivide, nextPowerOfTwo } from '../../image/integers.js';
 import { crop } from '../layout/crop.js';
 import { checkConnectivity, type LabelOptions, maskBytes } from './label.js';
-import { blobsIn, type FoundBlob, isFull, measureMask } from './measure.js';
+import { blobsIn, type FoundBlob, measureMask } from './measure.js';
 
 /** Options of `findBlobs`. */
 export interface FindBlobsOptions extends LabelOptions, EvaluationOptions {
@@ -12,7 +12,7 @@ export interface FindBlobsOptions extends LabelOptions, EvaluationOptions {
   readonly minArea?: number;
 }
 
-/** The count is not known beforehand. This many records come back first, and only if all are in use is it asked for. */
+/** The count is not known beforehand. This many records come back with it. */
 const FIRST_RECORDS = 256;
 
 /** The table has room for a blob in every so many pixels. A mask with more is measured again. */
@@ -35,16 +35,14 @@ export async function findBlobs(mask: Image, options?: FindBlobsOptions): Promis
   const capacity = Math.max(FIRST_RECORDS, ceilDivide(mask.width * mask.height, PIXELS_PER_RECORD));
   const kept = await keepImages(check, [bytes, ...measureMask(bytes, rule, capacity)], { device, signal });
   const [keptMask, table, keptCount] = kept;
-  const wordsOf = async (words: Image): Promise<Uint32Array> =>
-    (await readImages(check, [words], { signal }))[0].data as Uint32Array;
   const firstRecords = (count: number): Image => crop(table, { height: Math.min(count, capacity) });
   try {
-    const start = await wordsOf(firstRecords(FIRST_RECORDS));
-    if (!isFull(start)) return blobsIn(start);
-    const [count] = await wordsOf(keptCount);
+    const [start, { data: counts }] = await readImages(check, [firstRecords(FIRST_RECORDS), keptCount], { signal });
+    const [count] = counts;
+    if (count <= FIRST_RECORDS) return blobsIn(start.data as Uint32Array);
     // A rounded length lets the frames of a video share a plan.
     const all = count <= capacity ? firstRecords(nextPowerOfTwo(count)) : measureMask(keptMask, rule, count)[0];
-    return blobsIn(await wordsOf(all));
+    return blobsIn((await readImages(check, [all], { signal }))[0].data as Uint32Array);
   } finally {
     for (const image of kept) image.dispose();
   }

@@ -39,10 +39,6 @@ const COLUMN_ROWS = { gpu: 8, cpu: 64 };
 const RECORDS = param.group({ table: param.output('u32'), capacity: param.u32 });
 
 /** Records fill in order, and unused ones are zeros. */
-export function isFull(table: Uint32Array): boolean {
-  return table[table.length - RECORD_WORDS + FIELDS.area] > 0;
-}
-
 export function blobsIn(table: Uint32Array): FoundBlob[] {
   const blobs: FoundBlob[] = [];
   for (let record = 0; record < table.length && table[record + FIELDS.area] > 0; record += RECORD_WORDS) {

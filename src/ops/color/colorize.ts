@@ -26,7 +26,6 @@ const SHRINK = 1 / 16;
 /** Makes the infinities NaN, which reductions skip. It goes by bits, because a shader may assume that neither occurs. */
 const finiteOrNan: PixelFunction = {
   name: 'finite',
-  reads: 'same',
   cost: 4,
   compute({ at, inputs: [image] }) {
     const value = image.at(at);

@@ -42,7 +42,6 @@ function lumaOfWords(colors: readonly Value[]): Value {
 /** The variant lists the channels that hold red, green and blue. */
 const luma: PixelFunction<readonly number[]> = {
   name: 'toGray',
-  reads: 'same',
   cost: 8,
   compute({ at, inputs: [image], result: { dtype }, variant: order }) {
     const pixel = image.pixel(at);

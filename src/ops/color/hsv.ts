@@ -56,7 +56,6 @@ function hsvOfFloats(colors: readonly Value[]): Value[] {
 /** The variant lists the channels that hold red, green and blue. */
 const hsv: PixelFunction<readonly number[]> = {
   name: 'toHsv',
-  reads: 'same',
   cost: 32,
   compute({ at, inputs: [image], variant: order }) {
     const pixel = image.pixel(at);

@@ -13,7 +13,6 @@ import { assembleChannels, pickChannels } from './pick-channels.js';
 
 const oneOfMany: PixelFunction = {
   name: 'splitChannels',
-  reads: 'same',
   compute: ({ at, inputs: [image], number }) => image.at(at.withChannels([number('channel', 'i32')])),
 };
 
@@ -28,7 +27,6 @@ export function splitChannels<T extends DType>(image: Image<T>): Image<T>[] {
 /** The variant is the first channel that each input fills. An element reads every input, and keeps one. */
 const concatenated: PixelFunction<readonly number[]> = {
   name: 'mergeChannels',
-  reads: 'same',
   cost: (starts) => 4 * starts.length,
   compute({ at, inputs, variant: starts }) {
     const values = inputs.map((image, index) =>

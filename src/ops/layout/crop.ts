@@ -31,7 +31,6 @@ function isWhole(rectangle: CropOptions | undefined): boolean {
 
 const cropped: PixelFunction = {
   name: 'crop',
-  reads: 'moved',
   compute: ({ at, inputs: [image], number }) =>
     image.at(at.move({ x: at.x.add(number('x', 'i32')), y: at.y.add(number('y', 'i32')) })),
 };

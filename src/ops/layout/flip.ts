@@ -8,7 +8,6 @@ import { pickChannels } from './pick-channels.js';
 
 const flipped: PixelFunction<Axis> = {
   name: 'flip',
-  reads: 'moved',
   compute: ({ at, inputs: [image], variant: axis }) =>
     image.at(moveAlong(at, axis, (index) => lengthAlong(image, axis).sub(1).sub(index))),
 };

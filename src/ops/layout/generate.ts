@@ -33,7 +33,6 @@ function checkShape<T extends DType>(check: Checks, given: ShapeOptions<T>, defa
 
 const filled: PixelFunction = {
   name: 'full',
-  reads: 'same',
   cost: 1,
   compute({ at, result, numberList }) {
     const values = numberList('values', result.dtype);
@@ -41,7 +40,7 @@ const filled: PixelFunction = {
   },
 };
 
-const repeatedPixel: PixelFunction = { name: 'full', reads: 'same', compute: ({ at, inputs }) => inputs[0].at(at) };
+const repeatedPixel: PixelFunction = { name: 'full', compute: ({ at, inputs }) => inputs[0].at(at) };
 
 /**
  * An image of one value, or of one for each channel, in which case `channels` defaults to their count.
@@ -67,7 +66,6 @@ export function full<T extends DType = 'f32'>(
 
 const diagonal: PixelFunction = {
   name: 'identity',
-  reads: 'same',
   compute: ({ at, result }) => at.spread(select(at.x.eq(at.y), constant(1, result.dtype), 0)),
 };
 
@@ -78,7 +76,6 @@ export function identity<T extends DType = 'f32'>(options: ShapeOptions<T>): Ima
 
 const coordinate: PixelFunction<Axis> = {
   name: 'ramp',
-  reads: 'same',
   compute: ({ at, result, variant: axis }) => mapAlong(at, axis, (index) => index.saturateTo(result.dtype)),
 };
 

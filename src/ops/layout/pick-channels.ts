@@ -10,7 +10,6 @@ type Origin = { readonly input: number; readonly channel: number } | 'opaque';
 
 const assembled: PixelFunction<readonly Origin[]> = {
   name: 'channels',
-  reads: 'same',
   compute({ at, inputs, result: { dtype }, variant: origins }) {
     const { channels } = at;
     const wanted = channels.every((channel) => typeof channel === 'number')

@@ -22,7 +22,6 @@ export interface MatchTemplateOptions {
 
 const selection: PixelFunction = {
   name: 'matchMask',
-  reads: 'same',
   compute: ({ at, inputs: [mask] }) => select(mask.at(at).eq(0), constant(0, 'u8'), 255),
 };
 

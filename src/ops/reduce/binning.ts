@@ -53,7 +53,6 @@ function largestOf(dtype: DType): number {
 
 const keepingFinite: PixelFunction = {
   name: 'finite',
-  reads: 'same',
   compute({ at, inputs: [image] }) {
     const value = image.at(at);
     return select(value.abs().le(largestOf(image.dtype)), value, Number.NaN);
@@ -66,7 +65,6 @@ const keepingFinite: PixelFunction = {
  */
 const describingRange: PixelFunction<{ given: readonly boolean[] }> = {
   name: 'histogramRange',
-  reads: 'same',
   cost: 32,
   compute({ at, inputs, result: { dtype }, variant: { given }, number, numberList }) {
     const measured = inputs.map((end) => end.pixel(at)[0].to(dtype));

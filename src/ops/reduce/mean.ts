@@ -23,14 +23,12 @@ export type MeanDType<T extends DType> = T extends 'u32' | 'i32' | 'f64' ? 'f64'
 /** The product of the inputs, in the result's dtype. */
 const weighing: PixelFunction = {
   name: 'weigh',
-  reads: 'same',
   compute: ({ at, inputs, result }) => inputs.map((image) => image.at(at).to(result.dtype)).reduce((a, b) => a.mul(b)),
 };
 
 /** In f64, whose quotient every device rounds alike. */
 const dividing: PixelFunction = {
   name: 'mean',
-  reads: 'same',
   cost: 8,
   compute({ at, inputs: [total, weight], result, number }) {
     const divisor = weight ? weight.at(at).to('f64') : number('count', 'f64');

@@ -7,7 +7,6 @@ import { select } from '../../kernel/index.js';
 
 const replacingNan: PixelFunction = {
   name: 'replaceNan',
-  reads: 'same',
   compute({ at, inputs: [image], number }) {
     const value = image.at(at);
     return select(value.isNan(), number('replacement', image.dtype), value);
@@ -21,7 +20,6 @@ export function replaceNan<T extends DType>(image: Image<T>, replacement: number
 
 const testing: PixelFunction = {
   name: 'nonZero',
-  reads: 'same',
   compute: ({ at, inputs: [image], number }) => select(image.at(at).ne(0), number('truth', 'u8'), 0),
 };
 
@@ -32,7 +30,6 @@ export function nonZero(image: Image, truth: number, shape = shapeOf(image)): Im
 
 const masking: PixelFunction = {
   name: 'mask',
-  reads: 'same',
   compute: ({ at, inputs: [image, mask], number }) =>
     select(mask.at(at).ne(0), image.at(at), number('outside', image.dtype)),
 };
