@@ -13,6 +13,7 @@ import { constant, deinterleave, forRange, min, type Value, variable } from '../
 import { sampleAt } from '../geometry/sampling.js';
 import type { Interpolation } from '../geometry/weights.js';
 import { feedName, fillName } from './feeds.js';
+import { inPortions } from './portions.js';
 import { emitPrimitive } from './primitives.js';
 import type { Program } from './program.js';
 import { constantIn, type LoopBody, type Plane, type Primitive, type Step } from './step.js';
@@ -181,5 +182,7 @@ class Emitter {
 }
 
 export function emitProgram(context: PixelContext<Program>): Value {
-  return new Emitter(context).emit();
+  const { size, sizeInTiles } = context.variant;
+  const perPixel = context.at.address?.tile ? sizeInTiles : size;
+  return inPortions(context.at, perPixel, context.result.dtype, (at) => new Emitter({ ...context, at }).emit());
 }

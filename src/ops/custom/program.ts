@@ -15,13 +15,17 @@ const COSTS: Partial<Record<Action['op'], number>> = {
   sqrt: 4,
   exp: 24,
   log: 28,
-  sin: 48,
-  cos: 48,
+  sin: 64,
+  cos: 64,
   pow: 80,
   loop: 16,
 };
 
-const NEIGHBOUR_COST = 3;
+/** Without a tile, as in a narrow image, each read finds the border itself. */
+const NEIGHBOUR_COSTS = { inTile: 3, alone: 16 };
+
+/** The most that a schedule asks for in one position. */
+const MAX_CHANNELS_AT_ONCE = 16;
 
 /** Steps that look beyond their own element. */
 const PLACED: readonly Action['op'][] = ['coordinate', 'channel', 'join', 'sample'];
@@ -49,9 +53,9 @@ function keyOfSteps(steps: readonly Step[], result: Step): string {
   return `${lines.join(';')}=${ids.get(result)}`;
 }
 
-function costOf({ action, args }: Step, rule: BorderRule): number {
+function costOf({ action, args }: Step, rule: BorderRule, neighbourCost: number): number {
   if (action.op === 'sample') return samplingCost({ interpolation: action.interpolation, rule });
-  if (action.op === 'read' && args.length > 0) return NEIGHBOUR_COST;
+  if (action.op === 'read' && args.length > 0) return neighbourCost;
   return action.op === 'join' ? args.length : (COSTS[action.op] ?? 1);
 }
 
@@ -74,7 +78,11 @@ export class Program extends Keyed {
   readonly isPlanar: boolean;
   readonly isElementwise: boolean;
   readonly worksInF64: boolean;
+  /** Of one channel. */
   readonly cost: number;
+  /** Of the code for all of a pixel's channels. */
+  readonly size: number;
+  readonly sizeInTiles: number;
 
   constructor(steps: readonly Step[], result: Step, operands: readonly OperandKind[], rule: BorderRule) {
     super();
@@ -94,21 +102,28 @@ export class Program extends Keyed {
     this.worksInF64 = all.some(isInF64);
     this.cost = Math.max(
       2,
-      all.reduce((cost, step) => cost + costOf(step, rule), 0),
+      all.reduce((cost, step) => cost + costOf(step, rule, NEIGHBOUR_COSTS.inTile), 0),
     );
-    this.checkLimits(all);
+    this.size = this.sizeOf(all, NEIGHBOUR_COSTS.alone);
+    this.sizeInTiles = this.sizeOf(all, NEIGHBOUR_COSTS.inTile);
+    this.checkLimits();
     this.key = `${rule} ${keyOfSteps(all, result)}`;
   }
 
-  private checkLimits(all: readonly Step[]): void {
+  private sizeOf(all: readonly Step[], neighbourCost: number): number {
     const copiesOf = ({ action, channels }: Step): number => {
       if (action.op === 'join') return 1;
-      return channels <= MAX_UNROLLED_CHANNELS ? channels : 1 + this.picked.length;
+      if (this.isPlanar) return Math.min(channels, MAX_CHANNELS_AT_ONCE + this.picked.length);
+      return channels <= MAX_UNROLLED_CHANNELS ? channels : 1;
     };
-    const size = all.reduce(
-      (total, step) => total + costOf(step, this.rule) * copiesOf(step) * (isInF64(step) ? 2 : 1),
+    return all.reduce(
+      (total, step) => total + costOf(step, this.rule, neighbourCost) * copiesOf(step) * (isInF64(step) ? 2 : 1),
       0,
     );
+  }
+
+  private checkLimits(): void {
+    const { size } = this;
     if (size > MAX_SIZE) {
       throw tooMuch(
         `the function amounts to ${size} simple operations, and the limit is ${MAX_SIZE}; a JavaScript loop is unrolled, and loop() is not`,

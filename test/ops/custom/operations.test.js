@@ -315,6 +315,22 @@ onEachDevice('defineOperation', (device) => {
     assert.equal((await read(twice(convert(image, 'f32', { scale: 20 })), { device })).data[0], 400);
   });
 
+  it('runs long functions a few pixels at a time, in tiles and without', beyondSample(device), async () => {
+    const steps = Array.from({ length: 150 }, (_, at) => at);
+    const compute = (a) => steps.reduce((sum, at) => sum.max(a.at((at % 13) - 6, (at % 7) - 3).sub(at)), a.x);
+    for (const size of [SIZE, { width: 3, height: 7, batch: 2 }])
+      await agrees(compute, [randomPixels({ ...size, channels: 3 })]);
+    const pixels = randomPixels({ width: 3, height: 9 });
+    const cubic = (a, at) => a.sample(a.x.add(at), a.y, { interpolation: 'cubic' });
+    const got = await run((a) => steps.slice(0, 12).reduce((sum, at) => sum.max(cubic(a, at)), a), [pixels], {
+      border: 'wrap',
+    });
+    assertPixels(
+      got,
+      makePixels(pixels, (_, y) => Math.max(...pixels.data.subarray(3 * y, 3 * y + 3))),
+    );
+  });
+
   it('runs a chain thousands of steps deep', beyondSample(device), async () => {
     const compute = (a) => Array.from({ length: 4000 }).reduce((sum) => sum.add(a), a);
     await agrees(compute, [randomPixels({ width: 20, dtype: 'f32' })]);
