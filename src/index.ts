@@ -77,6 +77,7 @@ export { type GradientDType, type SobelOptions, sobel } from './ops/filter/sobel
 export { type FrameOptions, fromFrame } from './ops/frames/from-frame.js';
 export { type FrameFormat, type FrameLayout, type FrameLayoutOptions, frameLayout } from './ops/frames/layout.js';
 export type { FrameBytes, PlaneLayout } from './ops/frames/sources.js';
+export { type SplitStereoOptions, type StereoLayout, splitStereo } from './ops/frames/split.js';
 export type { Matrix } from './ops/geometry/matrices.js';
 export { type ResizeOptions, resize } from './ops/geometry/resize.js';
 export type { ResizeInterpolation } from './ops/geometry/resize-taps.js';

@@ -1,0 +1,72 @@
+// ffmpeg's log, which describes each frame before its bytes arrive, and is the only word of damage to a file.
+
+import type { FrameOptions } from '../../ops/frames/from-frame.js';
+import { INSTALL_ADVICE, wordsOf } from './ffmpeg.js';
+import { PIXEL_FORMATS } from './pixel-formats.js';
+
+export interface FrameHeader {
+  readonly description: FrameOptions;
+  /** On the stream's own clock. */
+  readonly seconds: number;
+}
+
+// The showinfo filter's lines. Another thread's message may land in the middle of one, so none is anchored.
+const CLOCK = /config in time_base: (\d+)\/(\d+)/;
+const FRAME = /\bn: *\d+ pts: *(\S+) .* fmt:(\w+) .* s:(\d+)x(\d+) /;
+const COLOR = /color_range:(\w+) color_space:([\w-]+)/;
+
+// ffmpeg logs harmless things as errors too, as it does for most webcams' JPEG, so these are picked by their words.
+const LOST_DATA =
+  /partial file|ended prematurely|Packet corrupt|Truncating packet|as first byte of an EBML|during demuxing/;
+const BAD_PICTURE = /corrupt decoded frame|Error while decoding|Decoding error|Error submitting packet to decoder/;
+const ERROR = /\[(error|fatal|panic)\] /;
+
+const PLAINER_WORDS: readonly [RegExp, string][] = [
+  [/Unrecognized option 'fps_mode'/, `this ffmpeg is too old; ${INSTALL_ADVICE}`],
+  [/moov atom not found/, 'it is truncated, or its recording was never finished (moov atom not found)'],
+  [/matches no streams/, 'it holds no video'],
+  [/Invalid data found|Failed to read frame size/, 'it is damaged, or not a film that ffmpeg can read'],
+];
+
+export class DecoderLog {
+  /** ffmpeg's words for a part of the file that is missing, and for a picture that it could not decode whole. */
+  lostData: string | undefined;
+  badPicture: string | undefined;
+  /** The first error since the last frame. */
+  error: string | undefined;
+
+  readonly #name: string;
+  #tickSeconds = 0;
+  #frame: string[] | undefined;
+
+  /** `name` is the input's, as ffmpeg was given it. */
+  constructor(name: string) {
+    this.#name = name;
+  }
+
+  /** Gives a frame's header, if this line completes one. */
+  read(text: string): FrameHeader | undefined {
+    // The file's name and its tags, which could say anything.
+    if (text.startsWith('[info] ')) return undefined;
+    const line = text.replace(`${this.#name}: `, '');
+    if (LOST_DATA.test(line)) this.lostData ??= wordsOf(line);
+    if (BAD_PICTURE.test(line)) this.badPicture ??= wordsOf(line);
+    if (ERROR.test(line)) this.error ??= PLAINER_WORDS.find(([pattern]) => pattern.test(line))?.[1] ?? wordsOf(line);
+
+    const clock = CLOCK.exec(line);
+    if (clock) this.#tickSeconds = Number(clock[1]) / Number(clock[2]);
+    this.#frame = FRAME.exec(line)?.slice(1) ?? this.#frame;
+    const color = COLOR.exec(line);
+    if (!color || !this.#frame) return undefined;
+    const [ticks, pixelFormat, width, height] = this.#frame;
+    this.#frame = this.error = undefined;
+    const description: FrameOptions = {
+      format: PIXEL_FORMATS[pixelFormat],
+      width: Number(width),
+      height: Number(height),
+      range: color[1] === 'pc' || pixelFormat.startsWith('yuvj') ? 'full' : 'limited',
+      matrix: color[2] === 'bt709' ? 'bt709' : 'bt601',
+    };
+    return { description, seconds: Number(ticks) * this.#tickSeconds };
+  }
+}
