@@ -10,6 +10,7 @@ import {
   MAX_IMAGE_BYTES,
   type Shape,
 } from './image.js';
+import { withLentSize } from './sizes.js';
 
 interface Bounds {
   readonly min?: number;
@@ -39,9 +40,10 @@ export class Checks {
     return this.error(code, `${name} must be ${expected}, but got ${describeValue(actual)}`);
   }
 
-  /** `name` is for an object of options within the options. */
-  options<T extends object>(options: T | undefined, known: readonly (keyof T & string)[], name?: string): Partial<T> {
-    if (options === undefined) return {};
+  /** `name` is for an object of options within the options. Where they include a size, an image can serve. */
+  options<T extends object>(given: T | undefined, known: readonly (keyof T & string)[], name?: string): Partial<T> {
+    if (given === undefined) return {};
+    const options = (known as readonly string[]).includes('width') ? withLentSize(given, known) : given;
     if (typeof options !== 'object' || options === null || Array.isArray(options) || options instanceof Image) {
       throw this.invalid(name ?? 'options', 'an object', options);
     }

@@ -127,3 +127,6 @@ add(u8, u8, { dtype: 'u64' });
 compare(u8, '=', 1);
 // @ts-expect-error A mask is an image.
 where(1, u8, u8);
+
+// @ts-expect-error: a third image is not the options.
+add(u8, u8, u8);

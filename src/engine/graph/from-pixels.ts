@@ -1,6 +1,6 @@
 import { Checks } from '../../image/checks.js';
 import { bytesOf, bytesOfArray, type DType, type DTypeOf, dtypeOfArray, type PixelArray } from '../../image/dtype.js';
-import { describeShape, Image, type Pixels, type Shape } from '../../image/image.js';
+import { describeShape, type Image, type Shape } from '../../image/image.js';
 import { ImageNode } from './node.js';
 
 /** Options of `fromPixels`. */
@@ -24,7 +24,7 @@ export function fromPixels<A extends PixelArray>(data: A, layout: PixelLayout): 
   const check = new Checks('fromPixels');
   const dtype = dtypeOfArray(data);
   if (!dtype) throw check.invalid('data', 'a typed array of 8-, 16- or 32-bit integers, or of floats', data);
-  const options = check.options(sizeIfShape(layout), ['width', 'height', 'channels', 'batch', 'rowStride', 'borrow']);
+  const options = check.options(layout, ['width', 'height', 'channels', 'batch', 'rowStride', 'borrow']);
   const shape = {
     dtype: dtype as DTypeOf<A>,
     width: check.length('width', options.width),
@@ -44,13 +44,6 @@ export function fromPixels<A extends PixelArray>(data: A, layout: PixelLayout): 
   }
   const borrow = check.boolean('borrow', options.borrow ?? false);
   return hostImage(shape, bytesOfArray(data), { pitchBytes: rowStride * bytesOf(dtype), borrow });
-}
-
-/** An image, or what `read` gave, lends its size, whatever its dtype and its data. */
-function sizeIfShape(layout: PixelLayout): PixelLayout {
-  if (!(layout instanceof Image || (layout instanceof Object && 'data' in layout && 'dtype' in layout))) return layout;
-  const { data, dtype, ...size } = layout as Pixels;
-  return size;
 }
 
 /** An image of bytes whose length has been checked. Data that nothing else will touch can be borrowed. */

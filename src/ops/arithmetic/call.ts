@@ -19,6 +19,8 @@ import {
 export interface ResultOptions<D extends DType = DType> {
   /** The result's dtype. Conversion to an integer rounds half to even, saturates, and makes NaN 0. */
   readonly dtype?: D;
+  /** Not an option: it keeps one image too many from passing for the options. */
+  readonly batch?: never;
 }
 
 const LENGTHS = ['width', 'height', 'channels', 'batch'] as const;

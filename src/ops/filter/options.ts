@@ -1,7 +1,6 @@
 // Checks of the arguments that several filters share.
 
 import type { Checks } from '../../image/checks.js';
-import { dtypeOfArray } from '../../image/dtype.js';
 
 /** One number for both axes, or `[x, y]`. */
 export type PerAxis = number | readonly [number, number];
@@ -28,7 +27,8 @@ export function checkBlurSize(check: Checks, name: string, value: unknown): numb
 
 /** Gives a copy, as does `checkGrid`. */
 export function checkNumbers(check: Checks, name: string, value: unknown): number[] {
-  const numbers = Array.isArray(value) || dtypeOfArray(value) ? Array.from(value as number[]) : [];
+  const numbers =
+    typeof value === 'object' && value !== null && 'length' in value ? Array.from(value as ArrayLike<number>) : [];
   if (numbers.length === 0) throw check.invalid(name, 'an array of one or more numbers', value);
   const bad = numbers.findIndex((number) => !Number.isFinite(number));
   if (bad >= 0) throw check.invalid(`${name}[${bad}]`, 'a finite number', numbers[bad]);

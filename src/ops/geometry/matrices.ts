@@ -3,8 +3,9 @@
 import { cross, type Matrix3, transposed } from '../../camera/matrix3.js';
 import type { Checks } from '../../image/checks.js';
 
-/** A matrix's numbers, row by row. */
-export type Matrix = readonly number[] | Float32Array | Float64Array;
+/** A matrix's numbers, row by row: in one list, or in a list for each row. */
+export type Matrix =
+  readonly number[] | Float32Array | Float64Array | readonly (readonly number[] | Float32Array | Float64Array)[];
 
 /** A determinant this small beside the products it is made of is their rounding error. */
 const SINGULAR = 1e-14;
@@ -41,14 +42,32 @@ function inverseOf(matrix: Matrix3): Matrix3 | undefined {
   return normalised(transposed(cofactors).map((entry) => entry / determinant));
 }
 
+/** Two or three rows of three numbers. No whole matrix has three numbers, so this is never a list of matrices. */
+function isNested(value: unknown): value is ArrayLike<unknown>[] {
+  const isRow = (row: unknown): boolean => isList(row) && row.length === 3 && !isList(row[0]);
+  return Array.isArray(value) && isRow(value[0]) && value.every(isRow);
+}
+
+/** An affine matrix may come with its third row. */
+function checkEntries(check: Checks, name: string, given: unknown, length: 6 | 9): number[] {
+  const rows = isNested(given) ? given : [isList(given) ? given : []];
+  const entries = rows.flatMap((row) => Array.from(row)) as number[];
+  if ((entries.length !== length && entries.length !== 9) || !entries.every(Number.isFinite)) {
+    throw check.invalid(name, `${length} finite numbers, row by row`, given);
+  }
+  if (entries.length > length && (entries[6] !== 0 || entries[7] !== 0)) {
+    throw check.invalid(name, 'affine, with a third row of 0, 0, 1 (warpPerspective takes any)', entries);
+  }
+  return entries;
+}
+
 /** Gives `length` numbers for each matrix. */
 export function checkMatrices(check: Checks, matrices: unknown, length: 6 | 9, isInverse: boolean): number[][] {
-  const isBatch = Array.isArray(matrices) && isList(matrices[0]);
+  const isBatch = Array.isArray(matrices) && isList(matrices[0]) && !isNested(matrices);
   return Array.from(isBatch ? matrices : [matrices], (given: unknown, index) => {
     const name = isBatch ? `matrices[${index}]` : 'matrix';
-    const entries = isList(given) && given.length === length ? Array.from(given) : [Number.NaN];
-    if (!entries.every(Number.isFinite)) throw check.invalid(name, `${length} finite numbers, row by row`, given);
-    const matrix = normalised([...(entries as number[]), 0, 0, 1].slice(0, 9));
+    const entries = checkEntries(check, name, given, length);
+    const matrix = normalised([...entries, 0, 0, 1].slice(0, 9));
     const inverse = inverseOf(matrix);
     if (!inverse) throw check.invalid(name, 'invertible, not singular', entries);
     return snapped(isInverse ? matrix : inverse).slice(0, length);

@@ -12,11 +12,12 @@ import { bytesOf, type DType } from '../../image/dtype.js';
 import { type Image, type Shape, shapeOf } from '../../image/image.js';
 import { ceilDivide } from '../../image/integers.js';
 import type { Value } from '../../kernel/index.js';
+import { premultiplied, unpremultiplied } from './premultiply.js';
 import { type AXIS_TAPS, BAND, gpuRunOf, resizeOnCpu, resizeOnGpu, type STAGE } from './resize-kernels.js';
 import { type AxisResize, type ResizeInterpolation, tapCount, tapTables } from './resize-taps.js';
 import { INTERPOLATIONS, precisionOf } from './weights.js';
 
-/** Options of `resize`: a size, or a scale. */
+/** Options of `resize`: a size, or a scale. An image can serve as the size. */
 export interface ResizeOptions {
   /** Given only one of the two, the other keeps the image's proportions. */
   readonly width?: number;
@@ -25,6 +26,8 @@ export interface ResizeOptions {
   readonly scale?: number | readonly [number, number];
   /** By default `area` along an axis that shrinks, and `linear` along one that grows. */
   readonly interpolation?: ResizeInterpolation;
+  /** Weights colours by alpha, the last of two or four channels, so that transparent pixels do not tint their neighbours. */
+  readonly premultiply?: boolean;
 }
 
 type Axes = Readonly<Record<'x' | 'y', AxisResize>>;
@@ -125,7 +128,12 @@ function checkSize(check: Checks, image: Shape, { width, height, scale }: Resize
 export function resize<T extends DType>(image: Image<T>, options: ResizeOptions): Image<T> {
   const check = new Checks('resize');
   check.image('image', image);
-  const { interpolation, ...size } = check.options(options, ['width', 'height', 'scale', 'interpolation']);
+  const {
+    interpolation,
+    premultiply = false,
+    ...size
+  } = check.options(options, ['width', 'height', 'scale', 'interpolation', 'premultiply']);
+  if (check.boolean('premultiply', premultiply)) check.image('image', image, { channels: [1, 2, 3, 4] });
   if (interpolation !== undefined) check.choice('interpolation', interpolation, [...INTERPOLATIONS, 'area']);
   const [width, height] = checkSize(check, image, size);
   if (width === image.width && height === image.height) return image;
@@ -136,6 +144,11 @@ export function resize<T extends DType>(image: Image<T>, options: ResizeOptions)
   });
   const settings = { x: axis(image.width, width), y: axis(image.height, height) };
   const shape = { ...shapeOf(image), width, height };
+  if (premultiply && image.channels % 2 === 0 && interpolation !== 'nearest') {
+    const unrounded = { ...shape, dtype: precisionOf(image.dtype) };
+    const blended = routineImage(resizing, { shape: unrounded, inputs: [premultiplied(image)], settings });
+    return unpremultiplied(blended, image.dtype);
+  }
   if (image.dtype === 'u8' && halves(settings.x) && halves(settings.y))
     return pixelImage(halving, { shape, inputs: [image] });
   return routineImage(resizing, { shape, inputs: [image], settings });

@@ -7,7 +7,7 @@ import { AXES, type Axis, type Image, type Shape } from '../../image/image.js';
 import { constant, select } from '../../kernel/index.js';
 import { mapAlong } from './axes.js';
 
-/** The shape of an image that `full`, `identity` or `ramp` makes. */
+/** The shape of an image that `full`, `identity` or `ramp` makes. An image can serve, and gives all of its shape. */
 export interface ShapeOptions<T extends DType = DType> {
   readonly width: number;
   readonly height: number;

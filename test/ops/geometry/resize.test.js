@@ -93,6 +93,36 @@ onEachDevice('resize', (device) => {
     await assertResized(randomPixels({ width: 2, height: 5003 }), { width: 9, height: 1 }, 1e-3);
   });
 
+  it('gives transparent pixels no say with premultiply', async () => {
+    const edge = fromPixels(Uint8Array.of(255, 255, 255, 255, 0, 0, 0, 0), { width: 2, height: 1, channels: 4 });
+    const halved = async (premultiply) => [...(await read(resize(edge, { width: 1, premultiply }), { device })).data];
+    assert.deepEqual(await halved(true), [255, 255, 255, 128]);
+    assert.deepEqual(await halved(false), [128, 128, 128, 128]);
+    const hidden = fromPixels(Float32Array.of(0.5, 1, NaN, 0, NaN, 0, 9, 0), { width: 4, height: 1, channels: 2 });
+    const { data } = await read(resize(hidden, { width: 2, premultiply: true }), { device });
+    assert.deepEqual([...data], [0.5, 0.5, 0, 0]);
+  });
+
+  it('divides the blend of weighted colours by the blend of alpha', async () => {
+    for (const [dtype, channels, width, height] of [
+      ['u8', 4, 31, 4],
+      ['u8', 4, 1, 1],
+      ['u16', 2, 9, 13],
+    ]) {
+      const pixels = randomPixels({ dtype, width: 19, height: 7, channels });
+      const isAlpha = (at) => at % channels === channels - 1;
+      const products = (value, at) => (isAlpha(at) ? value : value * pixels.data[at - (at % channels) + channels - 1]);
+      const weighted = { ...pixels, dtype: 'f64', data: Float64Array.from(pixels.data, products) };
+      const blend = (x, y, c) =>
+        blendTaps(weighted, resizeTaps(x, 19, width), resizeTaps(y, 7, height), c, 0, 'replicate');
+      const expected = makePixels({ dtype, width, height, channels }, (x, y, c) =>
+        Math.round(blend(x, y, c) / (isAlpha(c) ? 1 : blend(x, y, channels - 1))),
+      );
+      const resized = await read(resize(imageOf(pixels), { width, height, premultiply: true }), { device });
+      assertPixels(resized, expected, { absolute: 1 });
+    }
+  });
+
   it('spreads NaN only to pixels that give it weight', async () => {
     const pixels = makePixels({ dtype: 'f32', width: 25, height: 7 }, (x, y) =>
       x === 5 && y === 3 ? Number.NaN : x + y,

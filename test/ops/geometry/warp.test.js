@@ -158,6 +158,23 @@ onEachDevice('warps', (device) => {
     }
   });
 
+  it('takes a matrix as a list of rows, alone or in a batch', async () => {
+    const image = imageOf(randomPixels({ width: 9, height: 5 }));
+    const rows = [[1, 0.5, 2], Float32Array.of(0, 1, -1), [0, 0, 1]];
+    const flat = rows.flatMap((row) => [...row]);
+    const affine = flat.slice(0, 6);
+    for (const [warp, given, plain] of [
+      [warpPerspective, rows, flat],
+      [warpAffine, rows, affine],
+      [warpAffine, rows.slice(0, 2), affine],
+      [warpAffine, [rows, flat, affine], [affine, affine, affine]],
+    ]) {
+      assertPixels(await run(warp(image, given)), await run(warp(image, plain)));
+    }
+    const tilted = [...rows.slice(0, 2), [0.1, 0, 1]];
+    assert.throws(() => warpAffine(image, tilted), fovealError('INVALID_ARGUMENT', /warpPerspective takes any/));
+  });
+
   it('compiles nothing for a new matrix, size or fill', async () => {
     const warp = (width, border) =>
       run(warpAffine(imageOf(randomPixels({ width, height: 9 })), [1, 0.1, width / 9, 0, 1, 0], { border }));
