@@ -20,6 +20,7 @@ export { type CalibrationOptions, parseCalibration } from './formats/calibration
 export type { ArrayOf, DType, DTypeOf, PixelArray } from './image/dtype.js';
 export { type ErrorCode, FovealError } from './image/errors.js';
 export type { Axis, Image, Pixels, Shape } from './image/image.js';
+export type { Point } from './image/point.js';
 export { bitwiseAnd, bitwiseNot, bitwiseOr, bitwiseXor } from './ops/arithmetic/bitwise.js';
 export type { ResultOptions } from './ops/arithmetic/call.js';
 export type { Relation } from './ops/arithmetic/comparison.js';
