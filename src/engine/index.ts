@@ -28,7 +28,6 @@ export type {
 export { type Channel, type Coordinates, consecutive, Position } from './graph/position.js';
 export type { Deferred } from './plan/deferred.js';
 export type { Expression, FusedInput } from './plan/expression.js';
-export { asFused } from './plan/fuse.js';
 export { defineItemKernel, defineKernel } from './plan/kernel.js';
 export { type Grid, gridOf, PIXEL_ALIGNMENT, type PlanBuffer, rowPixelsOf, type StoredImage } from './plan/layout.js';
 export { isEmulated, type Machine } from './plan/machine.js';
@@ -41,7 +40,7 @@ export type { Launcher } from './plan/steps.js';
 export { EVALUATION_OPTIONS, type EvaluationOptions } from './run/evaluate.js';
 export { keepImages } from './run/keep.js';
 export type { KeptImage } from './run/kept.js';
-export { type Context2d, keepPicture, showPicture } from './run/pictures.js';
+export { keepPicture, showPicture } from './run/pictures.js';
 export { readImages } from './run/read.js';
 export { MAX_UNROLLED_CHANNELS, runShapeOf } from './schedules/runs.js';
 export {

@@ -1,4 +1,5 @@
 // Between a browser's pictures and RGBA images: directly where the device can, else through a 2D canvas.
+// The exports name no DOM type, because programs without those types load their declarations.
 
 import type { Backend, PictureLayout, Pictures } from '../../devices/backend.js';
 import type { Checks } from '../../image/checks.js';
@@ -11,7 +12,7 @@ import { type EvaluationOptions, evaluate } from './evaluate.js';
 import { type KeptImage, KeptNode } from './kept.js';
 import { Storage } from './storage.js';
 
-export type Context2d = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
+type Context2d = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
 
 async function picturesOf(backend: Backend, { width, height }: PictureLayout): Promise<Pictures<unknown> | undefined> {
   const pictures = await backend.pictures?.();
@@ -26,7 +27,7 @@ function rowsOf(source: CanvasImageSource, { width, height, rowPixels }: Picture
 
 export function keepPicture(
   check: Checks,
-  source: CanvasImageSource,
+  source: object,
   shape: Shape<'u8'>,
   options: EvaluationOptions,
 ): Promise<KeptImage<'u8'>> {
@@ -40,7 +41,7 @@ export function keepPicture(
     try {
       const { buffer } = storage.allocation;
       if (pictures) pictures.take(source, buffer, layout);
-      else await backend.upload(buffer, rowsOf(source, layout));
+      else await backend.upload(buffer, rowsOf(source as CanvasImageSource, layout));
       return new KeptNode(shape, storage);
     } catch (cause) {
       storage.release();
@@ -53,12 +54,8 @@ export function keepPicture(
 }
 
 /** Gives the canvas the size of an RGBA u8 image, and its pixels. */
-export function showPicture(
-  check: Checks,
-  image: Image,
-  context: Context2d,
-  options: EvaluationOptions,
-): Promise<void> {
+export function showPicture(check: Checks, image: Image, context2d: object, options: EvaluationOptions): Promise<void> {
+  const context = context2d as Context2d;
   return evaluate(check, [image], options, false, async ([{ allocation }], { backend }) => {
     const layout = storedImage(image);
     const { width, height, rowPixels } = layout;

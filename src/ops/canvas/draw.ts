@@ -1,4 +1,4 @@
-import { type Context2d, EVALUATION_OPTIONS, type EvaluationOptions, showPicture } from '../../engine/index.js';
+import { EVALUATION_OPTIONS, type EvaluationOptions, showPicture } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import type { ImageAmong } from '../../image/image.js';
@@ -25,5 +25,5 @@ export async function draw<T extends DType>(
   const evaluation = check.options(options, EVALUATION_OPTIONS);
   const context = typeof canvas?.getContext === 'function' && canvas.getContext('2d');
   if (!context) throw check.invalid('canvas', "a canvas with no context, or a '2d' one", canvas);
-  return showPicture(check, toRgba(image), context as Context2d, evaluation);
+  return showPicture(check, toRgba(image), context, evaluation);
 }

@@ -26,5 +26,5 @@ export async function fromSource(source: object, options?: EvaluationOptions): P
     throw check.error('INVALID_ARGUMENT', 'source has no pixels: it is closed, empty or not loaded yet');
   const shape = { dtype: 'u8', width, height, channels: 4, batch: 1 } as const;
   check.withinLimit(shape);
-  return keepPicture(check, source as CanvasImageSource, shape, evaluation);
+  return keepPicture(check, source, shape, evaluation);
 }
