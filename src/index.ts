@@ -115,10 +115,13 @@ export {
 } from './ops/reduce/reductions.js';
 export { type IntegralOptions, integral } from './ops/scan/integral.js';
 export { type ScanDType, type ScanOp, type ScanOptions, scan } from './ops/scan/scan.js';
-export { disparityToDepth, type PointCloud, type PointCloudOptions, toPointCloud } from './ops/stereo/depth.js';
+export { type DepthOptions, disparityToDepth } from './ops/stereo/depth.js';
 export { stereoMatch } from './ops/stereo/match.js';
 export type { StereoOptions } from './ops/stereo/options.js';
 export { type RectifiedPair, rectify } from './ops/stereo/rectify.js';
+export { type Mesh, type MeshOptions, toMesh } from './ops/stereo/scene/mesh.js';
+export { type NormalsOptions, toNormals } from './ops/stereo/scene/normals.js';
+export { type PointCloud, type PointCloudOptions, toPointCloud } from './ops/stereo/scene/points.js';
 export { type DisparityScore, type ScoreOptions, scoreDisparity } from './ops/stereo/score.js';
 export { census } from './ops/stereo/sgm/census.js';
 export { estimateDisparityRange } from './ops/stereo/survey/range.js';

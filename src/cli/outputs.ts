@@ -30,12 +30,12 @@ export class OutputGuard {
   }
 
   /** Refuses an output that cannot be written, that is one of the inputs, or that is another output. */
-  async claim(outputs: readonly string[]): Promise<void> {
+  async claim(outputs: readonly string[], { remember = true } = {}): Promise<void> {
     for (const output of outputs) {
       const identity = identityOf(output) ?? (await requireWritable(this.#check, output)).target;
       const owner = this.#taken.get(identity);
       if (owner) throw this.#check.error('INVALID_ARGUMENT', `the output '${output}' would overwrite ${owner}`);
-      this.#taken.set(identity, `the output '${output}'`);
+      if (remember) this.#taken.set(identity, `the output '${output}'`);
       await requireWritable(this.#check, output);
     }
   }
@@ -57,10 +57,15 @@ function interrupt(signal: NodeJS.Signals): void {
 }
 
 /** Writes every file or none. Ctrl-C ends the process only after the temporary files have been removed. */
-export async function writeOutputs(check: Checks, files: readonly FileContents[]): Promise<void> {
+export function writeOutputs(check: Checks, files: readonly FileContents[]): Promise<void> {
+  return uninterrupted((signal) => writeAtomically(check, files, signal));
+}
+
+/** Ctrl-C aborts the write's signal, and ends the process once the write has settled. */
+export async function uninterrupted(write: (signal: AbortSignal) => Promise<void>): Promise<void> {
   if (writesUnderWay++ === 0) for (const name of INTERRUPTIONS) process.once(name, interrupt);
   try {
-    await writeAtomically(check, files, interruption.signal);
+    await write(interruption.signal);
   } finally {
     if (--writesUnderWay === 0) for (const name of INTERRUPTIONS) process.off(name, interrupt);
     if (interruption.signal.aborted) await endBySignal();

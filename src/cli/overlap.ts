@@ -9,16 +9,19 @@ export interface Stages<Item, Loaded, Computed, Result> {
 
 export type Outcome<Item, Result> = PromiseSettledResult<Result> & { readonly item: Item };
 
-/** Gives every item's outcome in order, with at most `depth` items under way. Stopping early waits for those. */
+/**
+ * Gives every item's outcome in order, with at most `depth` items under way. Stopping early waits for those. If the
+ * items themselves fail, the error follows the outcomes of those that came before it.
+ */
 export async function* overlap<Item, Loaded, Computed, Result>(
-  items: Iterable<Item>,
+  items: Iterable<Item> | AsyncIterable<Item>,
   depth: number,
   { load, compute, store }: Stages<Item, Loaded, Computed, Result>,
 ): AsyncGenerator<Outcome<Item, Result>> {
   const underWay: Promise<Outcome<Item, Result>>[] = [];
   let previous: Promise<unknown> = Promise.resolve();
   try {
-    for (const item of items) {
+    for await (const item of items) {
       const loading = load(item);
       const computing = Promise.allSettled([loading, previous]).then(async () => compute(item, await loading));
       // Only its timing is kept, so that no chain holds on to the results.
@@ -27,6 +30,9 @@ export async function* overlap<Item, Loaded, Computed, Result>(
       if (underWay.length >= depth) yield* underWay.splice(0, 1);
     }
     yield* underWay;
+  } catch (error) {
+    yield* underWay;
+    throw error;
   } finally {
     await Promise.all(underWay);
   }

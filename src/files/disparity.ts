@@ -12,7 +12,7 @@ import { type FileContents, writeAtomically } from './write.js';
 
 /** Options of `loadDisparity`. */
 export interface LoadDisparityOptions extends LoadOptions {
-  /** Stored values are divided by it. By default 256 for 16-bit files, as in KITTI, and otherwise 1. */
+  /** Stored values are divided by it, so a negative one changes their sign. By default 256 for 16-bit files, as in KITTI, and otherwise 1. */
   readonly scale?: number;
 }
 
@@ -23,7 +23,7 @@ export interface LoadDisparityOptions extends LoadOptions {
 export async function loadDisparity(source: FileSource, options?: LoadDisparityOptions): Promise<Image<'f32'>> {
   const check = new Checks('loadDisparity');
   const { scale, maxPixels } = check.options(options, ['scale', 'maxPixels']);
-  if (scale !== undefined) check.positive('scale', scale);
+  if (scale !== undefined && check.number('scale', scale) === 0) throw check.invalid('scale', 'other than 0', scale);
   return decodeFile(check, source, maxPixels, ({ shape, bytes }) => {
     check.withinLimit({ ...shape, dtype: 'f32', channels: 1 });
     const data = newArray(shape.dtype, elementCount(shape));

@@ -31,7 +31,7 @@ export async function writeAtomically(
   try {
     for (const { path, bytes } of files) {
       const { target, mode } = await requireWritable(check, path);
-      const temporary = join(dirname(target), `.foveal-${randomBytes(8).toString('hex')}.tmp`);
+      const temporary = temporaryBeside(target);
       staged.push({ path, temporary, target });
       await attempt(check, `write '${path}'`, () => writeDurably(temporary, bytes, mode, signal), signal);
     }
@@ -43,6 +43,11 @@ export async function writeAtomically(
     await Promise.allSettled(staged.map(({ temporary }) => rm(temporary)));
     throw error;
   }
+}
+
+/** In the same folder, so that a rename can replace the target. */
+export function temporaryBeside(target: string): string {
+  return join(dirname(target), `.foveal-${randomBytes(8).toString('hex')}.tmp`);
 }
 
 /** Finds where a write would land, and refuses what could not be written, without touching anything. */

@@ -35,7 +35,7 @@ async function* filmPairs(check: Checks, inputs: PairInputs, { camera, limit }: 
         throw check.error('BAD_FILE', `'${shorter}' ends after ${count} frames, but '${longer}' goes on`);
       }
       const [first, second = first] = frames as VideoFrameImage[];
-      const { index: frame, seconds } = first;
+      const { index: frame, seconds, rate } = first;
       if (isInStep && count > 0 && Math.abs(second.seconds - seconds) > seconds / count / 2) {
         isInStep = false;
         const times = `${seconds.toFixed(3)} s into '${left}', but ${second.seconds.toFixed(3)} s into '${right}'`;
@@ -45,7 +45,7 @@ async function* filmPairs(check: Checks, inputs: PairInputs, { camera, limit }: 
       // Sizes that do not suit one frame suit none, so they end the film.
       const views = viewsOf(check, inputs, pictures);
       const name = String(frame).padStart(NAME_DIGITS, '0');
-      yield { name, origin: { left, right, frame, seconds }, load: async () => views };
+      yield { name, origin: { left, right, frame, seconds }, rate, load: async () => views };
     }
   } finally {
     await Promise.all(films.map((film) => film.return()));

@@ -24,6 +24,8 @@ export interface Pair {
   /** For the files made from it: the left file's name without the extension, or the frame's number. */
   readonly name: string;
   readonly origin: Origin;
+  /** Frames a second, in a film or from a camera. */
+  readonly rate?: number;
   /** A failure here spoils this pair alone. */
   load(): Promise<RawViews>;
 }

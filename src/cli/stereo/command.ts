@@ -1,68 +1,68 @@
-// foveal stereo: two photographs, or two folders of them, to disparities, depths and points.
+// foveal stereo: photographs, folders of them, films or a camera, to disparities, depths, points and meshes.
 
-import { stat } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { loadCalibration } from '../../files/calibration.js';
-import { attempt } from '../../files/paths.js';
 import { Checks } from '../../image/checks.js';
 import { newCommand, withDevice } from '../options.js';
 import { allExist, requireSafeOutputs } from '../outputs.js';
+import { addPairInputs } from '../pairs/options.js';
+import type { Pair } from '../pairs/pair.js';
+import { openPairs } from '../pairs/source.js';
 import { printResult } from '../terminal.js';
-import { pathsOf, requestedOutputs, singleFrame } from './frames.js';
+import { inputsOf, type Job, startJob } from './job.js';
 import { addStereoOptions, type StereoOptions } from './options.js';
-import { type Job, loadPair, matchPair, writePair } from './pair.js';
-import { RangeChooser } from './range.js';
+import { pathsOf, requestedOutputs } from './outputs/paths.js';
+import { computePair, loadPair, writePair } from './pair.js';
 import { matchSequence } from './sequence.js';
 import { describePair } from './summary.js';
 
 export function stereoCommand(): Command {
-  return addStereoOptions(newCommand('stereo', 'match a stereo pair, or folders of frames'))
-    .argument('<left>', "the left camera's image, or a folder of them")
-    .argument('<right>', "the right camera's; in folders, frames pair up by name")
-    .action(runStereo);
+  const command = newCommand('stereo', 'match a stereo pair, folders of frames, a film or a camera');
+  return addStereoOptions(addPairInputs(command)).action(runStereo);
 }
 
-async function runStereo(left: string, right: string, options: StereoOptions): Promise<void> {
+async function runStereo(left: string, right: string | undefined, options: StereoOptions): Promise<void> {
   const check = new Checks('stereo');
   requireCompanions(check, options);
-  const isSequence = await isFolder(check, left);
-  if (isSequence !== (await isFolder(check, right))) {
-    throw check.error('INVALID_ARGUMENT', `'${left}' and '${right}' must be two files or two folders`);
-  }
-  const { calibration: files, kittiCameras } = options;
-  const calibration = files && (await loadCalibration(...files, { kittiCameras }));
-  const job = { check, options, calibration, isSequence, ranges: new RangeChooser(check, options, calibration) };
-  await (isSequence ? matchSequence : matchOnePair)(job, left, right);
+  const source = await openPairs(check, left, right, options);
+  const job = await startJob(check, options, source);
+  await (source.kind === 'still' ? matchOnePair(job, source.pairs[0]) : matchSequence(job));
 }
 
 /** Refuses options that mean nothing without another. */
 function requireCompanions(check: Checks, options: StereoOptions): void {
-  const { depth, cloud, calibration, kittiCameras, truth, truthScale, resume } = options;
+  const { calibration, kittiCameras, truth, truthScale, resume, minDepth, maxDepth } = options;
+  const outputs = requestedOutputs(options);
+  const distances = options.depth ?? options.cloud ?? options.mesh;
   const needs = [
-    ['--depth', depth, '--calibration', calibration],
-    ['--cloud', cloud, '--calibration', calibration],
+    ...outputs.map(({ kind }) => [kind.flag, kind.needsCalibration, '--calibration', calibration]),
     ['--kitti-cameras', kittiCameras, '--calibration', calibration],
+    ['--min-depth', minDepth, '--depth, --cloud or --mesh', distances],
+    ['--max-depth', maxDepth, '--depth, --cloud or --mesh', distances],
+    ['--depth-format', options.depthFormat, '--depth', options.depth],
+    ['--mesh-format', options.meshFormat, '--mesh', options.mesh],
+    ['--preview-rate', options.previewRate, '--preview', options.preview],
     ['--truth-scale', truthScale, '--truth', truth],
-    ['--resume', resume, 'an output, such as -o', requestedOutputs(options)[0]],
+    ['--resume', resume, 'an output, such as -o', outputs[0]],
   ];
   for (const [name, value, otherName, other] of needs) {
     if (value !== undefined && other === undefined) throw check.error('INVALID_ARGUMENT', `${name} needs ${otherName}`);
   }
+  if ((minDepth ?? 0) >= (maxDepth ?? Infinity)) {
+    throw check.error('INVALID_ARGUMENT', '--min-depth must be less than --max-depth');
+  }
 }
 
-async function isFolder(check: Checks, path: string): Promise<boolean> {
-  return (await attempt(check, `read '${path}'`, () => stat(path))).isDirectory();
-}
-
-async function matchOnePair(job: Job, left: string, right: string): Promise<void> {
+async function matchOnePair(job: Job, pair: Pair): Promise<void> {
   const { check, options } = job;
-  const frame = singleFrame(check, left, right, options);
-  const inputs = [left, right, options.truth ?? [], options.calibration ?? []].flat();
-  await requireSafeOutputs(check, pathsOf(frame.outputs), inputs);
-  if (options.resume && allExist(pathsOf(frame.outputs))) return console.error('skipping a pair already done');
-  const views = await loadPair(job, frame);
+  if (options.shard)
+    throw check.error('INVALID_ARGUMENT', '--shard needs folders of frames or a film, but got one pair');
+  const outputs = requestedOutputs(options);
+  for (const { kind, path } of outputs) kind.checkName(check, kind.flag, path, options);
+  await requireSafeOutputs(check, pathsOf(outputs), inputsOf(job));
+  if (options.resume && allExist(pathsOf(outputs))) return console.error('skipping a pair already done');
+  const loaded = await loadPair(job, pair);
   await withDevice(options, async (device) => {
-    const report = await writePair(job, await matchPair(job, frame, views, device));
+    const { report } = await writePair(job, await computePair(job, pair, loaded, device));
     printResult(options, report, describePair(report, device, options));
   });
 }

@@ -1,20 +1,28 @@
 // The options of foveal stereo.
 
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { MESH_FORMATS } from '../../files/geometry.js';
 import { DISPARITY_FORMATS, type DisparityFormat } from '../../formats/disparity.js';
 import { MAX_DISPARITIES } from '../../ops/stereo/options.js';
 import { type CommonOptions, numberOption, repeatable } from '../options.js';
+import type { PairOptions } from '../pairs/options.js';
 
 export interface Shard {
   readonly index: number;
   readonly count: number;
 }
 
-export interface StereoOptions extends CommonOptions {
+export interface StereoOptions extends CommonOptions, PairOptions {
   readonly output?: readonly string[];
   readonly preview?: string;
   readonly depth?: string;
   readonly cloud?: string;
+  readonly mesh?: string;
+  readonly normals?: string;
+  readonly rectified?: string;
+  readonly key: boolean;
+  readonly minDepth?: number;
+  readonly maxDepth?: number;
   readonly disparities?: number;
   readonly minDisparity?: number;
   readonly paths?: 4 | 8;
@@ -25,6 +33,9 @@ export interface StereoOptions extends CommonOptions {
   readonly truthScale?: number;
   readonly tolerance: number | 'kitti';
   readonly format?: DisparityFormat;
+  readonly depthFormat?: string;
+  readonly meshFormat?: string;
+  readonly previewRate?: number;
   readonly resume?: boolean;
   readonly shard?: Shard;
 }
@@ -37,30 +48,47 @@ export function addStereoOptions(command: Command): Command {
   );
   const paths = numberOption('4 or 8', (value) => value === 4 || value === 8);
   const positive = numberOption('a number above 0', (value) => value > 0);
+  const distance = numberOption('0 or more', (value) => value >= 0);
+  const divisor = numberOption('a number other than 0', (value) => value !== 0);
   const kittiCameras = new Option(
     '--kitti-cameras <pair>',
     "the pair to take from KITTI's calibration (default: color)",
   );
   const format = new Option('--format <format>', 'of the files in -o folders (default: pfm)');
+  const depthFormat = new Option('--depth-format <format>', 'of those in the --depth folder (default: pfm)');
+  const meshFormat = new Option('--mesh-format <format>', 'of those in the --mesh folder (default: ply)');
   return command
     .optionsGroup('Outputs:')
     .option('-o, --output <file>', "the disparities as data: .pfm, or KITTI's .png; repeatable", repeatable)
-    .option('--preview <file>', 'a colour picture of the disparities')
-    .option('--depth <file>', "distances in the baseline's unit: .pfm or .tif")
+    .option('--preview <file>', 'a colour picture of the disparities; for frames, a folder or a film such as .mp4')
+    .option('--no-key', 'leave the colour key off the preview')
+    .option('--depth <file>', "distances: .png in millimetres, or .pfm or .tif in the baseline's unit")
     .option('--cloud <file>', 'a coloured point cloud: .ply')
+    .option('--mesh <file>', 'a coloured mesh: .ply or .glb')
+    .option('--normals <file>', 'which way each surface faces: .pfm or .tif')
+    .option('--rectified <file>', 'the two views as they were matched, side by side in one picture')
+    .option('--min-depth <distance>', 'leave what is nearer out of --depth, --cloud and --mesh', distance)
+    .option('--max-depth <distance>', 'and what is farther', positive)
     .optionsGroup('Matching:')
     .option('--disparities <count>', "how many to search (default: the calibration's, else estimated)", count)
     .option('--min-disparity <first>', 'the first to search, which may be negative', wholeNumber)
     .option('--paths <4|8>', '4 is faster, 8 more accurate (default: 8)', paths)
     .option('--fill', 'a dense map, with holes filled and edges refined')
-    .option('--calibration <file>', 'rectifies the pair; --depth and --cloud need it; repeatable', repeatable)
+    .option('--calibration <file>', 'rectifies the pair; distances need it; repeatable', repeatable)
     .addOption(kittiCameras.choices(['color', 'gray']))
     .optionsGroup('Scoring:')
     .option('--truth <file>', 'a disparity map to score against')
-    .option('--truth-scale <scale>', "divides the truth's values (default: 256 for 16 bits, else 1)", positive)
+    .option(
+      '--truth-scale <scale>',
+      "divides the truth's values (default: 256 for 16 bits, else 1); may be negative",
+      divisor,
+    )
     .option('--tolerance <pixels|kitti>', 'the largest error that is not bad', parseTolerance, 1)
-    .optionsGroup('Folders of frames (outputs and --truth are then folders too):')
+    .optionsGroup('Folders, films and cameras (outputs and --truth are then folders too):')
     .addOption(format.choices(DISPARITY_FORMATS))
+    .addOption(depthFormat.choices(['pfm', 'png', 'tif']))
+    .addOption(meshFormat.choices(MESH_FORMATS))
+    .option('--preview-rate <rate>', "frames a second in a preview film (default: the input's, or 10)", positive)
     .option('--resume', 'skip the frames whose outputs all exist')
     .option('--shard <I/N>', 'take only part I of N, counting from 0 or from 1', parseShard);
 }

@@ -1,95 +1,104 @@
-// foveal stereo on folders of frames.
+// foveal stereo on folders of frames, a film or a camera.
 
 import { mkdir } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import type { Device } from '../../devices/device.js';
 import { attempt } from '../../files/paths.js';
 import { withDevice } from '../options.js';
-import { allExist, identityOf, OutputGuard } from '../outputs.js';
+import { allExist, OutputGuard } from '../outputs.js';
 import { overlap } from '../overlap.js';
+import type { Pair } from '../pairs/pair.js';
 import { Progress } from '../progress.js';
 import { printResult, reportError } from '../terminal.js';
-import { type Frame, findFrames, outputInFolder, pathsOf, requestedOutputs } from './frames.js';
-import { type Job, loadPair, matchPair, type Views, writePair } from './pair.js';
-import { describeBad, describeDevice, describeFrame } from './summary.js';
+import { inputsOf, type Job } from './job.js';
+import { outputFolders, outputsOf, pathsOf, requireSeparateFolders } from './outputs/paths.js';
+import { computePair, type LoadedPair, loadPair, writePair } from './pair.js';
+import { describeFrame, frameCount, Tally } from './summary.js';
 
 /** Enough to fill Node's four file threads on both sides of the device. */
 const FRAMES_UNDER_WAY = 6;
 
-export async function matchSequence(job: Job, left: string, right: string): Promise<void> {
-  const { check, options } = job;
-  const { frames, inputs } = await findFrames(check, left, right, options);
-  requireSeparateFolders(job, [left, right, ...(options.truth === undefined ? [] : [options.truth])]);
-  const { index, count } = options.shard ?? { index: 0, count: 1 };
-  const share = frames.filter((_, at) => at % count === index);
-  const pending = options.resume ? share.filter(({ outputs }) => !allExist(pathsOf(outputs))) : share;
-  const skipped = share.length - pending.length;
-  if (skipped > 0) console.error(`skipping ${frameCount(skipped)} already done`);
-  if (pending.length === 0) return console.error('no frames to match');
+/** A camera's frame grows stale while it waits its turn. */
+const LIVE_FRAMES_UNDER_WAY = 2;
 
-  const guard = new OutputGuard(check, [...inputs, ...(options.calibration ?? [])]);
-  await withDevice(options, async (device) => {
-    for (const { path } of requestedOutputs(options)) {
-      await attempt(check, `make the folder '${path}'`, () => mkdir(path, { recursive: true }));
-    }
-    await matchFrames(job, pending, guard, device);
-  });
+type Pairs = readonly Pair[] | AsyncIterable<Pair>;
+
+export async function matchSequence(job: Job): Promise<void> {
+  const { check, options, source, film } = job;
+  requireSeparateFolders(job);
+  const partial = (options.shard && '--shard') || (options.resume && '--resume');
+  if (partial && (source.kind === 'camera' || film)) {
+    throw check.error('INVALID_ARGUMENT', `${partial} does not go with ${film ? 'a preview film' : 'a camera'}`);
+  }
+  const guard = new OutputGuard(check, inputsOf(job));
+  const tally = new Tally();
+  const isPending = (pair: Pair, at: number): boolean => {
+    const { index, count } = options.shard ?? { index: 0, count: 1 };
+    if (at % count !== index) return false;
+    const isDone = options.resume && allExist(pathsOf(outputsOf(job, pair)));
+    if (isDone) tally.skipped++;
+    return !isDone;
+  };
+  const pairs =
+    Symbol.asyncIterator in source.pairs ? filtered(source.pairs, isPending) : source.pairs.filter(isPending);
+  if (tally.skipped > 0) console.error(`skipping ${frameCount(tally.skipped)} already done`);
+  if (Array.isArray(pairs) && pairs.length === 0) return console.error('no frames to match');
+  await withDevice(options, (device) => matchFrames(job, pairs, { guard, tally, device }));
 }
 
-/** Outputs among the inputs would overwrite them, or pass for frames in the next run. */
-function requireSeparateFolders({ check, options }: Job, inputFolders: readonly string[]): void {
-  const inputs = inputFolders.map(identityOf);
-  const patterns = new Set<string>();
-  for (const folder of requestedOutputs(options)) {
-    const identity = identityOf(folder.path) ?? resolve(folder.path);
-    if (inputs.includes(identity)) {
-      throw check.error('INVALID_ARGUMENT', `the output folder '${folder.path}' is also an input folder`);
+async function* filtered(pairs: AsyncIterable<Pair>, test: (pair: Pair, at: number) => boolean): AsyncGenerator<Pair> {
+  let at = 0;
+  for await (const pair of pairs) if (test(pair, at++)) yield pair;
+}
+
+/** The folders wait for the first pair, so that a film that cannot be read leaves nothing behind. */
+async function* withOutputFolders(job: Job, pairs: Pairs, guard: OutputGuard): AsyncGenerator<Pair> {
+  let areMade = false;
+  for await (const pair of pairs) {
+    if (!areMade) {
+      for (const { path } of outputFolders(job)) {
+        await attempt(job.check, `make the folder '${path}'`, () => mkdir(path, { recursive: true }));
+      }
+      if (job.film) await guard.claim([job.film.path]);
+      areMade = true;
     }
-    const pattern = outputInFolder({ ...folder, path: identity }, '*', options).path;
-    if (patterns.has(pattern)) {
-      throw check.error('INVALID_ARGUMENT', `two outputs would have the same names in '${folder.path}'`);
-    }
-    patterns.add(pattern);
+    yield pair;
   }
 }
 
-async function matchFrames(job: Job, frames: readonly Frame[], guard: OutputGuard, device: Device): Promise<void> {
-  const { options } = job;
-  const progress = new Progress(frames.length);
-  const outcomes = overlap(frames, FRAMES_UNDER_WAY, {
-    async load(frame: Frame) {
-      await guard.claim(pathsOf(frame.outputs));
-      return loadPair(job, frame);
+async function matchFrames(
+  job: Job,
+  pairs: Pairs,
+  { guard, tally, device }: { guard: OutputGuard; tally: Tally; device: Device },
+): Promise<void> {
+  const { options, source, film } = job;
+  const progress = new Progress(Array.isArray(pairs) ? pairs.length : undefined);
+  const depth = source.kind === 'camera' ? LIVE_FRAMES_UNDER_WAY : FRAMES_UNDER_WAY;
+  const outcomes = overlap(withOutputFolders(job, pairs, guard), depth, {
+    async load(pair: Pair) {
+      // A film may never end, and its frames' names cannot clash.
+      await guard.claim(pathsOf(outputsOf(job, pair)), { remember: source.kind === 'folder' });
+      return loadPair(job, pair);
     },
-    compute: (frame: Frame, views: Views) => matchPair(job, frame, views, device),
-    store: (matched) => writePair(job, matched),
+    compute: (pair: Pair, loaded: LoadedPair) => computePair(job, pair, loaded, device),
+    store: (computed) => writePair(job, computed),
   });
-  let matched = 0;
-  const badShares: number[] = [];
-  for await (const outcome of outcomes) {
-    if (outcome.status === 'fulfilled') {
-      const report = outcome.value;
-      progress.advance(() => printResult(options, report, [describeFrame(report, options)]));
-      matched++;
-      if (report.score && !Number.isNaN(report.score.bad)) badShares.push(report.score.bad);
-    } else {
-      const { left, right } = outcome.item;
-      progress.advance(() => reportError(outcome.reason, options, { left, right }));
-      // Every later frame would fail in the same way.
-      if (outcome.reason?.code === 'DEVICE_LOST') break;
+  try {
+    for await (const outcome of outcomes) {
+      if (outcome.status === 'fulfilled') {
+        const { report, picture } = outcome.value;
+        if (picture) await film?.add(outcome.item, picture);
+        progress.advance(() => printResult(options, report, [describeFrame(report, options)]));
+        tally.count(report);
+      } else {
+        progress.advance(() => reportError(outcome.reason, options, outcome.item.origin));
+        tally.failed++;
+        // Every later frame would fail in the same way.
+        if (source.kind !== 'folder' || outcome.reason?.code === 'DEVICE_LOST') break;
+      }
     }
+  } finally {
+    progress.erase();
+    await film?.close();
+    tally.print(job, progress.seconds, device);
   }
-  progress.erase();
-  const failures = matched < frames.length ? `; ${frames.length - matched} failed` : '';
-  console.error(
-    `matched ${frameCount(matched)} in ${progress.seconds.toFixed(1)} s on ${describeDevice(device)}${failures}`,
-  );
-  if (badShares.length > 0 && !options.json) {
-    const mean = badShares.reduce((sum, bad) => sum + bad) / badShares.length;
-    console.log(`mean of ${frameCount(badShares.length)}: ${describeBad(mean, options)}`);
-  }
-}
-
-function frameCount(count: number): string {
-  return `${count} ${count === 1 ? 'frame' : 'frames'}`;
 }

@@ -39,7 +39,7 @@ export async function* decodeFrames({ child, ended }: Ffmpeg, { name, camera }: 
     const { format, width, height } = header.description;
     const bytes = await take(frameLayout(format, { width, height }).byteLength);
     if (!bytes) break;
-    yield { description: header.description, bytes, index: index++, seconds };
+    yield { ...header, bytes, index: index++, seconds };
   }
   const failure = await ended;
   if (camera && index > 0 && (failure || camera.driver !== 'lavfi')) {

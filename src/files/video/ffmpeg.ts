@@ -11,13 +11,14 @@ export interface Ffmpeg {
 export const INSTALL_ADVICE = 'video needs ffmpeg 5.1 or later on the PATH; see https://ffmpeg.org/download.html';
 
 /** Every line of the log names its level, and none is folded into "repeated n times". */
-export function startFfmpeg(level: 'info' | 'error', args: readonly string[]): Ffmpeg {
+export function startFfmpeg(level: 'info' | 'error', args: readonly string[], { detached = false } = {}): Ffmpeg {
   const child = spawn(
     'ffmpeg',
     ['-hide_banner', '-nostdin', '-nostats', '-loglevel', `repeat+level+${level}`, ...args],
     {
       env: { ...process.env, AV_LOG_FORCE_NOCOLOR: '1' },
       windowsHide: true,
+      detached,
     },
   );
   const ended = new Promise<string | undefined>((resolve) => {

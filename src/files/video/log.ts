@@ -8,10 +8,11 @@ export interface FrameHeader {
   readonly description: FrameOptions;
   /** On the stream's own clock. */
   readonly seconds: number;
+  readonly rate: number | undefined;
 }
 
 // The showinfo filter's lines. Another thread's message may land in the middle of one, so none is anchored.
-const CLOCK = /config in time_base: (\d+)\/(\d+)/;
+const CLOCK = /config in time_base: (\d+)\/(\d+), frame_rate: (\d+)\/(\d+)/;
 const FRAME = /\bn: *\d+ pts: *(\S+) .* fmt:(\w+) .* s:(\d+)x(\d+) /;
 const COLOR = /color_range:(\w+) color_space:([\w-]+)/;
 
@@ -36,7 +37,7 @@ export class DecoderLog {
   error: string | undefined;
 
   readonly #name: string;
-  #tickSeconds = 0;
+  #clock = { tick: 0, perSecond: 1, rate: undefined as number | undefined };
   #frame: string[] | undefined;
 
   /** `name` is the input's, as ffmpeg was given it. */
@@ -53,8 +54,8 @@ export class DecoderLog {
     if (BAD_PICTURE.test(line)) this.badPicture ??= wordsOf(line);
     if (ERROR.test(line)) this.error ??= PLAINER_WORDS.find(([pattern]) => pattern.test(line))?.[1] ?? wordsOf(line);
 
-    const clock = CLOCK.exec(line);
-    if (clock) this.#tickSeconds = Number(clock[1]) / Number(clock[2]);
+    const clock = CLOCK.exec(line)?.slice(1).map(Number);
+    if (clock) this.#clock = { tick: clock[0], perSecond: clock[1], rate: clock[2] / clock[3] || undefined };
     this.#frame = FRAME.exec(line)?.slice(1) ?? this.#frame;
     const color = COLOR.exec(line);
     if (!color || !this.#frame) return undefined;
@@ -67,6 +68,7 @@ export class DecoderLog {
       range: color[1] === 'pc' || pixelFormat.startsWith('yuvj') ? 'full' : 'limited',
       matrix: color[2] === 'bt709' ? 'bt709' : 'bt601',
     };
-    return { description, seconds: Number(ticks) * this.#tickSeconds };
+    const { tick, perSecond, rate } = this.#clock;
+    return { description, seconds: (Number(ticks) * tick) / perSecond, rate };
   }
 }

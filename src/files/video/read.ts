@@ -29,6 +29,8 @@ export interface VideoFrameImage {
   readonly index: number;
   /** Since the first frame. */
   readonly seconds: number;
+  /** The frames a second that the source claims, if it does. */
+  readonly rate?: number;
 }
 
 /** Frames of a file that are decoded before they are asked for. */
@@ -101,9 +103,9 @@ async function* readFrames(
       thread.unref();
       if (error) throw check.error('BAD_FILE', `cannot read '${name}'${place}: ${error}`);
       if (!frame) return;
-      const { bytes, description, index, seconds } = frame;
+      const { bytes, description, index, seconds, rate } = frame;
       place = ` past frame ${index}`;
-      yield { image: fromFrame(bytes, { ...description, to, borrow: true }), index, seconds };
+      yield { image: fromFrame(bytes, { ...description, to, borrow: true }), index, seconds, rate };
     }
   } finally {
     signal?.removeEventListener('abort', stop);

@@ -1,0 +1,52 @@
+// What all the pairs of one run share. Pairs are prepared and matched one at a time and in order, so whatever lasts
+// from one to the next belongs here.
+
+import type { Calibration } from '../../camera/calibration.js';
+import { loadCalibration } from '../../files/calibration.js';
+import { isFilmName } from '../../files/video/write.js';
+import type { Checks } from '../../image/checks.js';
+import type { PairSource } from '../pairs/pair.js';
+import { warn } from '../terminal.js';
+import type { StereoOptions } from './options.js';
+import { PreviewFilm } from './outputs/film.js';
+import { RangeChooser } from './range.js';
+import { findTruth, type Truth } from './truth.js';
+
+export interface Job {
+  readonly check: Checks;
+  readonly options: StereoOptions;
+  readonly source: PairSource;
+  readonly calibration?: Calibration;
+  readonly truth?: Truth;
+  readonly ranges: RangeChooser;
+  /** The preview, if it is one film for the whole sequence. */
+  readonly film?: PreviewFilm;
+  /** Warns the first time that it hears of a topic. */
+  warnOnce(topic: string, message: string): void;
+}
+
+export async function startJob(check: Checks, options: StereoOptions, source: PairSource): Promise<Job> {
+  const { calibration: files, kittiCameras } = options;
+  const calibration = files && (await loadCalibration(...files, { kittiCameras }));
+  const { preview = '' } = options;
+  const warned = new Set<string>();
+  return {
+    check,
+    options,
+    source,
+    calibration,
+    truth: await findTruth(check, options, source),
+    ranges: new RangeChooser(check, options, calibration),
+    film:
+      source.kind !== 'still' && isFilmName(preview) ? new PreviewFilm(check, preview, options.previewRate) : undefined,
+    warnOnce(topic, message) {
+      if (!warned.has(topic)) warn(message);
+      warned.add(topic);
+    },
+  };
+}
+
+/** Every file that the run reads. */
+export function inputsOf({ source, truth, options }: Job): string[] {
+  return [...source.files, ...(truth?.files ?? []), ...(options.calibration ?? [])];
+}
