@@ -1,10 +1,10 @@
 // Finding and opening devices, and the shared ones that evaluations use when given none.
 
-import { platform } from '#platform';
 import { Checks } from '../image/checks.js';
 import { FovealError, messageOf } from '../image/errors.js';
-import type { Backend, DeviceKind, DeviceOptions } from './backend.js';
+import type { DeviceKind, DeviceOptions } from './backend.js';
 import { type Device, OpenDevice } from './device.js';
+import { DEVICE_KINDS, KINDS } from './kinds.js';
 
 /** A kind of device, or `auto` for the best one present. */
 export type DeviceChoice = DeviceKind | 'auto';
@@ -17,32 +17,24 @@ export interface DeviceListing {
   readonly reason?: string;
 }
 
-const DEVICE_KINDS: readonly DeviceKind[] = ['cuda', 'webgpu', 'wasm'];
-
 export const DEVICE_CHOICES: readonly DeviceChoice[] = ['auto', ...DEVICE_KINDS];
 
 const MAX_THREADS = 256;
 
-const OPENERS: Record<DeviceKind, (options: DeviceOptions) => Promise<Backend>> = {
-  cuda: (options) => platform.openCuda(options),
-  webgpu: async (options) => (await import('./webgpu/open.js')).openWebGpu(options),
-  wasm: async (options) => (await import('./wasm/backend.js')).openWasm(options),
-};
-
 async function openKind(kind: DeviceKind, options: DeviceOptions): Promise<OpenDevice> {
   try {
-    return new OpenDevice(await OPENERS[kind](options));
+    return new OpenDevice(await KINDS[kind].open(options));
   } catch (cause) {
     throw new FovealError('DEVICE_UNAVAILABLE', `${kind} is not available: ${messageOf(cause)}`, { cause });
   }
 }
 
-/** CUDA, then a hardware WebGPU adapter, then WebAssembly, which beats a software adapter. */
+/** The first GPU that opens, or else WebAssembly, which beats software that stands in for one. */
 async function best(
   open: (kind: DeviceKind) => Promise<OpenDevice>,
   onPass: (device: Device) => unknown,
 ): Promise<OpenDevice> {
-  for (const kind of ['cuda', 'webgpu'] as const) {
+  for (const kind of DEVICE_KINDS.slice(0, -1)) {
     const device = await open(kind).catch(() => undefined);
     if (device && !device.backend.isSoftware) return device;
     if (device) await onPass(device);
@@ -73,7 +65,7 @@ export async function listDevices(): Promise<DeviceListing[]> {
   const listings: DeviceListing[] = [];
   for (const kind of DEVICE_KINDS) {
     try {
-      const backend = await OPENERS[kind]({});
+      const backend = await KINDS[kind].open({});
       listings.push({ kind, name: backend.name, available: true });
       await backend.close();
     } catch (error) {
