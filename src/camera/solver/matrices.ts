@@ -1,0 +1,5 @@
+// The linear algebra library, for bundlers. The package's `#matrices` import gives Node `matrices-node.ts` instead.
+
+import { Matrix, QrDecomposition } from 'ml-matrix';
+
+export const matrices = () => ({ Matrix, QrDecomposition });
