@@ -1,11 +1,12 @@
 // ffmpeg's log, which describes each frame before its bytes arrive, and is the only word of damage to a file.
 
+import type { AnyFrameFormat } from '../../ops/frames/formats.js';
 import type { FrameOptions } from '../../ops/frames/from-frame.js';
 import { INSTALL_ADVICE, wordsOf } from './ffmpeg.js';
 import { PIXEL_FORMATS } from './pixel-formats.js';
 
 export interface FrameHeader {
-  readonly description: FrameOptions;
+  readonly description: FrameOptions<AnyFrameFormat>;
   /** On the stream's own clock. */
   readonly seconds: number;
   readonly rate: number | undefined;
@@ -15,6 +16,8 @@ export interface FrameHeader {
 const CLOCK = /config in time_base: (\d+)\/(\d+), frame_rate: (\d+)\/(\d+)/;
 const FRAME = /\bn: *\d+ pts: *(\S+) .* fmt:(\w+) .* s:(\d+)x(\d+) /;
 const COLOR = /color_range:(\w+) color_space:([\w-]+)/;
+
+const MATRICES: Record<string, FrameOptions['matrix']> = { bt709: 'bt709', bt2020nc: 'bt2020' };
 
 // ffmpeg logs harmless things as errors too, as it does for most webcams' JPEG, so these are picked by their words.
 const LOST_DATA =
@@ -61,12 +64,12 @@ export class DecoderLog {
     if (!color || !this.#frame) return undefined;
     const [ticks, pixelFormat, width, height] = this.#frame;
     this.#frame = this.error = undefined;
-    const description: FrameOptions = {
+    const description: FrameOptions<AnyFrameFormat> = {
       format: PIXEL_FORMATS[pixelFormat],
       width: Number(width),
       height: Number(height),
       range: color[1] === 'pc' || pixelFormat.startsWith('yuvj') ? 'full' : 'limited',
-      matrix: color[2] === 'bt709' ? 'bt709' : 'bt601',
+      matrix: MATRICES[color[2]] ?? 'bt601',
     };
     const { tick, perSecond, rate } = this.#clock;
     return { description, seconds: (Number(ticks) * tick) / perSecond, rate };

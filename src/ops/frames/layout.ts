@@ -1,13 +1,17 @@
 // Which planes each frame format has, and where they lie when packed back to back.
 
 import { Checks } from '../../image/checks.js';
+import { bytesOf } from '../../image/dtype.js';
 import type { Shape } from '../../image/image.js';
 import { ceilDivide, roundUp } from '../../image/integers.js';
-
-/** A camera frame's pixel format, under its V4L2 name. NV12M is `nv12` with a buffer for each plane. */
-export type FrameFormat = 'nv12' | 'nv21' | 'nv12mt' | 'i420' | 'yuyv' | 'bgr' | 'bgra';
-
-const FORMATS: readonly FrameFormat[] = ['nv12', 'nv21', 'nv12mt', 'i420', 'yuyv', 'bgr', 'bgra'];
+import {
+  type AnyFrameFormat,
+  type DeepFrameFormat,
+  type FrameFormat,
+  isInterleaved,
+  PACKINGS,
+  type SampleType,
+} from './formats.js';
 
 /** NV12MT's tiles, in bytes and rows. A row of tiles holds whole pairs. */
 export const TILE = { width: 64, height: 32 };
@@ -29,63 +33,69 @@ export interface FrameLayout {
 }
 
 export interface Frame {
-  readonly format: FrameFormat;
+  readonly format: AnyFrameFormat;
   readonly width: number;
   readonly height: number;
 }
 
 export function checkFrame(check: Checks, { format, width, height }: Partial<Frame>): Frame {
   const frame = {
-    format: check.choice('format', format, FORMATS),
+    format: check.choice('format', format, Object.keys(PACKINGS) as AnyFrameFormat[]),
     width: check.length('width', width),
     height: check.length('height', height),
   };
+  if (PACKINGS[frame.format].kind === 'bayer' && Math.min(frame.width, frame.height) < 2) {
+    throw check.invalid(`a ${frame.format} frame`, 'at least 2×2, to hold every colour', `${width}×${height}`);
+  }
   check.withinLimit(planeShapes(frame)[0]);
   return frame;
 }
 
 /** Each plane as an image. At an odd edge, the last chroma sample covers one pixel. */
-export function planeShapes({ format, width, height }: Frame): Shape<'u8'>[] {
-  const plane = { dtype: 'u8', width, height, channels: 1, batch: 1 } as const;
-  const halved = { ...plane, width: ceilDivide(width, 2), height: ceilDivide(height, 2) };
-  switch (format) {
-    case 'nv12':
-    case 'nv21':
-    case 'nv12mt':
-      return [plane, { ...halved, channels: 2 }];
-    case 'i420':
-      return [plane, halved, halved];
-    case 'yuyv':
-      return [{ ...plane, width: roundUp(width, 2), channels: 2 }];
-    case 'bgr':
-    case 'bgra':
-      return [{ ...plane, channels: format === 'bgr' ? 3 : 4 }];
-  }
+export function planeShapes({ format, width, height }: Frame): Shape<SampleType>[] {
+  const packing = PACKINGS[format];
+  const plane = { dtype: packing.dtype, width, height, channels: 1, batch: 1 };
+  if (packing.kind === 'bayer') return [plane];
+  if (packing.kind === 'direct') return [{ ...plane, channels: packing.channels }];
+  if (isInterleaved(packing)) return [{ ...plane, width: roundUp(width, 2), channels: 2 }];
+  const chroma = { ...plane, width: ceilDivide(width, packing.across), height: ceilDivide(height, packing.down) };
+  return packing.chroma === 'planes' ? [plane, chroma, chroma] : [plane, { ...chroma, channels: 2 }];
 }
 
-function leastStride(format: FrameFormat, { width, channels }: Shape): number {
-  return roundUp(width * channels, format === 'nv12mt' ? 2 * TILE.width : 1);
+function rowBytes({ width, channels, dtype }: Shape): number {
+  return width * channels * bytesOf(dtype);
 }
 
-export function checkStride(check: Checks, name: string, value: unknown, format: FrameFormat, plane: Shape): number {
+/** What a stride must be a multiple of. */
+function strideUnit(format: AnyFrameFormat): number {
+  return format === 'nv12mt' ? 2 * TILE.width : bytesOf(PACKINGS[format].dtype);
+}
+
+function leastStride(format: AnyFrameFormat, plane: Shape): number {
+  return roundUp(rowBytes(plane), strideUnit(format));
+}
+
+export function checkStride(check: Checks, name: string, value: unknown, format: AnyFrameFormat, plane: Shape): number {
   const stride = check.integer(name, value, { min: leastStride(format, plane), max: 2 ** 31 - 1 });
-  if (format === 'nv12mt' && stride % (2 * TILE.width) !== 0) {
-    throw check.invalid(name, `a multiple of ${2 * TILE.width} in nv12mt`, stride);
-  }
+  const unit = strideUnit(format);
+  if (stride % unit !== 0) throw check.invalid(name, `a multiple of ${unit} in ${format}`, stride);
   return stride;
 }
 
 /** From a plane's first byte to its last. A linear plane may leave out its last row's padding. */
-export function bytesNeeded(format: FrameFormat, { width, height, channels }: Shape, stride: number): number {
-  return format === 'nv12mt' ? stride * roundUp(height, TILE.height) : stride * (height - 1) + width * channels;
+export function bytesNeeded(format: AnyFrameFormat, plane: Shape, stride: number): number {
+  const { height } = plane;
+  return format === 'nv12mt' ? stride * roundUp(height, TILE.height) : stride * (height - 1) + rowBytes(plane);
 }
 
 export function packedLayout(frame: Frame, firstStride = 0, alignHeight = 1): FrameLayout {
   const { format, height } = frame;
   const aligned = planeShapes({ ...frame, height: roundUp(height, alignHeight) });
+  const packing = PACKINGS[format];
+  const narrowing = packing.kind === 'yuv' && packing.chroma === 'planes' ? packing.across : 1;
   let end = 0;
   const planes = planeShapes(frame).map((plane, index) => {
-    const inherited = format === 'i420' && index > 0 ? ceilDivide(firstStride, 2) : firstStride;
+    const inherited = index > 0 ? ceilDivide(firstStride, narrowing) : firstStride;
     const stride = Math.max(inherited, leastStride(format, plane));
     const rows = format === 'nv12mt' ? roundUp(roundUp(plane.height, alignHeight), TILE.height) : aligned[index].height;
     const offset = end;
@@ -96,7 +106,7 @@ export function packedLayout(frame: Frame, firstStride = 0, alignHeight = 1): Fr
 }
 
 /** The offset, stride and size of each plane of a frame whose planes lie back to back, and the size of the whole. */
-export function frameLayout(format: FrameFormat, size: FrameLayoutOptions): FrameLayout {
+export function frameLayout(format: FrameFormat | DeepFrameFormat, size: FrameLayoutOptions): FrameLayout {
   const check = new Checks('frameLayout');
   const { stride, alignHeight, ...options } = check.options(size, ['width', 'height', 'stride', 'alignHeight']);
   const frame = checkFrame(check, { ...options, format });

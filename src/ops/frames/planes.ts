@@ -1,18 +1,20 @@
 // A plane's bytes as an image. They are uploaded as they lie, and addressed by whichever kernel reads them.
 
 import { hostImage, type PixelContext, type PixelFunction, pixelImage } from '../../engine/index.js';
+import { bytesOf } from '../../image/dtype.js';
 import type { Image, Shape } from '../../image/image.js';
 import { ceilDivide } from '../../image/integers.js';
 import { laneRange, select, type Value } from '../../kernel/index.js';
 import { inRow } from '../layout/axes.js';
+import type { SampleType } from './formats.js';
 import { TILE } from './layout.js';
 
-/** Each lane's byte within its row. */
+/** Each lane's sample within its row. */
 function columnOf({ at, result }: PixelContext<unknown>): Value {
   return at.spread(at.x.mul(result.channels)).add(at.channelIndex());
 }
 
-/** The variant is a number that divides the stride. A GPU loads 16 bytes at once where rows are aligned to them. */
+/** The stride counts samples, and the variant divides it. A GPU loads 16 bytes at once where rows are aligned to them. */
 const linearPlane: PixelFunction<number> = {
   name: 'plane',
   reads: 'moved',
@@ -71,10 +73,14 @@ export interface PlaneBytes {
   readonly borrow: boolean;
 }
 
-export function planeImage(shape: Shape<'u8'>, { bytes, stride, tiled, borrow }: PlaneBytes): Image<'u8'> {
-  const inputs = [hostImage({ dtype: 'u8', width: bytes.length, height: 1, channels: 1, batch: 1 }, bytes, { borrow })];
-  if (!tiled)
-    return pixelImage(linearPlane, { shape, inputs, variant: stride % 16 === 0 ? 16 : 1, numbers: { stride } });
+export function planeImage(shape: Shape<SampleType>, { bytes, stride, tiled, borrow }: PlaneBytes): Image<SampleType> {
+  const { dtype } = shape;
+  const size = bytesOf(dtype);
+  const inputs = [
+    hostImage({ dtype, width: bytes.length / size, height: 1, channels: 1, batch: 1 }, bytes, { borrow }),
+  ];
+  const variant = stride % 16 === 0 ? 16 / size : 1;
+  if (!tiled) return pixelImage(linearPlane, { shape, inputs, variant, numbers: { stride: stride / size } });
   const numbers = { across: stride / TILE.width, down: ceilDivide(shape.height, TILE.height) };
   return pixelImage(tiledPlane, { shape, inputs, numbers });
 }

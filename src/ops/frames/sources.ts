@@ -2,7 +2,8 @@
 
 import type { Checks } from '../../image/checks.js';
 import { bytesOfArray, dtypeOfArray } from '../../image/dtype.js';
-import { describeShape, Image, MAX_IMAGE_BYTES, type Shape } from '../../image/image.js';
+import { describeShape, Image, MAX_IMAGE_BYTES } from '../../image/image.js';
+import type { SampleType } from './formats.js';
 import { bytesNeeded, checkStride, type Frame, packedLayout, planeShapes } from './layout.js';
 import { planeImage } from './planes.js';
 
@@ -16,15 +17,16 @@ export interface PlaneLayout {
 }
 
 /** Makes a plane's image. The bytes are copied only then, so a plane that is not wanted costs nothing. */
-type PlaneSource = () => Image<'u8'>;
+type PlaneSource = () => Image<SampleType>;
 
-function checkBytes(check: Checks, name: string, data: unknown): Uint8Array {
+function checkBytes(check: Checks, name: string, data: unknown, dtype: SampleType): Uint8Array {
   // By tag, because `instanceof` fails across realms.
   const tag = Object.prototype.toString.call(data);
   if (tag.endsWith('ArrayBuffer]')) {
     return (data as ArrayBuffer).byteLength > 0 ? new Uint8Array(data as ArrayBuffer) : new Uint8Array();
   }
-  if (dtypeOfArray(data) === 'u8' || tag === '[object DataView]') return bytesOfArray(data as ArrayBufferView);
+  const elements = tag === '[object DataView]' ? 'u8' : dtypeOfArray(data);
+  if (elements === 'u8' || elements === dtype) return bytesOfArray(data as ArrayBufferView);
   throw check.invalid(name, 'bytes, such as a Uint8Array or an ArrayBuffer', data);
 }
 
@@ -48,9 +50,9 @@ function fromImages(check: Checks, frame: Frame, images: readonly unknown[], lay
   }
   return planeShapes(frame).map((shape, index) => {
     const name = `data[${index}]`;
-    const image = check.image(name, images[index], { dtypes: ['u8'], channels: [shape.channels] });
+    const image = check.image(name, images[index], { dtypes: [shape.dtype], channels: [shape.channels] });
     check.sameSize(name, image, `plane ${index} of ${frame.format}`, shape);
-    return () => image as Image<'u8'>;
+    return () => image as Image<SampleType>;
   });
 }
 
@@ -62,7 +64,7 @@ export function findPlanes(
   borrow: boolean,
 ): PlaneSource[] {
   const { format, width, height } = frame;
-  const shapes: Shape<'u8'>[] = planeShapes(frame);
+  const shapes = planeShapes(frame);
   const inOneBuffer = !Array.isArray(data);
   if (!inOneBuffer && data.length !== shapes.length) {
     throw check.invalid('data', `one buffer, or an array of the ${shapes.length} planes of ${format}`, data);
@@ -73,7 +75,7 @@ export function findPlanes(
   const ends = places.map(({ offset, stride }, index) => offset + bytesNeeded(format, shapes[index], stride));
   return places.map(({ offset, stride }, index) => {
     const name = inOneBuffer ? 'data' : `data[${index}]`;
-    const buffer = checkBytes(check, name, inOneBuffer ? data : data[index]);
+    const buffer = checkBytes(check, name, inOneBuffer ? data : data[index], shapes[index].dtype);
     const needed = inOneBuffer ? Math.max(...ends) : ends[index];
     if (buffer.length < needed) {
       const expected = `at least ${needed} bytes long for this layout of a ${width}×${height} ${format} frame`;
