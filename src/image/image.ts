@@ -42,9 +42,12 @@ export abstract class Image<T extends DType = DType> implements Shape<T> {
   }
 }
 
+/** No image has this field. Its name is what the compiler shows, where it would otherwise ask for `never`. */
+type Advice<Allowed extends DType> = { readonly [Text in `needs dtype ${Allowed}, which convert gives`]: never };
+
 /** An image of one of some dtypes, or one whose dtype is known only at run time, as a loaded one's is. */
 export type ImageAmong<T extends DType, Allowed extends DType> = Image<T> &
-  (DType extends T ? unknown : Image<Allowed>);
+  (DType extends T ? unknown : Image<Allowed> | Advice<Allowed>);
 
 /** A plain copy of a shape, to spread with changes: `{ ...shapeOf(image), channels: 1 }`. */
 export function shapeOf<T extends DType>({ dtype, width, height, channels, batch }: Shape<T>): Shape<T> {

@@ -2,6 +2,7 @@ import { EVALUATION_OPTIONS, type EvaluationOptions, showPicture } from '../../e
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import type { ImageAmong } from '../../image/image.js';
+import { checkDisplayable } from '../color/image-data.js';
 import { toRgba } from '../color/rgb.js';
 
 /** An `HTMLCanvasElement` or an `OffscreenCanvas`, in terms that need no DOM types. */
@@ -21,7 +22,7 @@ export async function draw<T extends DType>(
   options?: EvaluationOptions,
 ): Promise<void> {
   const check = new Checks('draw');
-  check.image('image', image, { dtypes: ['u8'], channels: [1, 2, 3, 4], single: true });
+  checkDisplayable(check, image);
   const evaluation = check.options(options, EVALUATION_OPTIONS);
   const context = typeof canvas?.getContext === 'function' && canvas.getContext('2d');
   if (!context) throw check.invalid('canvas', "a canvas with no context, or a '2d' one", canvas);

@@ -1,7 +1,7 @@
 // To and from the pixels of a 2D canvas.
 
 import { EVALUATION_OPTIONS, type EvaluationOptions, hostImage, readImages } from '../../engine/index.js';
-import { Checks } from '../../image/checks.js';
+import { Checks, describeValue } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { bytesOfArray, dtypeOfArray } from '../../image/dtype.js';
 import { elementCount, type Image, type ImageAmong, shapeOf } from '../../image/image.js';
@@ -36,6 +36,14 @@ export function fromImageData(imageData: {
   return hostImage(shape, bytesOfArray(data), { borrow: false });
 }
 
+/** Only bytes have a scale that a canvas knows. */
+export function checkDisplayable(check: Checks, value: unknown): Image {
+  const image = check.image('image', value, { channels: [1, 2, 3, 4], single: true });
+  if (image.dtype === 'u8') return image;
+  const advice = "convert(image, 'u8', { scale }) makes one, and colorize shows one channel of any range";
+  throw check.error('INVALID_ARGUMENT', `image must be of dtype u8, but got ${describeValue(image)}; ${advice}`);
+}
+
 /**
  * Computes a u8 image of grey, grey and alpha, RGB or RGBA as an `ImageData` for `putImageData`. Where there is no such
  * class, as in Node, it gives a plain object with the same fields.
@@ -45,7 +53,7 @@ export async function toImageData<T extends DType>(
   options?: EvaluationOptions,
 ): Promise<CanvasPixels> {
   const check = new Checks('toImageData');
-  const { width, height } = check.image('image', image, { dtypes: ['u8'], channels: [1, 2, 3, 4], single: true });
+  const { width, height } = checkDisplayable(check, image);
   check.withinLimit({ ...shapeOf(image), channels: 4 });
   const [pixels] = await readImages(check, [toRgba(image)], check.options(options, EVALUATION_OPTIONS));
   const data = new Uint8ClampedArray(pixels.data.buffer as ArrayBuffer);

@@ -16,8 +16,14 @@ const oneOfMany: PixelFunction = {
   compute: ({ at, inputs: [image], number }) => image.at(at.withChannels([number('channel', 'i32')])),
 };
 
-/** A one-channel image for each channel. */
-export function splitChannels<T extends DType>(image: Image<T>): Image<T>[] {
+/**
+ * A one-channel image for each channel. Types do not know their number, so the first four are typed as present, for
+ * `const [r, g, b] =` under `noUncheckedIndexedAccess`.
+ */
+export function splitChannels<T extends DType>(
+  image: Image<T>,
+): [Image<T>, Image<T>, Image<T>, Image<T>, ...Image<T>[]];
+export function splitChannels(image: Image): Image[] {
   const count = checkSplit(new Checks('splitChannels'), image, 'channels');
   if (count <= MAX_UNROLLED_CHANNELS) return times(count, (channel) => pickChannels(image, [channel]));
   const shape = { ...shapeOf(image), channels: 1 };

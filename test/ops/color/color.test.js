@@ -217,6 +217,6 @@ describe('colour arguments', () => {
     assert.throws(() => colorize(blank(), { map: 'jet' }), fovealError('INVALID_ARGUMENT', /'turbo'/));
     const short = { data: new Uint8ClampedArray(7), width: 2, height: 1 };
     assert.throws(() => fromImageData(short), fovealError('SHAPE_MISMATCH', /8 bytes.* of 7/));
-    await assert.rejects(toImageData(blank()), fovealError('INVALID_ARGUMENT', /toImageData: .*u8/));
+    await assert.rejects(toImageData(blank()), fovealError('INVALID_ARGUMENT', /toImageData: .*u8.*; convert/));
   });
 });
