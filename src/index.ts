@@ -88,7 +88,7 @@ export { remap, type WarpOptions, warpAffine, warpPerspective } from './ops/geom
 export type { Interpolation } from './ops/geometry/weights.js';
 export { stack, unstack } from './ops/layout/batches.js';
 export { mergeChannels, splitChannels } from './ops/layout/channels.js';
-export { type CropOptions, crop, type PadOptions, pad } from './ops/layout/crop.js';
+export { type CropOptions, crop, type PadOptions, pad, type Region } from './ops/layout/crop.js';
 export { flip } from './ops/layout/flip.js';
 export { full, identity, ramp, type ShapeOptions } from './ops/layout/generate.js';
 export { type LookupOptions, lookup } from './ops/layout/lookup.js';

@@ -4,6 +4,7 @@ export type { Traits } from '../devices/backend.js';
 export {
   type Border,
   checkBorder,
+  fillAt,
   indexWithin,
   isOutside,
   type Outside,

@@ -53,7 +53,10 @@ export const wanted: Image<'u8'> = full(1, size);
 is<Image<'i16'>>()(transpose(shift(flip(pad(crop(shorts, size), { left: 1 }), 'x'), { y: 1 })));
 is<Image<'f32'>>()(lookup(floats, shorts, { axis: 'y' }));
 is<Image<'i16'>[]>()(unstack(stack([shorts, shorts])));
-is<Image<'f32'>[]>()(splitChannels(mergeChannels([floats, floats])));
+export const planes: Image<'f32'>[] = splitChannels(mergeChannels([floats, floats]));
+const [red, green, blue, alpha] = splitChannels(bytes);
+is<Image<'u8'>>()(mergeChannels([blue, green, red, alpha]));
+is<Image<'u8'>>()(pad(crop(bytes, { x: -0.5, clip: true }), { left: 1, border: [255, 0, 0] }));
 
 is<Image<'i16'>>()(applyTable(shorts, [1, 2]));
 is<Image<'f64'>>()(applyTable(bytes, new Float64Array(256)));
@@ -67,6 +70,8 @@ toHsv(shorts);
 
 is<Image<'u8'>>()(fromImageData(context.getImageData(0, 0, 4, 4)));
 context.putImageData(await toImageData(bytes), 0, 0);
+// @ts-expect-error: floats have no scale that a canvas knows
+await toImageData(floats);
 
 const buffer = new ArrayBuffer(24);
 is<Image<'u8'>>()(fromFrame(buffer, { format: 'nv12', ...size, layout: await frame.copyTo(buffer) }));

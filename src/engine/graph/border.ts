@@ -1,29 +1,50 @@
 // What lies outside an image: one idea for every operation that reads past an edge.
 
 import type { Checks } from '../../image/checks.js';
-import { type DType, saturateNumber } from '../../image/dtype.js';
+import { checkPixelColor } from '../../image/color.js';
+import type { Shape } from '../../image/image.js';
 import { branch } from '../../kernel/control.js';
 import { laneRange } from '../../kernel/lane-pattern.js';
 import { clamp, min, select, type Value } from '../../kernel/value.js';
-import type { BorderRule, Source } from './pixel-function.js';
+import type { BorderRule, PixelContext, Source } from './pixel-function.js';
 import type { Position } from './position.js';
 
-/** `reflect` repeats the edge pixel, and `mirror` does not. A number fills the outside. */
-export type Border = 'replicate' | 'reflect' | 'mirror' | 'wrap' | number;
+/**
+ * `reflect` repeats the edge pixel, and `mirror` does not. A number fills the outside, and so does a colour: a number for
+ * each of up to four channels, or three for an opaque RGBA.
+ */
+export type Border = 'replicate' | 'reflect' | 'mirror' | 'wrap' | number | readonly number[];
 
 export interface Outside {
   readonly rule: BorderRule;
-  readonly fill: number;
+  /** One number for all channels, or one for each. */
+  readonly fill: readonly number[];
 }
 
 const NAMED_BORDERS = ['replicate', 'reflect', 'mirror', 'wrap'] as const;
 
-/** A number to fill with becomes an element of the image, as if the image had been padded with it. */
-export function checkBorder(check: Checks, border: unknown, dtype: DType): Outside {
-  if (typeof border === 'number') return { rule: 'fill', fill: saturateNumber(border, dtype) };
+const MAX_COLOR_CHANNELS = 4;
+
+/** What there is to fill with becomes elements of the image, as if the image had been padded with it. */
+export function checkBorder(
+  check: Checks,
+  border: unknown,
+  { dtype, channels }: Pick<Shape, 'dtype' | 'channels'>,
+): Outside {
+  if (typeof border === 'number' || (Array.isArray(border) && channels <= MAX_COLOR_CHANNELS)) {
+    const color = checkPixelColor(check, 'border', border, { dtype, channels: Array.isArray(border) ? channels : 1 });
+    return { rule: 'fill', fill: color.every((value) => Object.is(value, color[0])) ? [color[0]] : color };
+  }
   const rule = NAMED_BORDERS.find((name) => name === border);
-  if (!rule) throw check.invalid('border', "'replicate', 'reflect', 'mirror', 'wrap' or a number", border);
-  return { rule, fill: 0 };
+  if (rule) return { rule, fill: [0] };
+  const expected = `'replicate', 'reflect', 'mirror', 'wrap' or a number, or a colour for up to ${MAX_COLOR_CHANNELS} channels`;
+  throw check.invalid('border', expected, border);
+}
+
+/** For each lane of a pixel function that has an `Outside`'s `fill` among its numbers. */
+export function fillAt({ at, result, numberList }: PixelContext<unknown>): Value {
+  const fill = numberList('fill', result.dtype);
+  return fill.length === 1 ? fill[0] : at.pick(fill);
 }
 
 export function isOutside(index: Value, length: Value): Value {

@@ -110,7 +110,7 @@ export function applyProgram(program: Program, operands: readonly Operand[], bor
     const image = operands[operand] as Image;
     if (reads === 'same') return image;
     const { dtype, channels } = image;
-    numbers[fillName(index)] = checkBorder(check, border, dtype).fill;
+    numbers[fillName(index)] = checkBorder(check, border, image).fill[0];
     if (reads === 'many' || AXES.every((axis) => image[axis] === size[axis])) return image;
     return pixelImage(stretched, { shape: { ...size, dtype, channels }, inputs: [image] });
   });

@@ -39,7 +39,8 @@ export function defineOperation<Values extends Traced[], D extends DType = never
   if (typeof compute !== 'function') throw check.invalid('compute', 'a function', compute);
   const { dtype, border = 'mirror' } = check.options(options, ['dtype', 'border']);
   if (dtype !== undefined) check.dtype('dtype', dtype);
-  const { rule } = checkBorder(check, border, 'f64');
+  if (Array.isArray(border)) throw check.invalid('border', 'a name or one number, as it serves every operand', border);
+  const { rule } = checkBorder(check, border, { dtype: 'f64', channels: 1 });
   const programs = new Map<string, Program>();
 
   const operation = (...given: unknown[]): Image => {

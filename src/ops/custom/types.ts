@@ -76,7 +76,7 @@ export interface OperationOptions<D extends DType = DType> {
   /** The result's dtype; by default the first image's. */
   readonly dtype?: D;
   /** What `at` and `sample` find outside an image; `mirror` by default. */
-  readonly border?: Border;
+  readonly border?: Exclude<Border, readonly number[]>;
 }
 
 /** The dtype of the first image among some operands. */

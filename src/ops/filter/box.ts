@@ -15,6 +15,7 @@ import { bytesOf, type DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { type Mean, meanFor, meanOf, sumTypeOf } from './box-mean.js';
 import { meanFromTable, suitsTable } from './box-table.js';
+import { withFill } from './fill.js';
 import { checkBlurSize, checkPerAxis, type PerAxis } from './options.js';
 import { type Fold, foldedPlane, partsOf, passAreas } from './sliding.js';
 
@@ -71,7 +72,9 @@ export function boxBlur<T extends DType>(image: Image<T>, options?: BoxOptions):
   check.image('image', image);
   const { size = 3, border = 'mirror' } = check.options(options, ['size', 'border']);
   const [width, height] = checkPerAxis(check, 'size', size, (name, value) => checkBlurSize(check, name, value));
-  const { rule, fill } = checkBorder(check, border, image.dtype);
+  const { rule, fill } = checkBorder(check, border, image);
   if (suitsTable(image, width, height)) return meanFromTable(image, width, height, border);
-  return stencilImage(boxMean, { shape: image, input: image, settings: { width, height, rule }, numbers: { fill } });
+  return withFill(image, fill, (input, fill) =>
+    stencilImage(boxMean, { shape: input, input, settings: { width, height, rule }, numbers: { fill } }),
+  );
 }

@@ -70,7 +70,7 @@ function convolveWith<R extends DType>(
     area: { x: firstOffset(width), y: firstOffset(height), width, height },
     weights: values.toReversed(),
   });
-  const outside = checkBorder(check, given.border ?? (expand ? 0 : 'mirror'), image.dtype);
+  const outside = checkBorder(check, given.border ?? (expand ? 0 : 'mirror'), image);
   const lengthOf = (side: 'width' | 'height'): number =>
     image[side] + (expand ? Math.max(...grids.map((grid) => grid[side])) - 1 : 0);
   const shape = { ...shapeOf(image), dtype, width: lengthOf('width'), height: lengthOf('height') };

@@ -2,8 +2,9 @@
 
 import { type Area, type Outside, stencilImage } from '../../engine/index.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
-import type { Image, Shape } from '../../image/image.js';
+import { type Image, type Shape, shapeOf } from '../../image/image.js';
 import { floatDType } from '../arithmetic/dtypes.js';
+import { withFill } from './fill.js';
 import { weightedInterval, wholeTypeFor } from './precision.js';
 import { type WeightedPass, weightedSum } from './weighted-sum.js';
 
@@ -51,6 +52,12 @@ export function correlate<T extends DType>(
       ? { area, sum, symmetric, result: sum }
       : { area, sum, symmetric, result: shape.dtype, fractionBits };
   });
-  const numbers = { first: filter[0].weights, second: filter.at(1)?.weights ?? [], fill };
-  return stencilImage(weightedSum, { shape, input: image, settings: { passes, rule }, numbers });
+  return withFill(image, fill, (input, fill) =>
+    stencilImage(weightedSum, {
+      shape: { ...shapeOf(shape), channels: input.channels },
+      input,
+      settings: { passes, rule },
+      numbers: { first: filter[0].weights, second: filter.at(1)?.weights ?? [], fill },
+    }),
+  );
 }

@@ -41,7 +41,7 @@ export function gaussianBlur<T extends DType>(image: Image<T>, options: Gaussian
     size === undefined
       ? sigmas.map((deviation) => sizeFor(check, deviation, dtype))
       : checkPerAxis(check, 'size', size, (name, value) => checkOddSize(check, name, value));
-  const outside = checkBorder(check, border, dtype);
+  const outside = checkBorder(check, border, image);
   const tapsAlong = (axis: number): number[] => {
     const taps = gaussianTaps(sizes[axis], sigmas[axis]);
     return dtype === 'u8' ? fixedPointTaps(taps) : taps;
@@ -51,7 +51,7 @@ export function gaussianBlur<T extends DType>(image: Image<T>, options: Gaussian
   return correlate(image, image, centredTaps(xTaps, yTaps), outside, dtype === 'u8' ? 2 * FRACTION_BITS : undefined);
 }
 
-function checkOddSize(check: Checks, name: string, value: unknown): number {
+export function checkOddSize(check: Checks, name: string, value: unknown): number {
   const size = checkBlurSize(check, name, value);
   if (size % 2 === 0) throw check.invalid(name, 'odd', size);
   return size;
@@ -64,7 +64,7 @@ function sizeFor(check: Checks, sigma: number, dtype: DType): number {
   return saturateNumber(span * sigma + 1, 'i32') | 1;
 }
 
-function gaussianTaps(size: number, sigma: number | undefined): number[] {
+export function gaussianTaps(size: number, sigma?: number): number[] {
   if (sigma === undefined && size in SHORT_TAPS) return SHORT_TAPS[size].map((tap) => tap / 256);
   const deviation = sigma ?? 0.15 * size + 0.35;
   const bell = times(size, (tap) => Math.exp(-0.5 * ((tap - (size - 1) / 2) / deviation) ** 2));

@@ -18,6 +18,7 @@ import { type DType, isFloat } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { chunksOf, times } from '../../image/integers.js';
 import { branch, concat, constant, max, min, select, slice, type Value } from '../../kernel/index.js';
+import { withFill } from './fill.js';
 
 /** Options of `medianBlur`. */
 export interface MedianOptions {
@@ -123,6 +124,8 @@ export function medianBlur<T extends DType>(image: Image<T>, options?: MedianOpt
   check.image('image', image);
   const { size = 3, border = 'replicate' } = check.options(options, ['size', 'border']);
   const side = check.choice('size', size, [3, 5]);
-  const { rule, fill } = checkBorder(check, border, image.dtype);
-  return stencilImage(median, { shape: image, input: image, settings: { size: side, rule }, numbers: { fill } });
+  const { rule, fill } = checkBorder(check, border, image);
+  return withFill(image, fill, (input, fill) =>
+    stencilImage(median, { shape: input, input, settings: { size: side, rule }, numbers: { fill } }),
+  );
 }

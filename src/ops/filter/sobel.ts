@@ -46,7 +46,7 @@ export function sobel<T extends DType, R extends DType = GradientDType<T>>(
   const axis = check.choice('axis', given.axis, ['x', 'y']);
   const size = check.choice('size', given.size ?? 3, [3, 5, 7]);
   const dtype = check.dtype('dtype', given.dtype ?? GRADIENT_DTYPES[image.dtype]) as R;
-  const outside = checkBorder(check, given.border ?? 'mirror', image.dtype);
+  const outside = checkBorder(check, given.border ?? 'mirror', image);
   const shape = { ...shapeOf(image), dtype };
   check.withinLimit(shape);
   const { slope, smooth } = TAPS[size];

@@ -6,6 +6,7 @@ import type { Position, Source } from '../../engine/index.js';
 import { type Border, type BorderRule, checkBorder, isOutside, sampleAnywhere } from '../../engine/index.js';
 import type { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
+import type { Shape } from '../../image/image.js';
 import { times } from '../../image/integers.js';
 import { branch, clamp, constant, max, select, type Value } from '../../kernel/index.js';
 import {
@@ -55,9 +56,9 @@ const INTEGER_BIAS_BITS = 0x4b400000;
 export function checkSampling(
   check: Checks,
   { interpolation = 'linear', border = 0 }: SamplingOptions,
-  dtype: DType,
-): { sampling: Sampling; fill: number } {
-  const { rule, fill } = checkBorder(check, border, dtype);
+  image: Shape,
+): { sampling: Sampling; fill: readonly number[] } {
+  const { rule, fill } = checkBorder(check, border, image);
   const sampling = { interpolation: check.choice('interpolation', interpolation, INTERPOLATIONS), rule };
   return { sampling, fill };
 }

@@ -1,6 +1,6 @@
 // Warps: each output pixel samples the input at a point that a matrix or a pair of maps gives.
 
-import { type PixelContext, type PixelFunction, pixelImage, tableImage } from '../../engine/index.js';
+import { fillAt, type PixelContext, type PixelFunction, pixelImage, tableImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, newArray } from '../../image/dtype.js';
 import { type Image, type Shape, shapeOf } from '../../image/image.js';
@@ -46,9 +46,11 @@ function coordinatePrecision(...images: Shape[]): Precision {
 }
 
 /** One input image serves a whole batch of results. */
-function sampleInput({ at, inputs: [image], variant, number }: PixelContext<MapVariant>, point: Point): Value {
+function sampleInput(context: PixelContext<MapVariant>, point: Point): Value {
+  const { at, inputs, variant } = context;
+  const [image] = inputs;
   const source = at.move({ batch: min(at.batch, image.batch.sub(1)) });
-  return sampleAt(image, source, point, variant, number('fill', image.dtype));
+  return sampleAt(image, source, point, variant, fillAt(context));
 }
 
 function matrixOf({ at, inputs: [, table], variant, numberList }: PixelContext<WarpVariant>): Value[] {
@@ -125,7 +127,7 @@ function warp<T extends DType>(check: Checks, entries: 6 | 9, image: Image<T>, g
     'border',
   ]);
   const matrices = checkMatrices(check, given, entries, check.boolean('inverse', inverse ?? false));
-  const { sampling, fill } = checkSampling(check, rest, image.dtype);
+  const { sampling, fill } = checkSampling(check, rest, image);
   const shape = {
     ...shapeOf(image),
     width: check.length('width', width ?? image.width),
@@ -168,7 +170,7 @@ export function warpPerspective<T extends DType>(
 
 /**
  * Samples the image at the point that two one-channel maps give for each pixel. The result has the maps' size.
- * Where a coordinate is NaN it holds the border's number, or 0 under a named border.
+ * Where a coordinate is NaN it holds the border's number or colour, or 0 under a named border.
  */
 export function remap<T extends DType>(image: Image<T>, mapX: Image, mapY: Image, options?: SamplingOptions): Image<T> {
   const check = new Checks('remap');
@@ -176,7 +178,7 @@ export function remap<T extends DType>(image: Image<T>, mapX: Image, mapY: Image
   check.image('mapX', mapX, { channels: [1] });
   check.image('mapY', mapY, { channels: [1] });
   check.sameSize('mapY', mapY, 'mapX', mapX);
-  const { sampling, fill } = checkSampling(check, check.options(options, ['interpolation', 'border']), image.dtype);
+  const { sampling, fill } = checkSampling(check, check.options(options, ['interpolation', 'border']), image);
   const batch = commonBatch(check, { image: image.batch, maps: mapX.batch });
   const shape = { ...shapeOf(image), width: mapX.width, height: mapX.height, batch };
   const variant = { ...sampling, precision: coordinatePrecision(image, mapX, mapY) };

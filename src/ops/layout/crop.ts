@@ -4,6 +4,7 @@ import {
   type Border,
   type BorderRule,
   checkBorder,
+  fillAt,
   type PixelFunction,
   pixelImage,
   sampleWithBorder,
@@ -12,7 +13,7 @@ import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 
-/** Options of `crop`. */
+/** A rectangle, for `crop`. */
 export interface CropOptions {
   /** The top left corner; 0 by default. */
   readonly x?: number;
@@ -21,6 +22,14 @@ export interface CropOptions {
   readonly width?: number;
   readonly height?: number;
 }
+
+/** Options of `crop`. */
+export interface Region extends CropOptions {
+  /** Takes a rectangle that is fractional or overhangs, as a detector's is: every pixel of the image that it touches. */
+  readonly clip?: boolean;
+}
+
+type Rectangle = Required<CropOptions>;
 
 const FIELDS = ['x', 'y', 'width', 'height'] as const;
 
@@ -35,33 +44,44 @@ const cropped: PixelFunction = {
     image.at(at.move({ x: at.x.add(number('x', 'i32')), y: at.y.add(number('y', 'i32')) })),
 };
 
-/** A rectangle of an image. It must lie wholly inside. A match or a blob can serve as the rectangle. */
-export function crop<T extends DType>(image: Image<T>, rectangle: CropOptions): Image<T> {
-  return cropChecked(new Checks('crop'), image, rectangle);
+/** A rectangle of an image. It must lie wholly inside, unless it has `clip`. A match or a blob can serve as the rectangle. */
+export function crop<T extends DType>(image: Image<T>, rectangle: Region): Image<T> {
+  const check = new Checks('crop');
+  const { x, y, width, height } = checkRectangle(check, check.image('image', image), rectangle);
+  return pixelImage(cropped, { shape: { ...shapeOf(image), width, height }, inputs: [image], numbers: { x, y } });
 }
 
-/** `crop` on behalf of another function, whose name errors carry, as they do its `name` for the rectangle. */
-export function cropChecked<T extends DType>(
-  check: Checks,
-  image: Image<T>,
-  rectangle: CropOptions,
-  name?: string,
-): Image<T> {
-  check.image('image', image);
-  const options = isWhole(rectangle) ? rectangle : check.options(rectangle, FIELDS, name);
+function wholeRectangle(check: Checks, image: Image, given: CropOptions, prefix: string): Rectangle {
+  const x = check.integer(`${prefix}x`, given.x ?? 0, { min: 0, max: image.width - 1 });
+  const y = check.integer(`${prefix}y`, given.y ?? 0, { min: 0, max: image.height - 1 });
+  const width = check.length(`${prefix}width`, given.width ?? image.width - x);
+  return { x, y, width, height: check.length(`${prefix}height`, given.height ?? image.height - y) };
+}
+
+/** Its sides are 0 or less if it misses the image. */
+function clippedRectangle(check: Checks, image: Image, given: CropOptions, prefix: string): Rectangle {
+  const along = (place: 'x' | 'y', side: 'width' | 'height'): number[] => {
+    const start = check.number(prefix + place, given[place] ?? 0);
+    const length = given[side] === undefined ? Infinity : check.positive(prefix + side, given[side]);
+    const first = Math.max(Math.floor(start), 0);
+    return [first, Math.min(Math.ceil(start + length), image[side]) - first];
+  };
+  const [[x, width], [y, height]] = [along('x', 'width'), along('y', 'height')];
+  return { x, y, width, height };
+}
+
+/** The pixels that `crop` would take. `name` is for a rectangle among another function's options. */
+export function checkRectangle(check: Checks, image: Image, rectangle: Region, name?: string): Rectangle {
+  const given = isWhole(rectangle) ? rectangle : check.options(rectangle, [...FIELDS, 'clip'], name);
   const prefix = name ? `${name}.` : '';
-  const x = check.integer(`${prefix}x`, options.x ?? 0, { min: 0, max: image.width - 1 });
-  const y = check.integer(`${prefix}y`, options.y ?? 0, { min: 0, max: image.height - 1 });
-  const width = check.length(`${prefix}width`, options.width ?? image.width - x);
-  const height = check.length(`${prefix}height`, options.height ?? image.height - y);
-  if (x + width > image.width || y + height > image.height) {
-    const expected = `inside the ${image.width}×${image.height} image`;
-    throw check.error(
-      'INVALID_ARGUMENT',
-      `${name ?? 'the rectangle'} must be ${expected}, but got ${width}×${height} at (${x}, ${y})`,
-    );
-  }
-  return pixelImage(cropped, { shape: { ...shapeOf(image), width, height }, inputs: [image], numbers: { x, y } });
+  const clip = check.boolean(`${prefix}clip`, given.clip ?? false);
+  const taken = (clip ? clippedRectangle : wholeRectangle)(check, image, given, prefix);
+  const { x, y, width, height } = taken;
+  if (width > 0 && height > 0 && x + width <= image.width && y + height <= image.height) return taken;
+  const expected = `${clip ? 'partly ' : ''}inside the ${image.width}×${image.height} image`;
+  const found = `${given.width ?? Math.max(width, 0)}×${given.height ?? Math.max(height, 0)} at (${given.x ?? 0}, ${given.y ?? 0})`;
+  const advice = clip ? '' : '; clip: true takes the part that is';
+  throw check.error('INVALID_ARGUMENT', `${name ?? 'the rectangle'} must be ${expected}, but got ${found}${advice}`);
 }
 
 /** Options of `pad`. */
@@ -79,9 +99,10 @@ const padded: PixelFunction<BorderRule> = {
   name: 'pad',
   reads: 'bordered',
   cost: 8,
-  compute({ at, inputs: [image], variant: rule, number }) {
+  compute(context) {
+    const { at, inputs, variant: rule, number } = context;
     const source = at.move({ x: at.x.sub(number('left', 'i32')), y: at.y.sub(number('top', 'i32')) });
-    return sampleWithBorder(image, source, rule, number('fill', image.dtype));
+    return sampleWithBorder(inputs[0], source, rule, fillAt(context));
   },
 };
 
@@ -92,7 +113,7 @@ export function pad<T extends DType>(image: Image<T>, margins: PadOptions): Imag
   const sides = ['left', 'right', 'top', 'bottom'] as const;
   const options = check.options(margins, [...sides, 'border']);
   const [left, right, top, bottom] = sides.map((side) => check.integer(side, options[side] ?? 0, { min: 0 }));
-  const { rule, fill } = checkBorder(check, options.border ?? 0, image.dtype);
+  const { rule, fill } = checkBorder(check, options.border ?? 0, image);
   return pixelImage(padded, {
     shape: { ...shapeOf(image), width: left + image.width + right, height: top + image.height + bottom },
     inputs: [image],

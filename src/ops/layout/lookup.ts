@@ -4,6 +4,7 @@ import {
   type Border,
   type BorderRule,
   checkBorder,
+  fillAt,
   indexWithin,
   isOutside,
   MAX_UNROLLED_CHANNELS,
@@ -31,13 +32,15 @@ interface Gathering {
   readonly rule: BorderRule;
 }
 
-function gather({ at, inputs: [image, indices], variant: { axis, rule }, number }: PixelContext<Gathering>): Value {
+function gather(context: PixelContext<Gathering>): Value {
+  const { at, inputs, variant } = context;
+  const [[image, indices], { axis, rule }] = [inputs, variant];
   const length = lengthAlong(image, axis);
   const indexAt = (place: Value): Value => indices.at(inRow(place)).to(indices.dtype === 'u32' ? 'u32' : 'i32');
   const value = image.at(moveAlong(at, axis, (place) => indexWithin(indexAt(place), length, rule)));
   if (rule !== 'fill') return value;
   const isFilled = mapAlong(at, axis, (place) => isOutside(indexAt(place), length));
-  return select(isFilled, number('fill', image.dtype), value);
+  return select(isFilled, fillAt(context), value);
 }
 
 const shortLookup: PixelFunction<Gathering> = { name: 'lookup', reads: ['moved', 'many'], cost: 8, compute: gather };
@@ -74,10 +77,10 @@ export function lookup<T extends DType>(
   check.image('image', image);
   const given = check.options(options, ['axis', 'border']);
   const axis = check.choice('axis', given.axis, AXES);
-  const { rule, fill } = checkBorder(check, given.border ?? 'replicate', image.dtype);
   const places = indexImage(check, indices);
   const shape = { ...shapeOf(image), [LENGTH_ALONG[axis]]: places.width };
   check.withinLimit(shape);
+  const { rule, fill } = checkBorder(check, given.border ?? 'replicate', shape);
 
   if (
     axis === 'channel' &&

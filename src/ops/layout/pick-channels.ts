@@ -1,7 +1,8 @@
 // Images of a few channels, each taken from some channel of an input. In a kernel this is only a shuffle.
 
 import { type PixelFunction, pixelImage } from '../../engine/index.js';
-import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
+import { whiteOf } from '../../image/color.js';
+import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { constant, deinterleave, type Value } from '../../kernel/index.js';
 
@@ -25,7 +26,7 @@ const assembled: PixelFunction<readonly Origin[]> = {
       return byChannel;
     };
     const read = inputs.map((_, input) => readFrom(input));
-    const opaque = constant(isFloat(dtype) ? 1 : rangeOf(dtype).max, dtype);
+    const opaque = constant(whiteOf(dtype), dtype);
     return at.pick(origins.map((origin) => (origin === 'opaque' ? opaque : read[origin.input][origin.channel])));
   },
 };

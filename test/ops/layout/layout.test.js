@@ -35,6 +35,13 @@ onEachDevice('layout', (device) => {
     assert.deepEqual(await valuesOf(full([1.5, NaN], { width: 1, height: 2 })), [1.5, NaN, 1.5, NaN]);
   });
 
+  it('clips a box to the pixels that it touches', async () => {
+    const clipped = (box) => valuesOf(crop(rowOf([1, 2, 3, 4]), { ...box, clip: true }));
+    assert.deepEqual(await clipped({ x: 0.9, width: 1.2 }), [1, 2, 3]);
+    assert.deepEqual(await clipped({ x: -7.5, y: -1, width: 9.5, height: 1e9, label: 'cat' }), [1, 2]);
+    assert.deepEqual(await clipped({ x: 3.99 }), [4]);
+  });
+
   it('fills, with one value or one for each channel', () =>
     forShapes(kinds, [fc.integer({ min: -600, max: 600 })], async (shape, twice) => {
       const values = Array.from({ length: shape.channels }, (_, channel) => twice / 2 + channel);
@@ -112,6 +119,9 @@ describe('layout arguments', () => {
   });
 
   it('refuses a crop outside the image', () => {
+    refuses(() => crop(image, { x: 6, width: 4, clip: true }), /partly inside the 6×4 image, but got 4×4 at \(6, 0\)/);
+    refuses(() => crop(image, { y: -4, height: 4, clip: true }), /partly inside/);
+    refuses(() => crop(image, { x: NaN, clip: true }), /x must be a finite number/);
     refuses(() => crop(image, { x: 3, width: 4 }), /crop: .* inside the 6×4 image, but got 4×4 at \(3, 0\)/);
     refuses(() => crop(image, { y: -1 }), /y must be a whole number from 0 to 3/);
     refuses(() => crop(image, { height: 0 }), /height/);

@@ -105,6 +105,10 @@ onEachDevice('findTemplate', (device) => {
     assertFound(matches.slice(0, 3), boxesOf('blue Save'));
     assert.ok(matches.slice(3).some(({ x, y }) => x === 120 && y === 56) && matches[3].score < 0.75);
     assert.deepEqual(await find(screen, button, { minScore: 0.3, limit: 4 }), matches.slice(0, 4));
+    assert.deepEqual(
+      await find(screen, button, { minScore: 1, region: { x: 123.5, y: -7, width: 1e4, clip: true } }),
+      await find(screen, button, { minScore: 1, region: { x: 123 } }),
+    );
     assertFound(
       await find(screen, button, { minScore: 1, region: { x: 123, y: 50 } }),
       boxesOf('blue Save').slice(0, 1),

@@ -5,7 +5,7 @@ import type { Image } from '../../../image/image.js';
 import { toGray } from '../../color/gray.js';
 import { toRgb } from '../../color/rgb.js';
 import { mergeChannels, splitChannels } from '../../layout/channels.js';
-import { type CropOptions, cropChecked } from '../../layout/crop.js';
+import { checkRectangle, crop, type Region } from '../../layout/crop.js';
 import { findCandidates } from './minima.js';
 import { colorChannels, Pattern } from './pattern.js';
 import { type ScaleRange, searchRange } from './scale-range.js';
@@ -22,7 +22,7 @@ export interface FindTemplateOptions extends EvaluationOptions {
   /** The most occurrences to give for each template. */
   readonly limit?: number;
   /** Only finds occurrences that lie wholly inside this rectangle of the image. */
-  readonly region?: CropOptions;
+  readonly region?: Region;
 }
 
 /** An occurrence of a template. */
@@ -121,8 +121,9 @@ export async function findTemplate(
   const maxMismatch = mismatchOfScore(check.number('minScore', minScore, { min: 0, max: 1 }));
   const scales = checkScales(check, givenScales);
   if (limit !== Number.POSITIVE_INFINITY) check.integer('limit', limit, { min: 0 });
-  const searched = cropChecked(check, image, region, 'region');
-  const { x: left = 0, y: top = 0 } = region;
+  const rectangle = checkRectangle(check, image, region, 'region');
+  const searched = crop(image, rectangle);
+  const { x: left, y: top } = rectangle;
 
   // Where either side is grey, only brightness can be compared.
   const compared = templates.map((template) =>
