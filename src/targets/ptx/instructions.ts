@@ -10,6 +10,14 @@ const ROUNDING = { floor: 'rmi', ceil: 'rpi', trunc: 'rzi', round: 'rni' };
 
 const REDUCTION = { teamMin: 'min', teamMax: 'max', teamAdd: 'add' };
 
+/** The bits of a `prmt` selector that fill a byte with its sign. ptxas 13.0 gives zeros when it folds a mask into one. */
+const SPREADS_SIGN = 0x8888;
+
+/** Declares a register with a value that the assembler cannot know: every grid is one group deep. */
+function hiddenConstant(register: string, value: number): string {
+  return `.reg .b32 ${register}; mov.u32 ${register}, %nctaid.z; mul.lo.u32 ${register}, ${register}, ${value};`;
+}
+
 /** The suffix that says how to read a register. */
 export function typeOf({ element, lanes }: Type): string {
   if (element === 'bool') return 'pred';
@@ -106,7 +114,8 @@ export function printOperation(instruction: Instruction): string {
         .map((register, lane) => `mov.b32 ${register}, ${operands[lane]};`)
         .join(' ');
     case 'permuteBytes':
-      return plain('prmt.b32', immediates[0]);
+      if ((immediates[0] & SPREADS_SIGN) === 0) return plain('prmt.b32', immediates[0]);
+      return `{ ${hiddenConstant('%selector', immediates[0])} ${plain('prmt.b32', '%selector')} }`;
     case 'funnelShift':
       return plain('shf.r.wrap.b32');
     case 'dot':
