@@ -77,6 +77,8 @@ export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
   allocate(bytes: number): Promise<Buffer | undefined>;
   /** No unfinished work may use the buffer. The same goes for `discard`. */
   free(buffer: Buffer): void;
+  /** Joins the gaps between buffers, where those can move. */
+  compact?(): Promise<void>;
   compile(kernel: KernelSource): Promise<Compiled>;
   discard(program: Compiled): void;
 

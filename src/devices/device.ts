@@ -4,6 +4,7 @@ import { platform } from '#platform';
 import { FovealError } from '../image/errors.js';
 import { abortable } from './abort.js';
 import { type Backend, type DeviceKind, type Fence, MAX_LAUNCHES_IN_FLIGHT } from './backend.js';
+import { overdueTurn } from './event-loop.js';
 import { Pool } from './pool.js';
 import { Turns } from './turns.js';
 
@@ -16,7 +17,7 @@ export interface Device {
   memory(): { used: number; pooled: number };
   /** Waits for everything queued so far. */
   finish(): Promise<void>;
-  /** Lets started evaluations finish, then frees everything, kept images included. */
+  /** Lets started calls finish, then frees everything, kept images included. */
   close(): Promise<void>;
 }
 
@@ -32,8 +33,12 @@ export class OpenDevice implements Device {
   readonly #backend: Backend;
   readonly #pool: Pool;
   readonly #turns = new Turns();
+  /** Calls that have started and will ask for more turns, with how often each has reserved the device. */
+  readonly #callers = new Map<object, number>();
+  #onLastCaller: (() => void) | undefined;
   #closing: Promise<void> | undefined;
   #closedWith: FovealError | undefined;
+  #isShut = false;
   #stretch = 0;
   #previousStretch: Fence = async () => {};
 
@@ -62,18 +67,39 @@ export class OpenDevice implements Device {
   }
 
   finish(): Promise<void> {
-    return this.takeTurn(() => this.#backend.fence()());
+    return this.takeTurn(async () => {
+      await this.#backend.fence()();
+      await overdueTurn();
+    });
   }
 
   close(): Promise<void> {
     this.#closedWith = this.refusal ?? new FovealError('DISPOSED', `the ${this.kind} device is closed`);
+    if (this.#backend.failure) this.#onLastCaller?.();
     this.#closing ??= this.#shutDown();
     return this.#closing;
   }
 
+  /**
+   * Lets a caller take turns until it calls what this gives, and makes `close` wait for that. Once closing has begun, only
+   * a caller that has its turn, or a reservation already, can reserve.
+   */
+  reserve(caller: object, hasTurn = false): () => void {
+    const count = this.#callers.get(caller) ?? 0;
+    if (this.#closedWith && !hasTurn && count === 0) return () => {};
+    this.#callers.set(caller, count + 1);
+    return () => {
+      const left = (this.#callers.get(caller) as number) - 1;
+      if (left > 0) this.#callers.set(caller, left);
+      else this.#callers.delete(caller);
+      if (this.#callers.size === 0) this.#onLastCaller?.();
+    };
+  }
+
   /** Only the task whose turn it is may use the backend. Unless this throws or rejects, `endTurn` must follow. */
-  beginTurn(signal?: AbortSignal): Promise<void> | undefined {
-    const { refusal } = this;
+  beginTurn(signal?: AbortSignal, caller: object = this): Promise<void> | undefined {
+    const refusal =
+      this.#closedWith && !this.#isShut && this.#callers.has(caller) ? this.#backend.failure : this.refusal;
     if (refusal) throw refusal;
     return this.#turns.begin(signal)?.then(() => {
       if (!this.#backend.failure) return;
@@ -87,8 +113,8 @@ export class OpenDevice implements Device {
   }
 
   /** Runs the task once those before it have settled. */
-  async takeTurn<T>(task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    await this.beginTurn(signal);
+  async takeTurn<T>(task: () => Promise<T>, signal?: AbortSignal, caller?: object): Promise<T> {
+    await this.beginTurn(signal, caller);
     try {
       return await task();
     } finally {
@@ -108,9 +134,19 @@ export class OpenDevice implements Device {
 
   async #shutDown(): Promise<void> {
     await this.#turns.begin();
+    while (this.#callers.size > 0 && !this.#backend.failure) {
+      this.#turns.end();
+      await new Promise<void>((resolve) => {
+        this.#onLastCaller = resolve;
+      });
+      await this.#turns.begin();
+    }
+    // This turn never ends, so nothing may wait behind it.
+    this.#isShut = true;
     try {
       if (!this.#backend.failure) await this.#backend.fence()();
     } finally {
+      this.#previousStretch = async () => {};
       this.#pool.close();
       await this.#backend.close();
     }

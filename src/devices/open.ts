@@ -90,6 +90,6 @@ export async function sharedDevice(choice: DeviceChoice): Promise<OpenDevice> {
   if (!device.refusal) return device;
   forget();
   // Whoever used the device has been told of its failure; closing only gives its resources back.
-  await device.close().catch(() => {});
+  if (device.backend.failure) await device.close().catch(() => {});
   return sharedDevice(choice);
 }

@@ -20,7 +20,11 @@ export const platform: Platform = {
     URL.revokeObjectURL(url);
     worker.onerror = (event) => onEnd(event.message ?? "it did not start; the page's policy must allow blob: workers");
     worker.postMessage(data);
-    return { hold: () => {}, stop: async () => worker.terminate() };
+    const stop = async (): Promise<boolean> => {
+      worker.terminate();
+      return false;
+    };
+    return { hold: () => {}, stop };
   },
 
   async gpu() {

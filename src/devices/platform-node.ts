@@ -1,6 +1,9 @@
 import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../image/errors.js';
+import { cpuQuota } from './cpu-quota.js';
+import { loadFailure } from './native-package.js';
 import type { Platform } from './platform.js';
 
 /** Held for good: Dawn aborts the process if this is collected while one of its devices lives. */
@@ -10,14 +13,14 @@ async function loadDawn(): Promise<GPU> {
   try {
     return (await import('webgpu')).create([]);
   } catch (error) {
-    throw new Error(`the webgpu package did not load (${messageOf(error).split('\n')[0]}); run npm install webgpu`);
+    throw loadFailure('webgpu', error);
   }
 }
 
 export const platform: Platform = {
   setting: (name) => process.env[name] || undefined,
-  cores: availableParallelism,
-  breathe: () => new Promise(setImmediate),
+  cores: () => Math.min(availableParallelism(), Math.ceil(cpuQuota())),
+  breathe: () => setImmediate(),
   canShareMemory: () => true,
 
   startWorker(main, data, onEnd) {
@@ -26,7 +29,7 @@ export const platform: Platform = {
     worker.on('error', (error) => onEnd(messageOf(error)));
     worker.on('exit', (code) => onEnd(`it exited with code ${code}`));
     worker.unref();
-    return { hold: (held) => (held ? worker.ref() : worker.unref()), stop: () => worker.terminate() };
+    return { hold: (held) => (held ? worker.ref() : worker.unref()), stop: () => worker.terminate().then(() => true) };
   },
 
   gpu() {

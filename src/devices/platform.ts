@@ -5,11 +5,13 @@ import type { Backend, DeviceOptions } from './backend.js';
 export interface WorkerHandle {
   /** Whether the worker keeps the process alive. */
   hold(held: boolean): void;
-  stop(): Promise<unknown>;
+  /** Says whether the thread is known to have ended. A browser never tells. */
+  stop(): Promise<boolean>;
 }
 
 export interface Platform {
   setting(name: string): string | undefined;
+  /** How many the process can keep busy. */
   cores(): number;
   /** Lets timers and I/O run. */
   breathe(): Promise<void>;

@@ -107,6 +107,10 @@ export class Pool {
       await this.freeIdle(() => true);
       buffer = await this.backend.allocate(bytes);
     }
+    if (buffer === undefined && this.backend.compact) {
+      await this.backend.compact();
+      buffer = await this.backend.allocate(bytes);
+    }
     if (buffer === undefined) {
       const state = `with ${this.used} in use; dispose kept images, or use smaller ones`;
       throw new FovealError('OUT_OF_MEMORY', `${this.backend.kind} has no room for ${bytes} more bytes, ${state}`);

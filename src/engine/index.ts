@@ -39,7 +39,7 @@ export type { Reader } from './plan/reader.js';
 export type { Routine, RoutinePlan } from './plan/routine.js';
 export type { Launcher } from './plan/steps.js';
 export { EVALUATION_OPTIONS, type EvaluationOptions } from './run/evaluate.js';
-export { keepImages } from './run/keep.js';
+export { keepImages, withKept } from './run/keep.js';
 export type { KeptImage } from './run/kept.js';
 export { keepPicture, showPicture } from './run/pictures.js';
 export { readImages } from './run/read.js';

@@ -15,8 +15,8 @@ import {
   type Program,
   type Traits,
 } from '../backend.js';
-import { Context } from './context.js';
-import { ATTRIBUTES, loadDriver, OUT_OF_MEMORY } from './driver.js';
+import { Context, NEEDS_RESTART } from './context.js';
+import { ATTRIBUTES, type Driver, loadDriver, OUT_OF_MEMORY } from './driver.js';
 import { cString, fromCString, type LoadedModule, loadModule } from './modules.js';
 import { Staging } from './staging.js';
 import { cudaTraits } from './traits.js';
@@ -29,19 +29,36 @@ interface CudaProgram extends Program {
 /** Fences take events in turn. One whose event has been taken again only waits for longer. */
 const FENCE_EVENTS = 8;
 
-export async function openCuda({ index = 0 }: DeviceOptions): Promise<Backend> {
-  const driver = await loadDriver();
+/** Some containers have the driver without its PTX compiler, and only assembling shows it. */
+const PROBE: KernelSource = { name: 'probe', groupSize: 32, body() {} };
+
+const COMPILER_ADVICE =
+  'check that the driver is whole, with its PTX compiler (libnvidia-ptxjitcompiler), and up to date';
+
+function advised(error: unknown, advice: string): Error {
+  const message = messageOf(error);
+  return new Error(message.endsWith(NEEDS_RESTART) ? message : `${message}; ${advice}`);
+}
+
+export async function openCuda(options: DeviceOptions): Promise<Backend> {
+  return openWithDriver(await loadDriver(), options);
+}
+
+export async function openWithDriver(driver: Driver, { index = 0 }: DeviceOptions): Promise<Backend> {
   let context: Context;
   try {
     context = new Context(driver, index);
   } catch (error) {
-    throw new Error(`${messageOf(error)}; check that nvidia-smi lists the GPU`);
+    throw advised(error, 'check that nvidia-smi lists the GPU');
   }
+  let backend: CudaBackend | undefined;
   try {
-    return new CudaBackend(context);
+    backend = new CudaBackend(context);
+    backend.discard(await backend.compile(PROBE));
+    return backend;
   } catch (error) {
-    context.close();
-    throw error;
+    await (backend ?? context).close();
+    throw backend ? advised(error, COMPILER_ADVICE) : error;
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { FovealError } from '../../image/errors.js';
-import { type Driver, type FunctionName, NOT_READY, type Parameter, SUCCESS } from './driver.js';
+import { type Driver, FATAL_ERRORS, type FunctionName, NOT_READY, type Parameter, SUCCESS } from './driver.js';
 
 const NON_BLOCKING_STREAM = 1;
 const UNTIMED_EVENT = 2;
@@ -10,6 +10,8 @@ const UNTIMED_EVENT = 2;
 /** Milliseconds of a wait spent spinning, which answers soonest, and until it falls back from polling to timers. */
 const SPIN = 0.1;
 const POLL = 50;
+
+export const NEEDS_RESTART = 'only a new process can use CUDA again';
 
 export class Context {
   readonly driver: Driver;
@@ -51,7 +53,9 @@ export class Context {
   /** An error from a kernel stays with the context, so any error ends the device. */
   require(name: FunctionName, code: number): void {
     if (code === SUCCESS) return;
-    this.failure ??= new FovealError('DEVICE_LOST', `the NVIDIA driver's ${name} gave ${this.driver.errorName(code)}`);
+    const outlook = FATAL_ERRORS.includes(code) ? `; ${NEEDS_RESTART}` : '';
+    const message = `the NVIDIA driver's ${name} gave ${this.driver.errorName(code)}${outlook}`;
+    this.failure ??= new FovealError('DEVICE_LOST', message);
     throw this.failure;
   }
 

@@ -1,11 +1,14 @@
 // The NVIDIA driver's C interface, through koffi. Handles and addresses are plain numbers.
 
 import { promisify } from 'node:util';
-import { messageOf } from '../../image/errors.js';
+import { loadFailure } from '../native-package.js';
 
 export const SUCCESS = 0;
 export const OUT_OF_MEMORY = 2;
 export const NOT_READY = 600;
+
+/** A kernel's faults and its timeout, after which the driver's manual says that the process must start again. */
+export const FATAL_ERRORS: readonly number[] = [700, 702, 710, 714, 715, 716, 717, 718, 719];
 
 export const ATTRIBUTES = {
   multiprocessors: 16,
@@ -64,12 +67,13 @@ export interface Driver {
   errorName(code: number): string;
   /** The array must be long enough to live outside the JavaScript heap, where it does not move. */
   addressOf(array: ArrayBufferView): bigint;
+  /** Throws in Electron, which forbids arrays over memory that is not V8's. */
   view(address: number, bytes: number): Uint8Array;
 }
 
 export async function loadDriver(): Promise<Driver> {
   const { default: koffi } = await import('koffi').catch((error) => {
-    throw new Error(`the koffi package did not load (${messageOf(error).split('\n')[0]}); run npm install koffi`);
+    throw loadFailure('koffi', error);
   });
   const file = process.platform === 'win32' ? 'nvcuda.dll' : 'libcuda.so.1';
   let library: ReturnType<typeof koffi.load>;

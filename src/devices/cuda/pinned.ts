@@ -1,4 +1,4 @@
-// Pins arrays that a program reads into again and again, so that the GPU writes them with no copy on the host.
+// Host memory that the GPU reaches directly.
 
 import type { Context } from './context.js';
 import { SUCCESS } from './driver.js';
@@ -8,6 +8,28 @@ const MAX_PINNED = 4;
 /** Below this, the copy is too short to matter. Above it, pinning would block the event loop for too long. */
 const BYTES = { min: 2 ** 18, max: 2 ** 26 };
 
+export interface PinnedBlock {
+  readonly address: number;
+  readonly bytes: Uint8Array;
+  free(): void;
+}
+
+/** The driver's own memory, or an array of ours where the runtime cannot view that. Copies work even if pinning it fails. */
+export function pinnedBlock(context: Context, length: number): PinnedBlock {
+  const allocated = context.get('cuMemAllocHost_v2', length);
+  const free = (): void => void context.attempt('cuMemFreeHost', allocated);
+  try {
+    return { address: allocated, bytes: context.driver.view(allocated, length), free };
+  } catch {
+    free();
+  }
+  const bytes = new Uint8Array(length);
+  const address = Number(context.driver.addressOf(bytes));
+  context.attempt('cuMemHostRegister_v2', address, length, 0);
+  return { address, bytes, free: () => void context.attempt('cuMemHostUnregister', address) };
+}
+
+/** Pins arrays that a program reads into again and again, so that the GPU writes them with no copy on the host. */
 export class PinnedArrays {
   private readonly context: Context;
   /** Holding a buffer keeps its memory from being freed while it is pinned. */

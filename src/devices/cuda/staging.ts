@@ -5,7 +5,7 @@ import { times } from '../../image/integers.js';
 import type { Download } from '../backend.js';
 import { piecesOf } from '../pieces.js';
 import type { Context } from './context.js';
-import { PinnedArrays } from './pinned.js';
+import { PinnedArrays, type PinnedBlock, pinnedBlock } from './pinned.js';
 
 const CHUNK_BYTES = 2 ** 19;
 const CHUNKS = 16;
@@ -19,6 +19,7 @@ interface Chunk {
 
 export class Staging {
   private readonly context: Context;
+  private readonly block: PinnedBlock;
   private readonly chunks: Chunk[];
   private readonly pinned: PinnedArrays;
   private next = 0;
@@ -26,11 +27,12 @@ export class Staging {
   constructor(context: Context) {
     this.context = context;
     this.pinned = new PinnedArrays(context);
-    const start = context.get('cuMemAllocHost_v2', CHUNKS * CHUNK_BYTES);
-    this.chunks = times(CHUNKS, (at) => {
-      const address = start + at * CHUNK_BYTES;
-      return { address, bytes: context.driver.view(address, CHUNK_BYTES), event: context.createEvent() };
-    });
+    this.block = pinnedBlock(context, CHUNKS * CHUNK_BYTES);
+    this.chunks = times(CHUNKS, (at) => ({
+      address: this.block.address + at * CHUNK_BYTES,
+      bytes: this.block.bytes.subarray(at * CHUNK_BYTES, (at + 1) * CHUNK_BYTES),
+      event: context.createEvent(),
+    }));
   }
 
   async upload(target: number, bytes: Uint8Array): Promise<void> {
@@ -77,7 +79,7 @@ export class Staging {
 
   close(): void {
     this.pinned.close();
-    this.context.attempt('cuMemFreeHost', this.chunks[0].address);
+    this.block.free();
   }
 
   /** The GPU outruns the host's copying, so a long transfer would otherwise never yield. */

@@ -5,16 +5,15 @@ import { FovealError, internalError } from '../../image/errors.js';
 import type { KernelSource } from '../../kernel/kernel.js';
 import { compileWasm } from '../../targets/wasm/index.js';
 import type { Backend, DeviceOptions, Download, Fence, Traits } from '../backend.js';
-import { Heap, type Range } from './heap.js';
+import { overdueTurn } from '../event-loop.js';
+import { Heap, PIECE_BYTES, type Range } from './heap.js';
+import { spareArena } from './memory.js';
 import { RING_BYTES } from './ring.js';
 import { InlineRunner, type Runner, type WasmProgram } from './runner.js';
 import { WorkerPool } from './workers.js';
 
 /** Beyond this, more workers cost more to start and wake than they give. */
 const MAX_DEFAULT_THREADS = 32;
-
-/** A long copy yields to the event loop after each piece. */
-const PIECE_BYTES = 2 ** 25;
 
 export async function openWasm({ threads }: DeviceOptions): Promise<Backend> {
   const shared = platform.canShareMemory();
@@ -41,9 +40,13 @@ function copyPiece(source: Uint8Array, target: Uint8Array): void {
 
 async function copyBytes(source: Uint8Array, target: Uint8Array): Promise<void> {
   for (let offset = 0; offset < source.length; offset += PIECE_BYTES) {
-    if (offset > 0) await platform.breathe();
+    if (offset > 0) await overdueTurn();
     copyPiece(source.subarray(offset, offset + PIECE_BYTES), target.subarray(offset));
   }
+}
+
+function refuseClosed(): never {
+  throw new FovealError('DISPOSED', 'the wasm device is closed');
 }
 
 class WasmBackend implements Backend<Range, WasmProgram> {
@@ -51,21 +54,22 @@ class WasmBackend implements Backend<Range, WasmProgram> {
   readonly isSoftware = false;
   readonly name: string;
   readonly traits: Traits;
-  readonly runner: Runner;
-  private readonly heap: Heap;
+  /** Closing lets go of both, so that a closed device which a program still holds pins no memory. */
+  private parts: { readonly heap: Heap; readonly runner: Runner } | undefined;
   private readonly shared: boolean;
   private programCount = 0;
 
   constructor(threads: number, shared: boolean) {
     this.shared = shared;
-    this.heap = new Heap(RING_BYTES, shared);
-    this.runner = shared ? new WorkerPool(this.heap.memory, threads) : new InlineRunner(this.heap.memory);
+    const heap = new Heap(RING_BYTES, shared);
+    const { memory } = heap.arena;
+    this.parts = { heap, runner: shared ? new WorkerPool(memory, threads) : new InlineRunner(memory) };
     this.name = `WebAssembly SIMD, ${threads} ${threads === 1 ? 'thread' : 'threads'}`;
     this.traits = {
       schedule: 'cpu',
       threads,
-      maxBufferBytes: this.heap.capacity,
-      scratchBytes: 1.5 * 2 ** 30,
+      maxBufferBytes: heap.capacity,
+      scratchBytes: (3 / 8) * heap.arena.maxBytes,
       maxBindings: 16,
       sharedBytes: 0,
       residentSharedBytes: 0,
@@ -76,7 +80,15 @@ class WasmBackend implements Backend<Range, WasmProgram> {
   }
 
   get failure(): FovealError | undefined {
-    return this.runner.failure;
+    return this.parts?.runner.failure;
+  }
+
+  get runner(): Runner {
+    return (this.parts ?? refuseClosed()).runner;
+  }
+
+  private get heap(): Heap {
+    return (this.parts ?? refuseClosed()).heap;
   }
 
   async allocate(bytes: number): Promise<Range | undefined> {
@@ -87,7 +99,14 @@ class WasmBackend implements Backend<Range, WasmProgram> {
     this.heap.free(buffer);
   }
 
+  async compact(): Promise<void> {
+    await this.fence()();
+    await this.heap.compact();
+  }
+
   async compile(kernel: KernelSource): Promise<WasmProgram> {
+    // A plan's kernels all start at once, so each asks again after waiting.
+    for (let turn = overdueTurn(); turn; turn = overdueTurn()) await turn;
     const { code: bytes, signature } = compileWasm(kernel, this.shared);
     if (!WebAssembly.validate(bytes)) {
       await WebAssembly.compile(bytes).catch((error) => {
@@ -125,7 +144,9 @@ class WasmBackend implements Backend<Range, WasmProgram> {
     return this.runner.fence();
   }
 
-  close(): Promise<void> {
-    return this.runner.close();
+  async close(): Promise<void> {
+    const { heap, runner } = this;
+    this.parts = undefined;
+    if ((await runner.close()) && this.shared) spareArena(heap.arena);
   }
 }

@@ -18,7 +18,8 @@ export interface Runner {
   readonly failure: FovealError | undefined;
   launch(program: WasmProgram, groups: number, buffers: readonly Range[], numbers: Uint32Array): Promise<void> | void;
   fence(): Fence;
-  close(): Promise<void>;
+  /** Says whether every thread is known to have left the memory. */
+  close(): Promise<boolean>;
 }
 
 /** What a kernel finds at its launch's address: the buffers' addresses, then the numbers. */
@@ -55,7 +56,9 @@ export class InlineRunner implements Runner {
     return async () => {};
   }
 
-  async close(): Promise<void> {}
+  async close(): Promise<boolean> {
+    return true;
+  }
 
   private async instantiate(program: WasmProgram): Promise<KernelEntry> {
     const { memory } = this;

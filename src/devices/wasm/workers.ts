@@ -5,6 +5,7 @@ import { platform } from '#platform';
 import { FovealError, messageOf } from '../../image/errors.js';
 import { times } from '../../image/integers.js';
 import type { Fence } from '../backend.js';
+import { overdueTurn } from '../event-loop.js';
 import type { WorkerHandle } from '../platform.js';
 import { Forecast, type Launch } from './forecast.js';
 import type { Range } from './heap.js';
@@ -15,10 +16,7 @@ import { WORKER_SOURCE } from './worker.js';
 /** Milliseconds of queued work: from which the workers are woken, and from which they are left to do it all. */
 const BACKLOG = { shared: 0.02, delegated: 10 };
 
-/** Milliseconds that the calling thread works between turns of the event loop. */
-const SLICE = 4;
-
-/** Milliseconds that it spins for the workers' last groups. */
+/** Milliseconds that the calling thread spins for the workers' last groups. */
 const PATIENCE = 0.5;
 
 function isBefore(launch: number, other: number): boolean {
@@ -39,13 +37,13 @@ export class WorkerPool implements Runner {
   private groups = 0;
   /** Milliseconds forecast since the ring was last empty. */
   private backlog = 0;
-  /** Milliseconds since the event loop last had a turn from here. */
-  private worked = 0;
   private waiters = 0;
 
   constructor(memory: WebAssembly.Memory, threads: number) {
     this.memory = memory;
     this.words = new Int32Array(memory.buffer, 0, RING_BYTES / 4);
+    // The memory may have served an earlier device.
+    this.words.fill(0, 0, RING.firstSlot);
     this.member = joinRing({ memory, index: threads - 1, ring: RING });
     this.forecast = new Forecast(threads);
     const onEnd = (reason: string): void => this.fail(new FovealError('DEVICE_LOST', `a wasm worker died: ${reason}`));
@@ -79,9 +77,9 @@ export class WorkerPool implements Runner {
     return () => this.reach(target);
   }
 
-  async close(): Promise<void> {
+  async close(): Promise<boolean> {
     this.fail(new FovealError('DISPOSED', 'the wasm device is closed'));
-    await Promise.all(this.workers.map((worker) => worker.stop()));
+    return (await Promise.all(this.workers.map((worker) => worker.stop()))).every(Boolean);
   }
 
   private review(): void {
@@ -125,25 +123,20 @@ export class WorkerPool implements Runner {
       if (!isBefore(launch, target)) return;
       if (isBefore(launch, this.reserveUntil)) {
         await this.sleepUntil(isBefore(target, this.reserveUntil) ? target : this.reserveUntil);
-      } else if (this.worked > SLICE) {
-        this.worked = 0;
-        await platform.breathe();
-      } else if (!this.help(launch, alarm)) {
-        await this.sleepUntil((launch + 1) | 0);
+        continue;
       }
+      const pause = this.help(launch, alarm) ? overdueTurn() : this.sleepUntil((launch + 1) | 0);
+      if (pause) await pause;
     }
   }
 
   /** Runs a group, or waits a little for the launch to end. False means that it is still in the workers' hands. */
   private help(launch: number, alarm: number): boolean {
-    const start = performance.now();
     try {
       return this.member.runGroup(launch) || this.member.watch(alarm, PATIENCE);
     } catch (error) {
       this.fail(new FovealError('DEVICE_LOST', `a wasm kernel failed: ${messageOf(error)}`));
       return true;
-    } finally {
-      this.worked += performance.now() - start;
     }
   }
 

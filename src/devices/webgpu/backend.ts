@@ -32,6 +32,14 @@ type PlacedPiece = Piece<WebGpuBuffer> & { readonly start: number };
 /** A submission costs more than a small kernel, so launches this soon after one wait for company. In milliseconds. */
 const SUBMISSION_GAP = 0.2;
 
+export interface BackendOptions {
+  readonly packedDot: boolean;
+  /** Whether closing destroys the `GPUDevice`. */
+  readonly owned: boolean;
+}
+
+const NO_SUBGROUPS = { min: 0, max: 0 };
+
 interface Dispatch {
   readonly program: Pipeline;
   readonly buffers: readonly WebGpuBuffer[];
@@ -62,10 +70,10 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
   readonly kind = 'webgpu';
   readonly name: string;
   readonly isSoftware: boolean;
-  readonly traits: Traits;
+  traits: Traits;
   readonly device: GPUDevice;
   readonly errors: ErrorWatch;
-  private readonly features: WgslFeatures;
+  private features: WgslFeatures;
   private readonly owned: boolean;
   private readonly maxColumns: number;
   private readonly uniformAlignment: number;
@@ -79,11 +87,11 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
   private bufferCount = 0;
   private pictureMover: Promise<Pictures<WebGpuBuffer>> | undefined;
 
-  constructor(device: GPUDevice, { packedDot, owned }: { packedDot: boolean; owned: boolean }) {
+  constructor(device: GPUDevice, { packedDot, owned }: BackendOptions) {
     const { description, vendor, architecture, isFallbackAdapter, subgroupMinSize, subgroupMaxSize } =
       device.adapterInfo;
     const hasSubgroups = device.features.has('subgroups');
-    const subgroupSizes = hasSubgroups ? { min: subgroupMinSize, max: subgroupMaxSize } : { min: 0, max: 0 };
+    const subgroupSizes = hasSubgroups ? { min: subgroupMinSize, max: subgroupMaxSize } : NO_SUBGROUPS;
     this.device = device;
     this.errors = new ErrorWatch(device);
     this.features = { packedDot, subgroupSizes };
@@ -101,6 +109,12 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
 
   get failure(): FovealError | undefined {
     return this.errors.failure;
+  }
+
+  /** Call before any plan is made. */
+  forgoSubgroups(): void {
+    this.features = { ...this.features, subgroupSizes: NO_SUBGROUPS };
+    this.traits = { ...this.traits, teamSize: 1 };
   }
 
   async allocate(bytes: number): Promise<WebGpuBuffer | undefined> {
@@ -157,8 +171,11 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
     });
     await this.errors.settle(readback.mapAsync(MAP_READ, 0, bytes));
     const mapped = readback.getMappedRange(0, bytes);
-    for (const { into, start } of pieces) into.set(new Uint8Array(mapped, start, into.length));
-    readback.unmap();
+    try {
+      for (const { into, start } of pieces) into.set(new Uint8Array(mapped, start, into.length));
+    } finally {
+      readback.unmap();
+    }
   }
 
   launch(program: Pipeline, groups: number, buffers: readonly WebGpuBuffer[], numbers: Uint32Array): void {

@@ -3,6 +3,7 @@
 import { platform } from '#platform';
 import { abortable } from '../../devices/abort.js';
 import { type Device, OpenDevice } from '../../devices/device.js';
+import { overdueTurn } from '../../devices/event-loop.js';
 import { DEVICE_CHOICES, type DeviceChoice, sharedDevice } from '../../devices/open.js';
 import type { Checks } from '../../image/checks.js';
 import { FovealError } from '../../image/errors.js';
@@ -43,15 +44,17 @@ export async function evaluate<T>(
   const chosen = choice ?? held.find(Boolean)?.device ?? defaultChoice(check);
   let results: readonly Storage[] = [];
   let inTurn: OpenDevice | undefined;
+  const reservations = reserveForCopies(check, held, chosen);
   try {
     const device = typeof chosen === 'string' ? await abortable(sharedDevice(chosen), signal) : (chosen as OpenDevice);
+    reservations?.push(device.reserve(check));
     for (let at = 0; at < held.length; at++) {
       const storage = held[at];
       if (!storage || storage.device === device) continue;
-      held[at] = await copyAcross(graph.nodes[at], storage, device, signal);
+      held[at] = await copyAcross(check, graph.nodes[at], storage, device, signal);
       storage.release();
     }
-    const turn = device.beginTurn(signal);
+    const turn = device.beginTurn(signal, check);
     // An abort right after the call must find nothing started.
     if (turn || signal) await turn;
     inTurn = device;
@@ -66,8 +69,25 @@ export async function evaluate<T>(
   } finally {
     releaseAll(results);
     releaseAll(held);
+    // Evaluations that wait for their turn would start at once, so the pause comes before its end.
+    const pause = overdueTurn();
+    if (pause) await pause;
     inTurn?.endTurn();
+    if (reservations) for (const release of reservations) release();
   }
+}
+
+/** Inputs that may lie on another device take turns there first, and closing either device must wait for that. */
+function reserveForCopies(check: Checks, held: HeldInputs, chosen: Device | DeviceChoice): (() => void)[] | undefined {
+  let reservations: (() => void)[] | undefined;
+  for (let at = 0; at < held.length; at++) {
+    const device = held[at]?.device;
+    if (!device || device === chosen) continue;
+    reservations ??= [];
+    reservations.push(device.reserve(check));
+  }
+  if (reservations && chosen instanceof OpenDevice) reservations.push(chosen.reserve(check));
+  return reservations;
 }
 
 function checkEvaluation(check: Checks, device: unknown, signal: AbortSignal | undefined): void {
@@ -98,6 +118,7 @@ function holdKept(check: Checks, nodes: readonly ImageNode[]): HeldInputs {
 
 /** Every device lays an image out alike, so its bytes travel as they are. */
 async function copyAcross(
+  check: Checks,
   node: ImageNode,
   source: Storage,
   device: OpenDevice,
@@ -109,10 +130,15 @@ async function copyAcross(
   await source.device.takeTurn(
     () => source.device.backend.download([{ buffer: source.allocation.buffer, into: bytes }]),
     signal,
+    check,
   );
-  return device.takeTurn(async () => {
-    const copy = new Storage(device, await device.pool.acquire(bytes.length));
-    await device.backend.upload(copy.allocation.buffer, bytes);
-    return copy;
-  }, signal);
+  return device.takeTurn(
+    async () => {
+      const copy = new Storage(device, await device.pool.acquire(bytes.length));
+      await device.backend.upload(copy.allocation.buffer, bytes);
+      return copy;
+    },
+    signal,
+    check,
+  );
 }

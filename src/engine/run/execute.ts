@@ -2,9 +2,10 @@
 // This runs for every evaluation, mostly before V8 has optimised it, so it avoids iterators and idle awaits.
 
 import type { OpenDevice } from '../../devices/device.js';
-import { FovealError } from '../../image/errors.js';
+import { overdueTurn } from '../../devices/event-loop.js';
 import type { HostRecipe, ImageNode } from '../graph/node.js';
 import type { Plan, Table } from '../plan/link.js';
+import { requireInPlace } from './host-arrays.js';
 import { Storage } from './storage.js';
 
 /** The storage of each node that is a kept image, by the node's index. */
@@ -40,8 +41,16 @@ export async function execute(
       if (action.kind === 'launch') {
         const launching = backend.launch(action.program, action.groups, handles, action.numbers);
         if (launching) await launching;
-      } else if (action.kind === 'upload') await backend.upload(handles[0], hostBytes(nodes[action.node]));
-      else if (action.uploaded !== action.contents) await uploadTable(action, live[buffers[0].slot] as Storage);
+      } else if (action.kind === 'upload') {
+        const { bytes } = nodes[action.node].recipe as HostRecipe;
+        try {
+          if (bytes.length > 0) await backend.upload(handles[0], bytes);
+        } finally {
+          requireInPlace(bytes, 'a borrowed array');
+        }
+        const turn = index > 0 && overdueTurn();
+        if (turn) await turn;
+      } else if (action.uploaded !== action.contents) await uploadTable(action, live[buffers[0].slot] as Storage);
       for (let at = 0; at < finished.length; at++) {
         live[finished[at]]?.release();
         live[finished[at]] = undefined;
@@ -71,14 +80,4 @@ async function uploadTable(table: Table, { device, allocation }: Storage): Promi
 
 export function releaseAll(holds: readonly (Storage | undefined)[]): void {
   for (let at = 0; at < holds.length; at++) holds[at]?.release();
-}
-
-/** No image is empty, so an empty array has lost its buffer. Uploading it would leave an earlier image's pixels. */
-function hostBytes({ recipe }: ImageNode): Uint8Array {
-  const { bytes } = recipe as HostRecipe;
-  if (bytes.length > 0) return bytes;
-  throw new FovealError(
-    'INVALID_ARGUMENT',
-    'a borrowed array must stay in place, but its buffer was detached or shrunk',
-  );
 }

@@ -1,8 +1,10 @@
+import type { OpenDevice } from '../../devices/device.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { EVALUATION_OPTIONS, type EvaluationOptions, evaluate } from './evaluate.js';
 import { DISPOSE, type KeptImage, KeptNode } from './kept.js';
+import type { Storage } from './storage.js';
 
 /** Kept images that can be disposed together. */
 export type KeptImages<Images extends readonly Image[] = Image[]> = {
@@ -43,10 +45,34 @@ export async function keep(
   }) as KeptImages;
 }
 
+/**
+ * For a function that evaluates several times: keeps images, which it has checked, while `use` runs. Closing their device
+ * waits for `use`, whose evaluations must pass the same `check`.
+ */
+export async function withKept<T>(
+  check: Checks,
+  images: readonly Image[],
+  options: EvaluationOptions,
+  use: (kept: KeptImage[]) => Promise<T>,
+): Promise<T> {
+  const { kept, release } = await evaluate(check, images, options, false, (results, device) => ({
+    kept: keptOf(images, results, device),
+    release: device.reserve(check, true),
+  }));
+  try {
+    return await use(kept);
+  } finally {
+    for (const image of kept) image.dispose();
+    release();
+  }
+}
+
 /** `keep` on behalf of another function, which has checked its images and whose name errors carry. */
 export function keepImages(check: Checks, images: readonly Image[], options: EvaluationOptions): Promise<KeptImage[]> {
-  return evaluate(check, images, options, false, (results, { backend }) => {
-    backend.flush();
-    return images.map((image, at) => new KeptNode(image, results[at].retain()));
-  });
+  return evaluate(check, images, options, false, (results, device) => keptOf(images, results, device));
+}
+
+function keptOf(images: readonly Image[], results: readonly Storage[], { backend }: OpenDevice): KeptImage[] {
+  backend.flush();
+  return images.map((image, at) => new KeptNode(image, results[at].retain()));
 }

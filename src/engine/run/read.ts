@@ -1,9 +1,9 @@
 import { abortable } from '../../devices/abort.js';
 import { Checks } from '../../image/checks.js';
 import { type ArrayOf, bytesOfArray, type DType, dtypeOfArray, newArray } from '../../image/dtype.js';
-import { FovealError } from '../../image/errors.js';
 import { elementCount, type Image, type Pixels, shapeOf } from '../../image/image.js';
 import { EVALUATION_OPTIONS, type EvaluationOptions, evaluate } from './evaluate.js';
+import { movedError, requireInPlace } from './host-arrays.js';
 
 /** Options of `read` for one image. */
 export interface ReadOptions<T extends DType = DType> extends EvaluationOptions {
@@ -49,14 +49,16 @@ export function readImages<const Images extends readonly Image[]>(
       data: into[at] ?? newArray(image.dtype, elementCount(image)),
       ...shapeOf(image),
     }));
-    if (pixels.some(({ data }) => data.length === 0)) {
-      throw new FovealError('INVALID_ARGUMENT', 'into must stay in place, but its buffer was detached or shrunk');
-    }
+    if (into.some((array, at) => array && array.length !== elementCount(images[at]))) throw movedError('into');
     const downloads = pixels.map(({ data }, at) => ({
       buffer: results[at].allocation.buffer,
       into: bytesOfArray(data),
     }));
-    if (downloads.length > 0) await backend.download(downloads);
+    try {
+      if (downloads.length > 0) await backend.download(downloads);
+    } finally {
+      for (let at = 0; at < into.length; at++) requireInPlace(downloads[at].into, 'into');
+    }
     return pixels as PixelsOfEach<Images>;
   });
 }

@@ -1,4 +1,4 @@
-import { EVALUATION_OPTIONS, type EvaluationOptions, keepImages, readImages } from '../../engine/index.js';
+import { EVALUATION_OPTIONS, type EvaluationOptions, readImages, withKept } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import { ceilDivide, nextPowerOfTwo } from '../../image/integers.js';
@@ -33,17 +33,14 @@ export async function findBlobs(mask: Image, options?: FindBlobsOptions): Promis
   };
   const bytes = maskBytes(mask);
   const capacity = Math.max(FIRST_RECORDS, ceilDivide(mask.width * mask.height, PIXELS_PER_RECORD));
-  const kept = await keepImages(check, [bytes, ...measureMask(bytes, rule, capacity)], { device, signal });
-  const [keptMask, table, keptCount] = kept;
-  const firstRecords = (count: number): Image => crop(table, { height: Math.min(count, capacity) });
-  try {
+  const images = [bytes, ...measureMask(bytes, rule, capacity)];
+  return withKept(check, images, { device, signal }, async ([keptMask, table, keptCount]) => {
+    const firstRecords = (count: number): Image => crop(table, { height: Math.min(count, capacity) });
     const [start, { data: counts }] = await readImages(check, [firstRecords(FIRST_RECORDS), keptCount], { signal });
     const [count] = counts;
     if (count <= FIRST_RECORDS) return blobsIn(start.data as Uint32Array);
     // A rounded length lets the frames of a video share a plan.
     const all = count <= capacity ? firstRecords(nextPowerOfTwo(count)) : measureMask(keptMask, rule, count)[0];
     return blobsIn((await readImages(check, [all], { signal }))[0].data as Uint32Array);
-  } finally {
-    for (const image of kept) image.dispose();
-  }
+  });
 }

@@ -1,4 +1,4 @@
-import { EVALUATION_OPTIONS, type EvaluationOptions, keepImages } from '../../../engine/index.js';
+import { EVALUATION_OPTIONS, type EvaluationOptions, withKept } from '../../../engine/index.js';
 import { Checks } from '../../../image/checks.js';
 import { isFloat } from '../../../image/dtype.js';
 import type { Image } from '../../../image/image.js';
@@ -131,8 +131,7 @@ export async function findTemplate(
   );
   const channelCounts = [...new Set(compared.map(({ channels }) => colorChannels(channels)))];
   const views = channelCounts.map((channels) => (channels === 1 ? toGray(searched) : toRgb(searched)));
-  const kept = await keepImages(check, [...views, ...compared], { device, signal });
-  try {
+  return withKept(check, [...views, ...compared], { device, signal }, async (kept) => {
     const results: TemplateMatch[][] = [];
     for (const [at, template] of kept.slice(views.length).entries()) {
       const view = kept[channelCounts.indexOf(colorChannels(template.channels))];
@@ -142,7 +141,5 @@ export async function findTemplate(
       results.push(found.slice(0, limit).map((candidate) => matchOf(candidate, left, top)));
     }
     return Array.isArray(subject) ? results : results[0];
-  } finally {
-    for (const held of kept) held.dispose();
-  }
+  });
 }
