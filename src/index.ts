@@ -7,6 +7,8 @@ export type {
   RectifiedRig,
   StereoCamera,
 } from './camera/calibration.js';
+export type { ViewOptions } from './camera/rectification.js';
+export { scaleCalibration } from './camera/scale.js';
 export type { DeviceKind, DeviceOptions } from './devices/backend.js';
 export type { Device } from './devices/device.js';
 export { type DeviceChoice, type DeviceListing, listDevices, openDevice } from './devices/open.js';
@@ -119,7 +121,7 @@ export { type ScanDType, type ScanOp, type ScanOptions, scan } from './ops/scan/
 export { type DepthOptions, disparityToDepth } from './ops/stereo/depth.js';
 export { stereoMatch } from './ops/stereo/match.js';
 export type { StereoOptions } from './ops/stereo/options.js';
-export { type RectifiedPair, rectify } from './ops/stereo/rectify.js';
+export { type RectifiedPair, rectify, undistort } from './ops/stereo/rectify.js';
 export { type Mesh, type MeshOptions, toMesh } from './ops/stereo/scene/mesh.js';
 export { type NormalsOptions, toNormals } from './ops/stereo/scene/normals.js';
 export { type PointCloud, type PointCloudOptions, toPointCloud } from './ops/stereo/scene/points.js';

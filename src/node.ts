@@ -1,4 +1,4 @@
-export { loadCalibration } from './files/calibration.js';
+export { loadCalibration, type SaveCalibrationOptions, saveCalibration } from './files/calibration.js';
 export { saveDepth } from './files/depth.js';
 export { type LoadDisparityOptions, loadDisparity, saveDisparity } from './files/disparity.js';
 export { saveMesh, savePointCloud } from './files/geometry.js';

@@ -39,7 +39,9 @@ export interface RawCamera {
   readonly fy: number;
   readonly cx: number;
   readonly cy: number;
-  /** `k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4`, or a fisheye's `k1` to `k4`. Those left off are 0. */
+  /** The camera matrix's entry between `fx` and `cx`. 0 by default. */
+  readonly skew?: number;
+  /** `k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, τx, τy`, or a fisheye's `k1` to `k4`. Those left off are 0. */
   readonly distortion?: readonly number[];
   /** The rotation from this camera to its rectified view, row by row: OpenCV's `R1` or `R2`. */
   readonly rectification?: readonly number[];
@@ -52,7 +54,10 @@ export interface RawRig {
   readonly height?: number;
   readonly left: RawCamera;
   readonly right: RawCamera;
-  /** OpenCV's `R`, row by row, and `T`: the left camera's point p is the right camera's R·p + T. No turn by default. */
+  /**
+   * OpenCV's `R`, row by row, and `T`: the left camera's point p is the right camera's R·p + T. No turn by default.
+   * Where T's x is positive the rig is swapped: the camera called `left` stands on the right.
+   */
   readonly rotation?: readonly number[];
   readonly translation?: readonly number[];
 }
@@ -72,6 +77,13 @@ export interface Calibration {
   readonly rectified?: RectifiedRig;
   /** A range that covers the scene, where the file gives one. */
   readonly disparityRange?: DisparityRange;
+  /** Present where lengths are known to be in metres. Without it they may be in any unit. */
+  readonly unit?: 'm';
+}
+
+export interface Size {
+  readonly width: number;
+  readonly height: number;
 }
 
 export const LENSES: readonly Lens[] = ['pinhole', 'fisheye'];
@@ -84,10 +96,11 @@ const TERMS_WITH_TILT = 14;
 
 /** Gives a copy, without the fields that are undefined. */
 export function checkCalibration(check: Checks, value: unknown): Calibration {
-  const { raw, rectified, disparityRange } = record(check, 'calibration', value, [
+  const { raw, rectified, disparityRange, unit } = record(check, 'calibration', value, [
     'raw',
     'rectified',
     'disparityRange',
+    'unit',
   ]);
   if (raw === undefined && rectified === undefined) {
     throw check.error('INVALID_ARGUMENT', 'the calibration is missing both raw and rectified, and needs one of them');
@@ -96,6 +109,7 @@ export function checkCalibration(check: Checks, value: unknown): Calibration {
     raw: optional(raw, () => checkRawRig(check, raw)),
     rectified: optional(rectified, () => checkRectifiedRig(check, 'rectified', rectified)),
     disparityRange: optional(disparityRange, () => checkRange(check, disparityRange)),
+    unit: optional(unit, () => check.choice('unit', unit, ['m'])),
   });
   if (calibration.raw) checkCompleteness(check, calibration.raw, rectified !== undefined);
   return calibration;
@@ -115,9 +129,19 @@ export function checkRectifiedRig(check: Checks, name: string, value: unknown): 
 }
 
 /** The rig with its defaults filled in, for images of this size. */
-export function cameraOf(rig: RectifiedRig, { width, height }: { width: number; height: number }): StereoCamera {
+export function cameraOf(rig: RectifiedRig, { width, height }: Size): StereoCamera {
   const { focal, cx = (width - 1) / 2, cy = (height - 1) / 2, baseline, disparityOffset = 0 } = rig;
   return { focal, cx, cy, baseline, disparityOffset };
+}
+
+/** The first size that is stated: a camera's, say, or else its rig's. */
+export function statedSize(...parts: readonly (Partial<Size> | undefined)[]): Size | undefined {
+  const { width, height } = parts.find((part) => part?.width !== undefined) ?? {};
+  return width === undefined || height === undefined ? undefined : { width, height };
+}
+
+export function isSameSize(a: Partial<Size> | undefined, b: Partial<Size> | undefined): boolean {
+  return a?.width === b?.width && a?.height === b?.height;
 }
 
 /** The translation as seen from halfway between the two cameras' orientations. */
@@ -160,10 +184,11 @@ export function checkCamera(check: Checks, name: string, value: unknown): RawCam
     'fy',
     'cx',
     'cy',
+    'skew',
     'distortion',
     'rectification',
   ]);
-  const { distortion, rectification } = camera;
+  const { skew, distortion, rectification } = camera;
   const lens = optional(camera.lens, () => check.choice(`${name}.lens`, camera.lens, LENSES));
   return defined({
     lens,
@@ -172,6 +197,7 @@ export function checkCamera(check: Checks, name: string, value: unknown): RawCam
     fy: check.positive(`${name}.fy`, camera.fy),
     cx: check.number(`${name}.cx`, camera.cx),
     cy: check.number(`${name}.cy`, camera.cy),
+    skew: optional(skew, () => check.number(`${name}.skew`, skew)),
     distortion: optional(distortion, () => checkDistortion(check, `${name}.distortion`, distortion, lens)),
     rectification: optional(rectification, () => checkRotation(check, `${name}.rectification`, rectification)),
   });
@@ -179,17 +205,14 @@ export function checkCamera(check: Checks, name: string, value: unknown): RawCam
 
 function checkDistortion(check: Checks, name: string, value: unknown, lens?: Lens): number[] {
   if (!Array.isArray(value) || value.length > TERMS_WITH_TILT) {
-    throw check.invalid(name, `an array of up to ${DISTORTION_TERMS} numbers`, value);
+    throw check.invalid(name, `an array of up to ${TERMS_WITH_TILT} numbers`, value);
   }
   const terms = numberList(check, name, value, value.length);
   if (lens === 'fisheye' && terms.slice(FISHEYE_TERMS).some((term) => term !== 0)) {
     throw check.invalid(name, `at most ${FISHEYE_TERMS} numbers for a fisheye lens`, value);
   }
-  if (terms.slice(DISTORTION_TERMS).some((term) => term !== 0)) {
-    const remedy = 'calibrate without CALIB_TILTED_MODEL';
-    throw check.error('INVALID_ARGUMENT', `${name} is of the tilted-sensor model, which is not supported; ${remedy}`);
-  }
-  return terms.slice(0, DISTORTION_TERMS);
+  if (lens === 'fisheye') return terms.slice(0, FISHEYE_TERMS);
+  return terms.slice(DISTORTION_TERMS).some((term) => term !== 0) ? terms : terms.slice(0, DISTORTION_TERMS);
 }
 
 function checkRotation(check: Checks, name: string, value: unknown): number[] {
@@ -202,12 +225,8 @@ function checkTranslation(check: Checks, value: unknown, rotation?: readonly num
   const name = 'raw.translation';
   const translation = numberList(check, name, value, 3);
   const [x, y, z] = midwayTranslation(translation, rotation);
-  if (!(Math.abs(x) > Math.hypot(y, z))) {
-    throw check.invalid(name, 'mostly along x, with the cameras side by side', value);
-  }
-  if (x > 0) {
-    const causes = 'the cameras are swapped, or the rotation and translation go from right to left';
-    throw check.error('INVALID_ARGUMENT', `${name} must have a negative x, but got ${translation[0]}: ${causes}`);
+  if (!(Math.hypot(x, y) > Math.abs(z))) {
+    throw check.invalid(name, 'mostly along x or y, with the cameras side by side or one above the other', value);
   }
   return translation;
 }

@@ -2,7 +2,7 @@
 
 import { times } from '../image/integers.js';
 import { DISTORTION_TERMS, type RawCamera } from './calibration.js';
-import type { Vector3 } from './matrix3.js';
+import { applied, type Matrix3, matrixProduct, rotationAbout, type Vector3 } from './matrix3.js';
 
 /** A pixel's column and row, or a ray's x / z and y / z. */
 export type Vector2 = readonly [x: number, y: number];
@@ -26,6 +26,15 @@ export function termsOf({ distortion = [] }: RawCamera): number[] {
   return times(DISTORTION_TERMS, (at) => distortion[at] ?? 0);
 }
 
+/** The homography of a tilted or skewed sensor, which acts on the distorted slopes. Undefined for a plain one. */
+export function tiltOf({ fx, skew = 0, distortion = [] }: RawCamera): Matrix3 | undefined {
+  const [aboutX = 0, aboutY = 0] = [distortion[DISTORTION_TERMS], distortion[DISTORTION_TERMS + 1]];
+  if (aboutX === 0 && aboutY === 0 && skew === 0) return undefined;
+  const turn = matrixProduct(rotationAbout([0, 1, 0], -aboutY), rotationAbout([1, 0, 0], -aboutX));
+  const tilt = matrixProduct([turn[8], 0, -turn[2], 0, turn[8], -turn[5], 0, 0, 1], turn);
+  return matrixProduct([1, skew / fx, 0, 0, 1, 0, 0, 0, 1], tilt);
+}
+
 function radialGain({ lens, distortion = [] }: RawCamera, r2: number): number {
   if (lens === 'fisheye') {
     const [k1 = 0, k2 = 0, k3 = 0, k4 = 0] = distortion;
@@ -47,17 +56,20 @@ function sidewaysShift({ distortion = [] }: RawCamera, x: number, y: number): Ve
 
 /** The pixel that sees a point in the camera's frame: x to the right, y down, z forward. A fisheye may see behind it. */
 export function project(camera: RawCamera, [x, y, z]: Vector3): Vector2 {
-  const { fx, fy, cx, cy } = camera;
+  const { fx, fy, cx, cy, skew = 0 } = camera;
   if (camera.lens === 'fisheye') {
     const radius = Math.sqrt(x * x + y * y);
     const angle = Math.atan2(radius, z);
     const gain = radius === 0 ? 0 : (angle * radialGain(camera, angle * angle)) / radius;
-    return [fx * gain * x + cx, fy * gain * y + cy];
+    return [gain * (fx * x + skew * y) + cx, fy * gain * y + cy];
   }
   const [slopeX, slopeY] = [x / z, y / z];
   const gain = radialGain(camera, slopeX * slopeX + slopeY * slopeY);
   const [shiftX, shiftY] = sidewaysShift(camera, slopeX, slopeY);
-  return [fx * (gain * slopeX + shiftX) + cx, fy * (gain * slopeY + shiftY) + cy];
+  const bent = [gain * slopeX + shiftX, gain * slopeY + shiftY, 1];
+  const tilt = tiltOf(camera);
+  const [u, v, w] = tilt ? applied(tilt, bent) : bent;
+  return [(fx * u) / w + cx, (fy * v) / w + cy];
 }
 
 /** The ray of length 1 that leans from the axis by these angles, taken as one vector. */

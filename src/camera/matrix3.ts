@@ -50,5 +50,10 @@ export function rotationAbout(axis: Vector3, angle: number): Matrix3 {
 /** The rotation about the same axis by half the angle. */
 export function halfRotation(matrix: Matrix3): Matrix3 {
   const axis = [matrix[7] - matrix[5], matrix[2] - matrix[6], matrix[3] - matrix[1]];
-  return rotationAbout(axis, Math.atan2(Math.hypot(...axis), matrix[0] + matrix[4] + matrix[8] - 1) / 2);
+  const angle = Math.atan2(Math.hypot(...axis), matrix[0] + matrix[4] + matrix[8] - 1);
+  if (angle < Math.PI - 1e-6) return rotationAbout(axis, angle / 2);
+  // Half a turn, as between an upright camera and one upside down, has its axis in each row of R + I.
+  const rows = [0, 3, 6].map((row) => times(3, (column) => matrix[row + column] + IDENTITY[row + column]));
+  const [longest] = rows.sort((a, b) => Math.hypot(...b) - Math.hypot(...a));
+  return rotationAbout(longest, Math.PI / 2);
 }

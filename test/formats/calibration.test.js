@@ -126,7 +126,6 @@ describe('parseCalibration', () => {
     assertRefused(rigs.EUROC.map(fisheye), /distortion_model 'equidistant' is not supported/);
     assertRefused([rigs.EUROC[0], rigs.EUROC[1].replace('pinhole', 'omni')], /camera_model 'omni' is not supported/);
     assertRefused(openCvYaml({ ...INTRINSICS, ...POSE }, 'fisheye_model: 1\n'), /fisheye/);
-    assertRefused(openCvYaml({ ...INTRINSICS, ...POSE, D2: [...Array(13).fill(0), 0.1] }), /tilted-sensor/);
   });
 
   it('refuses values that would give wrong depths', () => {
@@ -134,8 +133,7 @@ describe('parseCalibration', () => {
     assertRefused(changed({ M1: [60, 0, 0, 0, 60, 0, 32, 24, 1] }), /M1 must have the rows/);
     assertRefused(changed({ M2: [60, 0, 32] }), /M2 must hold 9 numbers, but holds 3/);
     assertRefused(changed({ R: [1, 0, 0, 0, 1, 0, 0, 0, -1] }), /R is not a rotation matrix/);
-    assertRefused(changed({ T: [0.1, 0, 0] }), /swapped/);
-    assertRefused(changed({ T: [0.001, -0.1, 0] }), /side by side/);
+    assertRefused(changed({ T: [0.001, 0, -0.1] }), /side by side/);
     assertRefused(changed({ T: [Number.NaN, 0, 0] }), /T must hold finite numbers, but holds 'NaN'/);
     assertRefused([changed({}), changed({ T: [-1, 0, 0] })], /T is given twice/);
     assertRefused([rigs.ROS[0], rigs.ROS[0]], /no baseline/);

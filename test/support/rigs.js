@@ -19,6 +19,39 @@ export const STORED = {
   rectified: { ...SIZE, focal: 56, cx: 30, cy: 23, baseline: 0.125, disparityOffset: 2 },
 };
 
+export const FISHEYE_LEFT = { ...LEFT, lens: 'fisheye', fx: 36.5, fy: 36, distortion: [-0.02, 0.01, -0.004, 0.001] };
+export const FISHEYE_RIGHT = {
+  ...RIGHT,
+  lens: 'fisheye',
+  fx: 37,
+  fy: 36.75,
+  distortion: [0.03, -0.01, 0.002, -0.0005],
+};
+
+/** A few degrees about each axis. */
+export const TURN = [
+  0.998550459, -0.020737098, -0.049668434, 0.019237573, 0.999350206, -0.030480845, 0.050268244, 0.029481162,
+  0.998300538,
+];
+
+const rigWith = (changes) => ({ ...FROM_POSE.raw, rotation: TURN, ...changes });
+
+/** Each with what `rectify` reports of it. */
+export const UNUSUAL_RIGS = {
+  'swapped cameras': { raw: rigWith({ translation: [0.125, 0.004, -0.003] }), swapped: true },
+  'a camera below': { raw: rigWith({ translation: [0.004, -0.125, 0.003] }), turns: -1 },
+  'a camera above': { raw: rigWith({ translation: [0.004, 0.125, 0.003] }), turns: 1 },
+  'a camera upside down': {
+    raw: rigWith({ rotation: [-1, 0, 0, 0, -1, 0, 0, 0, 1], translation: [0.125, 0, 0] }),
+    turns: -1,
+  },
+  'cameras of two sizes': {
+    raw: rigWith({ right: { ...RIGHT, width: 96, height: 80, fx: 90, fy: 91, cx: 47, cy: 41 } }),
+  },
+  'a fisheye beside a pinhole camera': { raw: rigWith({ right: FISHEYE_RIGHT }) },
+  'skewed sensors': { raw: rigWith({ left: { ...FISHEYE_LEFT, skew: 2 }, right: { ...RIGHT, skew: -3 } }) },
+};
+
 export const INTRINSICS = { M1: matrixOf(LEFT), D1: LEFT.distortion, M2: matrixOf(RIGHT), D2: RIGHT.distortion };
 export const POSE = { R: ROTATION, T: TRANSLATION };
 export const VIEWS = { R1: LEFT_TURN, R2: RIGHT_TURN, P1: projectionAt(0), P2: projectionAt(0.125, 32) };

@@ -3,7 +3,18 @@ import { describe, it } from 'node:test';
 import { parseCalibration, read, rectify } from 'foveal';
 import { countWork, onEachDevice } from '../../support/devices.js';
 import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
-import { FROM_POSE, KITTI_ODOMETRY, KITTI_RAW, LEFT, MIDDLEBURY, RIGHT, SIZE, STORED } from '../../support/rigs.js';
+import { assertNear, coordinates, mapAt, PIXELS } from '../../support/rig-maps.js';
+import {
+  FROM_POSE,
+  KITTI_ODOMETRY,
+  KITTI_RAW,
+  LEFT,
+  MIDDLEBURY,
+  RIGHT,
+  SIZE,
+  STORED,
+  TURN,
+} from '../../support/rigs.js';
 
 const RATIONAL_AND_PRISM = [0.05, -0.02, 0.01, 0.004, -0.002, -0.003, 0.001];
 
@@ -12,27 +23,13 @@ const OPENCV = {
   raw: {
     left: LEFT,
     right: { ...RIGHT, distortion: [...RIGHT.distortion, ...RATIONAL_AND_PRISM] },
-    rotation: [
-      0.998550459, -0.020737098, -0.049668434, 0.019237573, 0.999350206, -0.030480845, 0.050268244, 0.029481162,
-      0.998300538,
-    ],
+    rotation: TURN,
     translation: [-0.125, 0.006, 0.01],
   },
   camera: { focal: 61, cx: 40.62715, cy: 23.7424, baseline: 7.6581121 / 61, disparityOffset: 0 },
-  pixels: [
-    [6, 6],
-    [57, 7],
-    [30, 20],
-    [8, 41],
-    [56, 40],
-  ],
   left: [6.3617, 11.6562, 54.0447, 7.7295, 28.3442, 22.2345, 9.9574, 42.616, 55.5555, 40.0835],
   right: [4.7312, 6.8249, 53.2613, 3.9723, 26.7378, 18.2258, 8.0669, 38.604, 53.7797, 36.7539],
 };
-
-/** Each pixel holds its own x and y, so rectifying it shows the map. */
-const coordinates = (size = SIZE) =>
-  imageOf(makePixels({ ...size, dtype: 'f32', channels: 2 }, (x, y, channel) => (channel ? y : x)));
 
 function project({ fx, fy, cx, cy, distortion = [] }, [X, Y, Z]) {
   const [k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4] = [...distortion, ...Array(12).fill(0)];
@@ -72,21 +69,12 @@ function referenceView(image, source, camera) {
   });
 }
 
-function assertNear(actual, expected, tolerance) {
-  assert.ok(
-    Object.keys(expected).every((key) => Math.abs(actual[key] - expected[key]) <= tolerance),
-    `${JSON.stringify(actual)} is not ${JSON.stringify(expected)}`,
-  );
-}
-
 onEachDevice('rectify', (device) => {
   it('gives the views and maps that native OpenCV gives from R and T', async () => {
     const views = rectify(coordinates(), coordinates(), { raw: OPENCV.raw });
     assertNear(views.camera, OPENCV.camera, 1e-4);
     for (const side of ['left', 'right']) {
-      const map = await read(views[side], { device });
-      const points = OPENCV.pixels.flatMap(([x, y]) => [elementAt(map, x, y, 0), elementAt(map, x, y, 1)]);
-      assertNear(points, OPENCV[side], 5e-4);
+      assertNear(mapAt(await read(views[side], { device }), PIXELS), OPENCV[side], 5e-4);
     }
   });
 
