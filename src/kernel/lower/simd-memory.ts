@@ -21,9 +21,10 @@ export interface Address {
 
 export function addressOf(region: Region, index: Value, element: Element): Address {
   const start = new Value(builder().emit({ op: 'address', element: 'i32', lanes: 1, args: [], region }));
-  const address = start.add(index.shl(Math.log2(bitsOf(element) / 8))).instruction;
-  const peeled = peelConstant(address);
-  return peeled.offset >= 0 && peeled.offset < MEMORY_MARGIN ? peeled : { base: address, offset: 0 };
+  const { base, offset } = peelConstant(start.add(index.shl(Math.log2(bitsOf(element) / 8))).instruction);
+  // Accesses near each other share what an offset cannot hold, and so one addition.
+  const held = offset & (MEMORY_MARGIN / 2 - 1);
+  return { base: new Value(base).add(offset - held).instruction, offset: held };
 }
 
 /** Moves a run that lies wholly outside its buffer to the buffer's end. */
