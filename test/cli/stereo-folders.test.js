@@ -50,6 +50,23 @@ describe('foveal stereo on folders', () => {
     assert.deepEqual([status, ...fs.readdirSync(at('out'))], [0, 'a.pfm', 'left_7.pfm']);
   });
 
+  it('pairs names whatever else they hold, and ignores a subfolder named like a picture', async (t) => {
+    const { at, run } = await withFrames(t, 0);
+    const names = {
+      LEFT_1: 'RIGHT_1',
+      bright_left: 'bright_right',
+      'caf\u00e9': 'cafe\u0301',
+      left_upright: 'right_upright',
+    };
+    for (const [left, right] of Object.entries(names)) await savePair(at(`l/${left}.pgm`), at(`r/${right}.pgm`), 4);
+    fs.mkdirSync(at('l/old.png'));
+    const result = await run('--json');
+    assert.deepEqual(
+      [result.status, ...result.records().map(({ left, right }) => [left, right])],
+      [0, ...Object.entries(names).map(([left, right]) => [`l/${left}.pgm`, `r/${right}.pgm`])],
+    );
+  });
+
   it('reports bad frames, finishes the rest, and resumes with what is missing', async (t) => {
     const { at, run } = await withFrames(t, 6);
     fs.truncateSync(at('r/1.png'), 500);

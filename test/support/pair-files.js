@@ -28,6 +28,13 @@ export async function savePair(left, right, disparity, { drop = 0 } = {}) {
   await savePixels(right, {}, (x, y) => wall(x + disparity, y - drop));
 }
 
+/** The same wall as one picture that holds both views. */
+export function stereoPicture(disparity, layout = 'side-by-side') {
+  const { width, height } = SIZE;
+  const size = layout === 'side-by-side' ? { width: 2 * width, height } : { width, height: 2 * height };
+  return makePixels(size, (x, y) => wall((x % width) + (x >= width || y >= height ? disparity : 0), y % height));
+}
+
 export function saveTruth(path, disparity) {
   return savePixels(path, { dtype: 'f32' }, () => disparity);
 }

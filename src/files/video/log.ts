@@ -21,7 +21,7 @@ const MATRICES: Record<string, FrameOptions['matrix']> = { bt709: 'bt709', bt202
 
 // ffmpeg logs harmless things as errors too, as it does for most webcams' JPEG, so these are picked by their words.
 const LOST_DATA =
-  /partial file|ended prematurely|Packet corrupt|Truncating packet|as first byte of an EBML|during demuxing/;
+  /partial file|ended prematurely|Packet corrupt|Truncating packet|as first byte of an EBML|during demuxing|no index at the end/;
 const BAD_PICTURE = /corrupt decoded frame|Error while decoding|Decoding error|Error submitting packet to decoder/;
 const ERROR = /\[(error|fatal|panic)\] /;
 
@@ -42,6 +42,7 @@ export class DecoderLog {
   readonly #name: string;
   #clock = { tick: 0, perSecond: 1, rate: undefined as number | undefined };
   #frame: string[] | undefined;
+  #isInName = false;
 
   /** `name` is the input's, as ffmpeg was given it. */
   constructor(name: string) {
@@ -50,11 +51,14 @@ export class DecoderLog {
 
   /** Gives a frame's header, if this line completes one. */
   read(text: string): FrameHeader | undefined {
-    // The file's name and its tags, which could say anything.
-    if (text.startsWith('[info] ')) return undefined;
+    // The file's name and its tags, which could say anything. A name may run over several lines.
+    if (text.startsWith('[info] ')) this.#isInName = text.startsWith('[info] Input #');
+    if (text.startsWith('[info] ') || this.#isInName) return undefined;
     const line = text.replace(`${this.#name}: `, '');
     if (LOST_DATA.test(line)) this.lostData ??= wordsOf(line);
     if (BAD_PICTURE.test(line)) this.badPicture ??= wordsOf(line);
+    // Some cameras' whole JPEGs show one of these two signs, and one that is cut short shows both.
+    if (/EOI missing/.test(line) && this.error?.startsWith('overread')) this.badPicture ??= wordsOf(line);
     if (ERROR.test(line)) this.error ??= PLAINER_WORDS.find(([pattern]) => pattern.test(line))?.[1] ?? wordsOf(line);
 
     const clock = CLOCK.exec(line)?.slice(1).map(Number);
