@@ -2,6 +2,7 @@
 // from one to the next belongs here.
 
 import type { Calibration } from '../../camera/calibration.js';
+import { scaleCalibration } from '../../camera/scale.js';
 import { loadCalibration } from '../../files/calibration.js';
 import { isFilmName } from '../../files/video/write.js';
 import type { Checks } from '../../image/checks.js';
@@ -36,7 +37,7 @@ export async function startJob(check: Checks, options: StereoOptions, source: Pa
     source,
     calibration,
     truth: await findTruth(check, options, source),
-    ranges: new RangeChooser(check, options, calibration),
+    ranges: new RangeChooser(check, options, calibration && scaleCalibration(calibration, options.scale ?? 1)),
     film:
       source.kind !== 'still' && isFilmName(preview) ? new PreviewFilm(check, preview, options.previewRate) : undefined,
     warnOnce(topic, message) {

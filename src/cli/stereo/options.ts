@@ -23,6 +23,7 @@ export interface StereoOptions extends CommonOptions, PairOptions {
   readonly key: boolean;
   readonly minDepth?: number;
   readonly maxDepth?: number;
+  readonly scale?: number;
   readonly disparities?: number;
   readonly minDisparity?: number;
   readonly paths?: 4 | 8;
@@ -48,6 +49,7 @@ export function addStereoOptions(command: Command): Command {
   );
   const paths = numberOption('4 or 8', (value) => value === 4 || value === 8);
   const positive = numberOption('a number above 0', (value) => value > 0);
+  const fraction = numberOption('above 0 and at most 1, such as 0.5', (value) => value > 0 && value <= 1);
   const distance = numberOption('0 or more', (value) => value >= 0);
   const divisor = numberOption('a number other than 0', (value) => value !== 0);
   const kittiCameras = new Option(
@@ -70,6 +72,7 @@ export function addStereoOptions(command: Command): Command {
     .option('--min-depth <distance>', 'leave what is nearer out of --depth, --cloud and --mesh', distance)
     .option('--max-depth <distance>', 'and what is farther', positive)
     .optionsGroup('Matching:')
+    .option('--scale <factor>', 'match smaller views; maps, and disparities in options, are of that size', fraction)
     .option('--disparities <count>', "how many to search (default: the calibration's, else estimated)", count)
     .option('--min-disparity <first>', 'the first to search, which may be negative', wholeNumber)
     .option('--paths <4|8>', '4 is faster, 8 more accurate (default: 8)', paths)

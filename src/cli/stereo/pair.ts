@@ -16,6 +16,7 @@ import type { Encoder } from './outputs/kinds.js';
 import { outputsOf, pathsOf } from './outputs/paths.js';
 import { drawPreview } from './outputs/preview.js';
 import { prepareViews } from './prepare.js';
+import { scaleViews } from './scale.js';
 import { scoreAgainst, type TrueMap } from './truth.js';
 
 export interface LoadedPair {
@@ -55,8 +56,9 @@ export async function loadPair(job: Job, pair: Pair): Promise<LoadedPair> {
 /** Prepares the views, matches them, and computes the outputs. */
 export async function computePair(job: Job, pair: Pair, loaded: LoadedPair, device: Device): Promise<ComputedPair> {
   const { raw, truth } = loaded;
-  const views = await prepareViews(job, raw);
-  if (truth) job.check.sameSize(`'${truth.path}'`, truth.image, 'the disparity map', views.left);
+  const prepared = await prepareViews(job, raw);
+  if (truth) job.check.sameSize(`'${truth.path}'`, truth.image, 'the disparity map', prepared.left);
+  const views = scaleViews(prepared, job.options.scale);
   // Choosing the range, matching and colouring the cloud then share one upload and one rectification.
   using kept = await keep([views.left, views.right], { device });
   using match = await matchViews(job, describeOrigin(pair.origin), { ...views, left: kept[0], right: kept[1] });

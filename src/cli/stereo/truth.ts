@@ -4,6 +4,7 @@ import { loadDisparity } from '../../files/disparity.js';
 import type { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import { multiply } from '../../ops/arithmetic/products.js';
+import { resize } from '../../ops/geometry/resize.js';
 import { type DisparityScore, scoreDisparity } from '../../ops/stereo/score.js';
 import { findImage, keyOf, listImages, pathsIn } from '../pairs/listing.js';
 import type { Pair, PairSource } from '../pairs/pair.js';
@@ -37,12 +38,19 @@ export async function findTruth(check: Checks, options: StereoOptions, source: P
   return { files: pathsIn(listing), load: async ({ name }) => load(findImage(check, listing, name)) };
 }
 
+/** For a map that --scale has shrunk. A mean across a depth edge would be true of neither side. */
+function fittedTo({ width, height }: Image, truth: Image): Image {
+  if (truth.width === width && truth.height === height) return truth;
+  return multiply(resize(truth, { width, height, interpolation: 'nearest' }), width / truth.width);
+}
+
 /** The score, and a warning if the truth has the other sign, as it does in data sets that store a flow. */
 export async function scoreAgainst(
-  { path, image }: TrueMap,
+  { path, image: given }: TrueMap,
   disparity: Image,
   { tolerance, truthScale }: StereoOptions,
 ): Promise<{ score: DisparityScore; warning?: string }> {
+  const image = fittedTo(disparity, given);
   const score = await scoreDisparity(disparity, image, { tolerance });
   const isMostlyBad = score.bad > 0.5;
   const negated = isMostlyBad && (await scoreDisparity(disparity, multiply(image, -1), { tolerance }));

@@ -1,4 +1,4 @@
-// A preview's colour key: a bar, with disparities above it and, given a calibration, distances below.
+// A preview's colour key: a bar, with disparities above it and, given a camera in metres, distances below.
 
 import type { StereoCamera } from '../../../camera/calibration.js';
 import type { Device } from '../../../devices/device.js';
