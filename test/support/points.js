@@ -18,3 +18,12 @@ export function pointMat(points, dtype = 'i32') {
   const data = ARRAYS[dtype].from(points.flatMap(({ x, y }) => [x, y]));
   return matOf({ data, dtype, width: 1, height: points.length, channels: 2 });
 }
+
+export function distanceToSegment(point, from, to) {
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  const share = Math.min(
+    Math.max(((point.x - from.x) * dx + (point.y - from.y) * dy) / (dx * dx + dy * dy) || 0, 0),
+    1,
+  );
+  return Math.hypot(from.x + share * dx - point.x, from.y + share * dy - point.y);
+}
