@@ -119,6 +119,11 @@ export {
 } from './ops/reduce/reductions.js';
 export { type IntegralOptions, integral } from './ops/scan/integral.js';
 export { type ScanDType, type ScanOp, type ScanOptions, scan } from './ops/scan/scan.js';
+export type { Contour } from './ops/shapes/borders.js';
+export { type FindContoursOptions, findContours } from './ops/shapes/find-contours.js';
+export { convexHull, minAreaRect, type RotatedRect } from './ops/shapes/hull.js';
+export { type PolygonOptions, polygonArea, polygonLength } from './ops/shapes/polygons.js';
+export { simplifyPolygon } from './ops/shapes/simplify.js';
 export { type DepthOptions, disparityToDepth } from './ops/stereo/depth.js';
 export { stereoMatch } from './ops/stereo/match.js';
 export type { StereoOptions } from './ops/stereo/options.js';
