@@ -7,11 +7,10 @@ import { bitsIf, lowBits, SPAN, WHOLE_SPAN } from './spans.js';
 export type Connectivity = 4 | 8;
 
 /** The structure of a rule for making regions. */
-export interface Joining {
-  /** Pixels of this value belong to no region. */
-  readonly background: number;
-  readonly connectivity: Connectivity;
-}
+export type Joining = { readonly connectivity: Connectivity } & Membership;
+
+/** Regions are made of the pixels of every value but one, or of only one. */
+type Membership = { readonly background: number } | { readonly only: number };
 
 /** The image to find regions in. Neighbours join unless they differ by more than the tolerance, if there is one. */
 export const REGION_SOURCE = param.group({
@@ -67,7 +66,8 @@ export function scanSpan(
   const pixelsAt = (offset: Value | number): Value =>
     image.elements.gatherLoosely(consecutive(first.add(offset), SPAN));
   const widthLeft = image.width.sub(column.mul(SPAN));
-  const membersOf = (values: Value): Value => values.ne(rule.background).bitMask();
+  const membersOf = (values: Value): Value =>
+    ('only' in rule ? values.eq(rule.only) : values.ne(rule.background)).bitMask();
   const joined = (a: Value, b: Value): Value =>
     (tolerance ? a.absDiff(b).le(tolerance.as(image.dtype)) : constant(1, 'bool').splat(a.lanes)).bitMask();
   const here = pixelsAt(0);
