@@ -75,6 +75,7 @@ export { constant } from './ops/custom/traced.js';
 export type { FirstDType, LoopRange, Operation, OperationOptions, Traced, TracedOperand } from './ops/custom/types.js';
 export { type Drawing, type DrawingStyle, drawShapes } from './ops/draw/draw-shapes.js';
 export { type CannyOptions, canny } from './ops/edges/canny.js';
+export { type BilateralOptions, bilateralFilter } from './ops/filter/bilateral.js';
 export { type BoxOptions, boxBlur } from './ops/filter/box.js';
 export { type ConvolveOptions, convolve, convolveSeparable } from './ops/filter/convolve.js';
 export { type GaussianOptions, gaussianBlur } from './ops/filter/gaussian.js';
