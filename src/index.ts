@@ -139,3 +139,6 @@ export { type PointCloud, type PointCloudOptions, toPointCloud } from './ops/ste
 export { type DisparityScore, type ScoreOptions, scoreDisparity } from './ops/stereo/score.js';
 export { census } from './ops/stereo/sgm/census.js';
 export { estimateDisparityRange } from './ops/stereo/survey/range.js';
+export { type FromTensorOptions, fromTensor } from './ops/tensors/from-tensor.js';
+export type { TensorLayout } from './ops/tensors/layout.js';
+export { type Tensor, type TensorOptions, toTensor } from './ops/tensors/to-tensor.js';
