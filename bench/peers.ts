@@ -1,30 +1,20 @@
 // Times other libraries on a row's inputs: opencv.js here, and the native ones in a Python process.
 
 import { spawn } from 'node:child_process';
-import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
 import type { Pixels } from 'foveal';
 import { medianMilliseconds } from './measure.js';
-import type { OpenCvJs, Row } from './row.js';
+import { loadOpenCvJs, matOf } from './opencv-js.js';
+import type { Row } from './row.js';
 
 /** Milliseconds by the peer's name. */
 export type PeerTimes = Record<string, number>;
 
-const DEPTHS = { u8: 0, i8: 1, u16: 2, i16: 3, i32: 4, u32: 4, f32: 5, f64: 6 };
-
-let opencv: Promise<OpenCvJs> | undefined;
-
 /** Once for a row, because the results that its call allocates are never freed. */
 export async function prepareOpenCvJs(row: Row, inputs: Pixels[]) {
   if (!row.opencvJs) return undefined;
-  opencv ??= Promise.resolve(createRequire(import.meta.url)('@techstark/opencv-js'));
-  const cv = await opencv;
-  const mats = inputs.map(({ data, dtype, width, height, channels }) => {
-    const step = cv.CV_8UC2 - cv.CV_8UC1;
-    const mat = new cv.Mat(height, width, DEPTHS[dtype] + step * (channels - 1));
-    mat.data.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
-    return mat;
-  });
+  const cv = await loadOpenCvJs();
+  const mats = inputs.map((input) => matOf(cv, input));
   const call = row.opencvJs(cv, mats);
   return {
     time: async (): Promise<PeerTimes> => ({ 'opencv.js': await medianMilliseconds(call) }),

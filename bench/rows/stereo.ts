@@ -1,32 +1,18 @@
 // Stereo rows, on the sample pair in grey, repeated to each size.
 
-import { fileURLToPath } from 'node:url';
-import { fromPixels, type Image, type Pixels, read, type StereoOptions, stereoMatch, toGray } from 'foveal';
-import { load, loadDisparity } from 'foveal/node';
+import { fromPixels, type Image, type Pixels, read, type StereoOptions, stereoMatch } from 'foveal';
+import { loadDisparity } from 'foveal/node';
 import { elementAt, type Size } from '../data.js';
 import type { Row } from '../row.js';
+import { samplePath, samplePicture } from '../samples.js';
 
 const KITTI = { width: 1242, height: 375 };
 
 /** The share of pixels that a sound result has within 2 px of the truth. The rest are mostly occluded, or at seams. */
 const LEAST_CORRECT = 0.75;
 
-function samplePath(name: string): string {
-  return fileURLToPath(new URL(`../../../samples/${name}.png`, import.meta.url));
-}
-
-async function pairOf({ width, height }: Size): Promise<Pixels[]> {
-  const images = await Promise.all(['left', 'right'].map((name) => load(samplePath(name))));
-  const views = await read(
-    images.map((image) => toGray(image)),
-    { device: 'wasm' },
-  );
-  return views.map((view) => {
-    const data = new Uint8Array(width * height).map((_, at) =>
-      elementAt(view, (at % width) % view.width, Math.floor(at / width) % view.height),
-    );
-    return { ...view, data, width, height };
-  });
+function pairOf(size: Size): Promise<Pixels[]> {
+  return Promise.all(['left', 'right'].map((name) => samplePicture(size, name)));
 }
 
 async function check({ data, width }: Pixels): Promise<void> {
