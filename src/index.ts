@@ -88,6 +88,7 @@ export { type FrameOptions, fromFrame } from './ops/frames/from-frame.js';
 export { type FrameLayout, type FrameLayoutOptions, frameLayout } from './ops/frames/layout.js';
 export type { FrameBytes, PlaneLayout } from './ops/frames/sources.js';
 export { type SplitStereoOptions, type StereoLayout, splitStereo } from './ops/frames/split.js';
+export { affineMatrix, perspectiveMatrix, type RotationOptions, rotationMatrix } from './ops/geometry/fit-matrix.js';
 export type { Matrix } from './ops/geometry/matrices.js';
 export { type ResizeOptions, resize } from './ops/geometry/resize.js';
 export type { ResizeInterpolation } from './ops/geometry/resize-taps.js';
