@@ -2,7 +2,8 @@
 
 import { readdir } from 'node:fs/promises';
 import { Command } from 'commander';
-import { type Device, type DeviceKind, listDevices, openDevice } from 'foveal';
+import type { Device } from 'foveal';
+import { openDevices } from './devices.js';
 import { floorMilliseconds } from './floor.js';
 import { measure, median } from './measure.js';
 import { NativePeers, type PeerTimes, prepareOpenCvJs } from './peers.js';
@@ -37,15 +38,6 @@ async function findRows(pattern: RegExp): Promise<Row[]> {
   return found;
 }
 
-async function openDevices(): Promise<Device[]> {
-  const present = async (): Promise<string[]> =>
-    (await listDevices())
-      .filter(({ available, name }) => available && !name.endsWith('(software)'))
-      .map(({ kind }) => kind);
-  const kinds = (options.devices?.split(',') ?? (await present())) as DeviceKind[];
-  return Promise.all(kinds.map((kind) => openDevice(kind, { threads: options.threads })));
-}
-
 /** A machine's speed drifts, so each round has the peers' times beside foveal's. */
 async function compare(row: Row, devices: readonly Device[], native: NativePeers | undefined): Promise<Result[]> {
   const inputs = await row.inputs();
@@ -69,7 +61,7 @@ async function compare(row: Row, devices: readonly Device[], native: NativePeers
 }
 
 if (!Number.isInteger(options.rounds) || options.rounds < 1) command.error('--rounds must be a whole number above 0');
-const devices = await openDevices();
+const devices = await openDevices(options.devices, options.threads);
 const native = options.peers ? new NativePeers(options.python) : undefined;
 if (!options.json) console.log([...devices.map(({ kind, name }) => `${kind}: ${name}`), '', HEADING].join('\n'));
 
