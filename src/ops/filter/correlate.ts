@@ -1,6 +1,6 @@
 // A correlation, for the filters that are one: the precision of its sums, and its passes.
 
-import { type Area, type Outside, stencilImage } from '../../engine/index.js';
+import { type Area, type BorderRule, Keyed, keyOf, type Outside, stencilImage } from '../../engine/index.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import { type Image, type Shape, shapeOf } from '../../image/image.js';
 import { floatDType } from '../arithmetic/dtypes.js';
@@ -37,27 +37,46 @@ function sumTypes(source: DType, result: DType, filter: readonly Taps[]): DType[
   });
 }
 
-/** `filter` is one rectangle of taps, or a column and then a row. Only the last sum is rounded. */
+/** All of a filter that does not depend on the image's size. Its key leaves out the weights, which are numbers. */
+export class Correlation extends Keyed {
+  readonly key: string;
+  readonly passes: readonly WeightedPass[];
+  readonly rule: BorderRule;
+  readonly weights: readonly (readonly number[])[];
+
+  /** `filter` is one rectangle of taps, or a column and then a row. Only the last sum is rounded. */
+  constructor(source: DType, result: DType, filter: readonly Taps[], rule: BorderRule, fractionBits?: number) {
+    super();
+    const sums = sumTypes(source, result, filter);
+    this.passes = filter.map(({ area, weights }, at): WeightedPass => {
+      const [sum, symmetric] = [sums[at], weights.every((weight, tap) => weight === weights.at(-1 - tap))];
+      return at < filter.length - 1
+        ? { area, sum, symmetric, result: sum }
+        : { area, sum, symmetric, result, fractionBits };
+    });
+    this.rule = rule;
+    this.weights = filter.map(({ weights }) => weights);
+    this.key = keyOf([this.passes, rule]);
+  }
+
+  applyTo<T extends DType>(image: Image, shape: Shape<T>, fill: Outside['fill']): Image<T> {
+    const [first, second = []] = this.weights;
+    return withFill(image, fill, (input, fill) =>
+      stencilImage(weightedSum, {
+        shape: { ...shapeOf(shape), channels: input.channels },
+        input,
+        settings: this,
+        numbers: { first, second, fill },
+      }),
+    );
+  }
+}
+
 export function correlate<T extends DType>(
   image: Image,
   shape: Shape<T>,
   filter: readonly Taps[],
   { rule, fill }: Outside,
-  fractionBits?: number,
 ): Image<T> {
-  const sums = sumTypes(image.dtype, shape.dtype, filter);
-  const passes = filter.map(({ area, weights }, at): WeightedPass => {
-    const [sum, symmetric] = [sums[at], weights.every((weight, tap) => weight === weights[weights.length - 1 - tap])];
-    return at < filter.length - 1
-      ? { area, sum, symmetric, result: sum }
-      : { area, sum, symmetric, result: shape.dtype, fractionBits };
-  });
-  return withFill(image, fill, (input, fill) =>
-    stencilImage(weightedSum, {
-      shape: { ...shapeOf(shape), channels: input.channels },
-      input,
-      settings: { passes, rule },
-      numbers: { first: filter[0].weights, second: filter.at(1)?.weights ?? [], fill },
-    }),
-  );
+  return new Correlation(image.dtype, shape.dtype, filter, rule).applyTo(image, shape, fill);
 }

@@ -1,9 +1,10 @@
-import { type Border, checkBorder } from '../../engine/index.js';
+import { type Border, type BorderRule, checkBorder } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, saturateNumber } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { times } from '../../image/integers.js';
-import { centredTaps, correlate } from './correlate.js';
+import { remembering } from '../../image/remember.js';
+import { Correlation, centredTaps } from './correlate.js';
 import { checkBlurSize, checkPerAxis, MAX_BLUR_SIZE, type PerAxis } from './options.js';
 
 /** Options of `gaussianBlur`. Give `sigma`, `size` or both; either follows from the other as in OpenCV. */
@@ -41,15 +42,18 @@ export function gaussianBlur<T extends DType>(image: Image<T>, options: Gaussian
     size === undefined
       ? sigmas.map((deviation) => sizeFor(check, deviation, dtype))
       : checkPerAxis(check, 'size', size, (name, value) => checkOddSize(check, name, value));
-  const outside = checkBorder(check, border, image);
-  const tapsAlong = (axis: number): number[] => {
-    const taps = gaussianTaps(sizes[axis], sigmas[axis]);
-    return dtype === 'u8' ? fixedPointTaps(taps) : taps;
-  };
-  const xTaps = tapsAlong(0);
-  const yTaps = sizes[0] === sizes[1] && sigmas[0] === sigmas[1] ? xTaps : tapsAlong(1);
-  return correlate(image, image, centredTaps(xTaps, yTaps), outside, dtype === 'u8' ? 2 * FRACTION_BITS : undefined);
+  const { rule, fill } = checkBorder(check, border, image);
+  return gaussianFilter(dtype, rule, sizes[0], sizes[1], sigmas[0], sigmas[1]).applyTo(image, image, fill);
 }
+
+const gaussianFilter = /* @__PURE__ */ remembering(
+  (dtype: DType, rule: BorderRule, width: number, height: number, xSigma?: number, ySigma?: number): Correlation => {
+    const [xTaps, yTaps] = [gaussianTaps(width, xSigma), gaussianTaps(height, ySigma)];
+    if (dtype !== 'u8') return new Correlation(dtype, dtype, centredTaps(xTaps, yTaps), rule);
+    const filter = centredTaps(fixedPointTaps(xTaps), fixedPointTaps(yTaps));
+    return new Correlation(dtype, dtype, filter, rule, 2 * FRACTION_BITS);
+  },
+);
 
 export function checkOddSize(check: Checks, name: string, value: unknown): number {
   const size = checkBlurSize(check, name, value);

@@ -1,8 +1,9 @@
-import { type Border, checkBorder } from '../../engine/index.js';
+import { type Border, type BorderRule, checkBorder } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
-import { centredTaps, correlate } from './correlate.js';
+import { remembering } from '../../image/remember.js';
+import { Correlation, centredTaps } from './correlate.js';
 
 /** Options of `sobel`. */
 export interface SobelOptions<T extends DType = DType> {
@@ -46,9 +47,20 @@ export function sobel<T extends DType, R extends DType = GradientDType<T>>(
   const axis = check.choice('axis', given.axis, ['x', 'y']);
   const size = check.choice('size', given.size ?? 3, [3, 5, 7]);
   const dtype = check.dtype('dtype', given.dtype ?? GRADIENT_DTYPES[image.dtype]) as R;
-  const outside = checkBorder(check, given.border ?? 'mirror', image);
+  const { rule, fill } = checkBorder(check, given.border ?? 'mirror', image);
   const shape = { ...shapeOf(image), dtype };
   check.withinLimit(shape);
-  const { slope, smooth } = TAPS[size];
-  return correlate(image, shape, axis === 'x' ? centredTaps(slope, smooth) : centredTaps(smooth, slope), outside);
+  return sobelFilter(image.dtype, dtype, rule, axis, size).applyTo(image, shape, fill);
 }
+
+const sobelFilter = /* @__PURE__ */ remembering(
+  (source: DType, result: DType, rule: BorderRule, axis: 'x' | 'y', size: keyof typeof TAPS): Correlation => {
+    const { slope, smooth } = TAPS[size];
+    return new Correlation(
+      source,
+      result,
+      axis === 'x' ? centredTaps(slope, smooth) : centredTaps(smooth, slope),
+      rule,
+    );
+  },
+);
