@@ -26,6 +26,7 @@ export type { Point } from './image/point.js';
 export { bitwiseAnd, bitwiseNot, bitwiseOr, bitwiseXor } from './ops/arithmetic/bitwise.js';
 export type { ResultOptions } from './ops/arithmetic/call.js';
 export type { Relation } from './ops/arithmetic/comparison.js';
+export { type ComplexOptions, conjugate } from './ops/arithmetic/complex.js';
 export type { CommonDType, FloatDType } from './ops/arithmetic/dtypes.js';
 export { clamp, maximum, minimum } from './ops/arithmetic/extremes.js';
 export type { Operand, PerChannel } from './ops/arithmetic/formula.js';
@@ -77,7 +78,7 @@ export { type Drawing, type DrawingStyle, drawShapes } from './ops/draw/draw-sha
 export { type CannyOptions, canny } from './ops/edges/canny.js';
 export { type BilateralOptions, bilateralFilter } from './ops/filter/bilateral.js';
 export { type BoxOptions, boxBlur } from './ops/filter/box.js';
-export { type ConvolveOptions, convolve, convolveSeparable } from './ops/filter/convolve.js';
+export { type ConvolveOptions, convolve, convolveSeparable, type Tap } from './ops/filter/convolve.js';
 export { type GaussianOptions, gaussianBlur } from './ops/filter/gaussian.js';
 export { type MeanShiftOptions, meanShift } from './ops/filter/mean-shift.js';
 export { type MedianOptions, medianBlur } from './ops/filter/median.js';
@@ -103,7 +104,7 @@ export { full, identity, ramp, type ShapeOptions } from './ops/layout/generate.j
 export { type LookupOptions, lookup } from './ops/layout/lookup.js';
 export { type ShiftOptions, shift } from './ops/layout/shift.js';
 export { applyTable } from './ops/layout/table.js';
-export { transpose } from './ops/layout/transpose.js';
+export { type TransposeOptions, transpose } from './ops/layout/transpose.js';
 export { type FindTemplateOptions, findTemplate, type TemplateMatch } from './ops/match/find/find-template.js';
 export { type MatchMethod, type MatchTemplateOptions, matchTemplate } from './ops/match/match-template.js';
 export type { MorphologyOptions } from './ops/morphology/element.js';
@@ -115,6 +116,7 @@ export { type OtsuOptions, otsuLevel } from './ops/reduce/otsu.js';
 export {
   all,
   any,
+  type ComplexReduceOptions,
   countNonZero,
   max,
   min,

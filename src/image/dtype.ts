@@ -47,6 +47,8 @@ const RANGES: Record<DType, { min: number; max: number }> = {
   f64: { min: -Infinity, max: Infinity },
 };
 
+export const FLOAT_DTYPES: readonly DType[] = ['f32', 'f64'];
+
 export const LARGEST_F32 = 3.4028234663852886e38;
 
 export function bytesOf(dtype: DType): number {

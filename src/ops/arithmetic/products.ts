@@ -4,11 +4,12 @@ import { bytesOf, type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import { Image } from '../../image/image.js';
 import { integerOf, select, type Value } from '../../kernel/index.js';
 import { ElementCall, type ResultOptions } from './call.js';
+import { type ComplexOptions, complexPair, isComplexAsked } from './complex.js';
 import type { CommonDType, FloatDType } from './dtypes.js';
 import type { Formula, Operand, PerChannel } from './formula.js';
 
 /** Options of `multiply` and `divide`. */
-export interface ScaleOptions<D extends DType = DType> extends ResultOptions<D> {
+export interface ScaleOptions<D extends DType = DType> extends ResultOptions<D>, ComplexOptions {
   /** Multiplies the result before it is rounded. */
   readonly scale?: PerChannel;
 }
@@ -57,7 +58,7 @@ function productDType(a: Operand, b: Operand): DType | undefined {
   return bytes <= 2 ? (integerOf(16 * bytes, isSigned) as DType) : undefined;
 }
 
-/** `a × b × scale`, saturating. */
+/** `a × b × scale`, saturating. With `complex`, an operand may also be real, or `[real, imaginary]`. */
 export function multiply<A extends DType = never, B extends DType = never, D extends DType = CommonDType<A, B>>(
   a: Operand<A>,
   b: Operand<B>,
@@ -65,13 +66,18 @@ export function multiply<A extends DType = never, B extends DType = never, D ext
 ): Image<NoInfer<D>> {
   const call = new ElementCall('multiply');
   const [left, right] = call.pair(a, b);
-  const { dtype: asked, scale } = call.options(options, ['dtype', 'scale']);
+  const given = call.options(options, ['dtype', 'scale', 'complex']);
+  if (isComplexAsked(call, given)) return complexPair(call, 'multiply', [left, right], given);
+  const { dtype: asked, scale } = given;
   const dtype = call.resultDType(asked);
   const working = (scale === undefined && productDType(left, right)) || call.workingFloat(dtype);
   return call.applyIn(working, product, dtype, { a: left, b: right, scale: call.optionalNumbers('scale', scale) });
 }
 
-/** `a × scale / b`, as floats unless `dtype` says otherwise. An integer result of a division by 0 is 0. */
+/**
+ * `a × scale / b`, as floats unless `dtype` says otherwise. An integer result of a division by 0 is 0. With `complex`, an
+ * operand may also be real, or `[real, imaginary]`.
+ */
 export function divide<A extends DType = never, B extends DType = never, D extends DType = FloatDType<A, B>>(
   a: Operand<A>,
   b: Operand<B>,
@@ -79,7 +85,9 @@ export function divide<A extends DType = never, B extends DType = never, D exten
 ): Image<NoInfer<D>> {
   const call = new ElementCall('divide');
   const [left, right] = call.pair(a, b);
-  const { dtype: asked, scale } = call.options(options, ['dtype', 'scale']);
+  const given = call.options(options, ['dtype', 'scale', 'complex']);
+  if (isComplexAsked(call, given)) return complexPair(call, 'divide', [left, right], given);
+  const { dtype: asked, scale } = given;
   const dtype = call.floatResultDType(asked);
   const operands = { a: left, b: right, scale: call.optionalNumbers('scale', scale) };
   return call.applyIn(call.workingFloat(dtype), quotient, dtype, operands);

@@ -3,6 +3,7 @@
 import { type DType, isFloat, rangeOf, saturateNumber } from '../../image/dtype.js';
 import { Image } from '../../image/image.js';
 import { ElementCall, type ResultOptions } from './call.js';
+import { type ComplexOptions, complexAbs, isComplexAsked } from './complex.js';
 import type { CommonDType } from './dtypes.js';
 import { everyNumber, type Formula, mapNumbers, type Operand } from './formula.js';
 
@@ -59,11 +60,14 @@ export function absdiff<A extends DType = never, B extends DType = never, D exte
   return sumOf(call, 'absDiff', ...call.pair(a, b), call.options(options, ['dtype']).dtype);
 }
 
-/** The absolute value, saturating: that of an i8 −128 is 127. */
+/** The absolute value, saturating: that of an i8 −128 is 127. With `complex`, the magnitude, in one channel. */
 export function abs<T extends DType, D extends DType = T>(
   image: Image<T>,
-  options?: ResultOptions<D>,
+  options?: ResultOptions<D> & ComplexOptions,
 ): Image<NoInfer<D>> {
   const call = new ElementCall('abs');
-  return sumOf(call, 'absDiff', call.source('image', image), 0, call.options(options, ['dtype']).dtype);
+  call.source('image', image);
+  const given = call.options(options, ['dtype', 'complex']);
+  if (isComplexAsked(call, given)) return complexAbs(call, image, call.resultDType(given.dtype));
+  return sumOf(call, 'absDiff', image, 0, given.dtype);
 }

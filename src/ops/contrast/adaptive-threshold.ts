@@ -4,7 +4,7 @@ import { bytesOf, type DType, isFloat, saturateNumber } from '../../image/dtype.
 import { type Image, shapeOf } from '../../image/image.js';
 import { constant, select } from '../../kernel/index.js';
 import { boxBlur } from '../filter/box.js';
-import { centredTaps, correlate } from '../filter/correlate.js';
+import { Correlation, centredTaps } from '../filter/correlate.js';
 import { checkOddSize, gaussianTaps } from '../filter/gaussian.js';
 
 /** Options of `adaptiveThreshold`. */
@@ -40,7 +40,7 @@ const aboveMean: PixelFunction<{ invert: boolean }> = {
 /** In floats, as OpenCV has it here: `gaussianBlur` would round the taps for u8. */
 function gaussianMean(image: Image, size: number): Image {
   const taps = gaussianTaps(size);
-  return correlate(image, image, centredTaps(taps, taps), { rule: 'replicate', fill: [0] });
+  return new Correlation(image.dtype, image.dtype, centredTaps(taps, taps), 'replicate').applyTo(image, image, [0]);
 }
 
 /**

@@ -1,6 +1,7 @@
 // A correlation, for the filters that are one: the precision of its sums, and its passes.
 
 import { type Area, type BorderRule, Keyed, keyOf, type Outside, stencilImage } from '../../engine/index.js';
+import type { Checks } from '../../image/checks.js';
 import { type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import { type Image, type Shape, shapeOf } from '../../image/image.js';
 import { floatDType } from '../arithmetic/dtypes.js';
@@ -72,11 +73,28 @@ export class Correlation extends Keyed {
   }
 }
 
-export function correlate<T extends DType>(
+/** A convolution's weights, row by row. */
+export interface Grid {
+  readonly width: number;
+  readonly height: number;
+  readonly values: readonly number[];
+}
+
+/** Convolves each channel with one grid, or with a column and then a row. */
+export function convolveReal<R extends DType>(
+  check: Checks,
   image: Image,
-  shape: Shape<T>,
-  filter: readonly Taps[],
-  { rule, fill }: Outside,
-): Image<T> {
-  return new Correlation(image.dtype, shape.dtype, filter, rule).applyTo(image, shape, fill);
+  grids: readonly Grid[],
+  { expand, outside, dtype }: { readonly expand: boolean; readonly outside: Outside; readonly dtype: R },
+): Image<R> {
+  const firstOffset = (length: number): number => (expand ? 0 : Math.floor(length / 2)) - (length - 1);
+  const flipped = ({ width, height, values }: Grid): Taps => ({
+    area: { x: firstOffset(width), y: firstOffset(height), width, height },
+    weights: values.toReversed(),
+  });
+  const lengthOf = (side: 'width' | 'height'): number =>
+    image[side] + (expand ? Math.max(...grids.map((grid) => grid[side])) - 1 : 0);
+  const shape = { ...shapeOf(image), dtype, width: lengthOf('width'), height: lengthOf('height') };
+  check.withinLimit(shape);
+  return new Correlation(image.dtype, dtype, grids.map(flipped), outside.rule).applyTo(image, shape, outside.fill);
 }

@@ -5,6 +5,7 @@ import { Checks } from '../../image/checks.js';
 import { type DType, newArray, saturateNumber } from '../../image/dtype.js';
 import { AXES, type Axis, type Image, type Shape } from '../../image/image.js';
 import { constant, select } from '../../kernel/index.js';
+import { type ComplexOptions, checkComplex, isComplexAsked } from '../arithmetic/complex.js';
 import { mapAlong } from './axes.js';
 
 /** The shape of an image that `full`, `identity` or `ramp` makes. An image can serve, and gives all of its shape. */
@@ -18,8 +19,10 @@ export interface ShapeOptions<T extends DType = DType> {
   readonly dtype?: T;
 }
 
+const SHAPE_OPTIONS = ['width', 'height', 'channels', 'batch', 'dtype'] as const;
+
 function checkShape<T extends DType>(check: Checks, given: ShapeOptions<T>, defaultChannels = 1): Shape<T> {
-  const options = check.options(given, ['width', 'height', 'channels', 'batch', 'dtype']);
+  const options = check.options(given, SHAPE_OPTIONS);
   const shape = {
     dtype: check.dtype('dtype', options.dtype ?? 'f32') as T,
     width: check.length('width', options.width),
@@ -64,14 +67,24 @@ export function full<T extends DType = 'f32'>(
   return pixelImage(repeatedPixel, { shape, inputs: [pixel] });
 }
 
-const diagonal: PixelFunction = {
+/** Its variant says whether the image is complex. */
+const diagonal: PixelFunction<boolean> = {
   name: 'identity',
-  compute: ({ at, result }) => at.spread(select(at.x.eq(at.y), constant(1, result.dtype), 0)),
+  compute({ at, result, variant: isComplex }) {
+    const ones = select(at.x.eq(at.y), constant(1, result.dtype), 0);
+    return isComplex ? at.pick([ones, constant(0, result.dtype)]) : at.spread(ones);
+  },
 };
 
-/** An image that is 1 in every channel where x = y, and 0 elsewhere. */
-export function identity<T extends DType = 'f32'>(options: ShapeOptions<T>): Image<NoInfer<T>> {
-  return pixelImage(diagonal, { shape: checkShape(new Checks('identity'), options) });
+/** An image that is 1 in every channel where x = y, and 0 elsewhere. With `complex`, it has two channels, and the second is 0. */
+export function identity<T extends DType = 'f32'>(options: ShapeOptions<T> & ComplexOptions): Image<NoInfer<T>> {
+  const check = new Checks('identity');
+  const { complex, ...size } = check.options(options, [...SHAPE_OPTIONS, 'complex']);
+  const isComplex = isComplexAsked(check, { complex });
+  const shape = checkShape(check, size as ShapeOptions<T>, isComplex ? 2 : 1);
+  const image = pixelImage(diagonal, { shape, variant: isComplex });
+  if (isComplex) checkComplex(check, 'the result', image);
+  return image;
 }
 
 const coordinate: PixelFunction<Axis> = {

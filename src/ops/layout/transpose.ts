@@ -4,6 +4,7 @@ import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { chunksOf, times } from '../../image/integers.js';
 import { bitsOf, integerOf, shuffle, slice, type Value } from '../../kernel/index.js';
+import { checkComplex, conjugate } from '../arithmetic/complex.js';
 
 /** Alternates the pieces of two values of `count` pieces each. */
 function zipPieces(a: Value, b: Value, count: number): Value {
@@ -52,8 +53,20 @@ const transposed: PixelFunction = {
   },
 };
 
+/** Options of `transpose`. */
+export interface TransposeOptions {
+  /** Also conjugates a complex image. */
+  readonly conjugate?: boolean;
+}
+
 /** Swaps x and y. `transpose(flip(image, 'y'))` is a quarter turn clockwise. */
-export function transpose<T extends DType>(image: Image<T>): Image<T> {
-  const { width, height } = new Checks('transpose').image('image', image);
-  return pixelImage(transposed, { shape: { ...shapeOf(image), width: height, height: width }, inputs: [image] });
+export function transpose<T extends DType>(image: Image<T>, options?: TransposeOptions): Image<T>;
+export function transpose<T extends DType>(image: Image<T>): Image<T>;
+export function transpose<T extends DType>(image: Image<T>, options?: TransposeOptions): Image<T> {
+  const check = new Checks('transpose');
+  const { width, height } = check.image('image', image);
+  // `images.map(transpose)` passes an index.
+  const { conjugate: conjugates = false } = typeof options === 'number' ? {} : check.options(options, ['conjugate']);
+  const input = check.boolean('conjugate', conjugates) ? conjugate(checkComplex(check, 'image', image)) : image;
+  return pixelImage(transposed, { shape: { ...shapeOf(image), width: height, height: width }, inputs: [input] });
 }

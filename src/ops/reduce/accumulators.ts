@@ -14,7 +14,7 @@ import {
   type Value,
   variable,
 } from '../../kernel/index.js';
-import { combineAll, combinerOf, emptyValueOf, isExtreme, type Operator, wordOf } from './operators.js';
+import { combineAll, combinerOf, isExtreme, neutralRun, type Operator, wordOf } from './operators.js';
 
 export interface Accumulation {
   readonly operator: Operator;
@@ -66,7 +66,7 @@ function plainAccumulator({ operator, element, lanes, totals, held }: Accumulati
   const totalType = totalTypeOf(operator, element);
   // Narrow extremes are cheapest packed, as they were loaded.
   const [type, width] = isExtreme(operator) && isNarrow(element) ? [element, lanes] : [totalType, held];
-  const total = variable(constant(emptyValueOf(operator, type), type).splat(width));
+  const total = variable(neutralRun(operator, { element: type, lanes: width }));
   return {
     add: (runs) => total.set(combine(total.get(), foldLanes(combineRuns(operator, runs).to(type), combine, width))),
     totals: () => foldLanes(total.get().to(totalType), combine, totals),

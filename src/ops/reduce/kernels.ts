@@ -22,7 +22,7 @@ import {
 } from '../../kernel/index.js';
 import { accumulatorFor } from './accumulators.js';
 import { combineInGroup, GROUP_SIZE } from './group.js';
-import { combinerOf, emptyValueOf, type Operator } from './operators.js';
+import { combinerOf, neutralRun, type Operator } from './operators.js';
 import { RUN_SOURCE } from './run-source.js';
 import { RUN_TARGET } from './run-target.js';
 
@@ -62,7 +62,7 @@ function readRun({ source, padding }: Pieces, run: Value, { operator, units }: L
   // Counting in lanes of the values' own width keeps narrow ones packed.
   const counter = isNarrow(element) ? integerOf(bitsOf(element), false) : 'i32';
   const isUsed = laneIndices(lanes, counter).lt(clamp(room, 0, lanes).fitTo(counter));
-  return select(isUsed, values, emptyValueOf(operator, element));
+  return select(isUsed, values, neutralRun(operator, values));
 }
 
 /** A thread's part of a piece: every `members`-th row, starting at row `member`. Chunks are numbered through all lines. */
@@ -98,7 +98,8 @@ function reduceShare(pieces: Pieces, { chunkIndex, column, member, members }: Sh
     breakIf(row.ge(end));
     const run = runAt(select(row.eq(headPlace), head.quotient, row));
     const isInside = consecutive(run.mul(lanes).sub(start), lanes).to('u32').lt(span.to('u32'));
-    accumulator.add([select(isInside, read(min(run, lastRun)), emptyValueOf(operator, source.element))]);
+    const values = read(min(run, lastRun));
+    accumulator.add([select(isInside, values, neutralRun(operator, values))]);
     next.set(row.add(members));
   });
   return accumulator.totals();

@@ -30,10 +30,17 @@ export function nonZero(image: Image, truth: number, shape = shapeOf(image)): Im
 
 const masking: PixelFunction = {
   name: 'mask',
-  compute: ({ at, inputs: [image, mask], number }) =>
-    select(mask.at(at).ne(0), image.at(at), number('outside', image.dtype)),
+  compute({ at, inputs: [image, mask], numberList }) {
+    const outside = numberList('outside', image.dtype);
+    return select(mask.at(at).ne(0), image.at(at), outside.length === 1 ? outside[0] : at.pick(outside));
+  },
 };
 
-export function applyMask<T extends DType>(image: Image<T>, mask: Image | undefined, outside: number): Image<T> {
+/** `outside` has one number, or the two parts of a complex one. */
+export function applyMask<T extends DType>(
+  image: Image<T>,
+  mask: Image | undefined,
+  outside: readonly number[],
+): Image<T> {
   return mask ? pixelImage(masking, { shape: image, inputs: [image, mask], numbers: { outside } }) : image;
 }

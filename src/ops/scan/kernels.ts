@@ -80,7 +80,8 @@ function carryOf(
   if (!carries) return undefined;
   const { arithmetic, period } = source.scanner;
   const earlier = max(piece.sub(chunks.columns), 0);
-  return select(chunk.gt(0), carries.as(arithmetic.element).load(earlier.mul(period), period), arithmetic.identity);
+  const carry = carries.as(arithmetic.element).load(earlier.mul(period), period);
+  return select(chunk.gt(0), carry, source.scanner.nothing(period)[0]);
 }
 
 /** A piece's progress. The carry stays apart from the running total, whose small values it would otherwise swallow. */

@@ -13,7 +13,7 @@ import {
   type Team,
   type Value,
 } from '../../kernel/index.js';
-import { combinerOf, type Operator, wordOf } from '../reduce/operators.js';
+import { combinerOf, neutralRun, type Operator, wordOf } from '../reduce/operators.js';
 
 export interface Arithmetic {
   readonly operator: Operator;
@@ -61,7 +61,8 @@ export class Scanner {
   }
 
   nothing(lanes: number): Stretch {
-    const value = constant(this.arithmetic.identity, this.arithmetic.element).splat(lanes);
+    const { operator, element, identity } = this.arithmetic;
+    const value = neutralRun(operator, { element, lanes }, identity);
     return this.isSegmented ? [value, constant(0, 'u32').splat(lanes)] : [value];
   }
 
@@ -104,7 +105,7 @@ export class Scanner {
   results(before: Stretch | undefined, run: Stretch, scanned: Stretch, exclusive: boolean): Value {
     const own = exclusive ? this.shifted(scanned, this.period) : scanned;
     const [value] = before ? this.join(before, own) : own;
-    return exclusive && run[1] ? select(run[1].ne(0), this.arithmetic.identity, value) : value;
+    return exclusive && run[1] ? select(run[1].ne(0), this.nothing(value.lanes)[0], value) : value;
   }
 
   private shifted(stretch: Stretch, distance: number): Stretch {

@@ -5,9 +5,11 @@ import { Checks } from '../../image/checks.js';
 import { DTYPES, type DType, isFloat } from '../../image/dtype.js';
 import { AXES, type Axis, type Image, LENGTH_ALONG, shapeOf } from '../../image/image.js';
 import { max } from '../../kernel/index.js';
+import { type ComplexOptions, isComplexAsked } from '../arithmetic/complex.js';
 import { convert } from '../arithmetic/products.js';
+import { checkComplexLines, complexNonZero, replaceComplexNan } from '../reduce/complex.js';
 import { linesAlong } from '../reduce/lines.js';
-import { identityOf, isExtreme, type Operator, wordOf } from '../reduce/operators.js';
+import { COMPLEX_OPERATORS, identityOf, isExtreme, type Operator, wordOf } from '../reduce/operators.js';
 import { nonZero, replaceNan } from '../reduce/prepare.js';
 import { fusedSource } from '../reduce/run-source.js';
 import { writeResult } from '../reduce/run-target.js';
@@ -18,7 +20,7 @@ import { runningTypeOf } from './running.js';
 export type ScanOp = 'sum' | 'product' | 'min' | 'max' | 'count';
 
 /** Options of `scan`. */
-export interface ScanOptions<Op extends ScanOp = ScanOp, Result extends DType = DType> {
+export interface ScanOptions<Op extends ScanOp = ScanOp, Result extends DType = DType> extends ComplexOptions {
   /** The axis to go along; x by default. */
   readonly axis?: Axis;
   /** `sum` by default. */
@@ -93,7 +95,8 @@ export function totalDTypesOf(operands: DType): DType[] {
 
 /**
  * Gives each element the sum, product, minimum, maximum or count of the elements up to it along an axis. Sums and
- * products of integers are u32 or i32, and wrap, unless `dtype` is a float. `min` and `max` skip NaN.
+ * products of integers are u32 or i32, and wrap, unless `dtype` is a float. `min` and `max` skip NaN, and take complex
+ * numbers by magnitude.
  */
 export function scan<T extends DType, Op extends ScanOp = 'sum', Result extends DType = ScanDType<T, Op>>(
   image: Image<T>,
@@ -101,21 +104,28 @@ export function scan<T extends DType, Op extends ScanOp = 'sum', Result extends 
 ): Image<NoInfer<Result>> {
   const check = new Checks('scan');
   check.image('image', image);
-  const chosen = check.options(options, ['axis', 'op', 'exclusive', 'keys', 'dtype']);
+  const chosen = check.options(options, ['axis', 'op', 'exclusive', 'keys', 'dtype', 'complex']);
   const { axis = 'x', op: name = 'sum', exclusive = false } = chosen;
   const op = check.choice('op', name, OPS);
-  const operator = op === 'count' ? 'sum' : op;
+  const isComplex = isComplexAsked(check, chosen);
+  const operator = op === 'count' ? 'sum' : isComplex ? COMPLEX_OPERATORS[op] : op;
   const settings = {
     operator,
     axis: check.choice('axis', axis, AXES),
     exclusive: check.boolean('exclusive', exclusive),
   };
-  const heads = headsOf(check.companion('keys', chosen.keys, 'image', image), image, axis);
+  const keys = check.companion('keys', chosen.keys, 'image', image);
+  if (isComplex) checkComplexLines(check, image, [axis], ['keys', keys]);
 
-  let operands: Image = op === 'count' ? nonZero(image, 1) : image;
-  const { dtype: wanted = isExtreme(op) ? operands.dtype : wordOf(operands.dtype) } = chosen;
-  const dtype = check.choice('dtype', wanted, isExtreme(op) ? DTYPES : totalDTypesOf(operands.dtype)) as Result;
-  if (isExtreme(op)) operands = replaceNan(operands, identityOf(op, operands.dtype));
-  if (isExtreme(op) && dtype !== operands.dtype) operands = convert(operands, dtype);
-  return routineImage(scanning, { shape: { ...shapeOf(image), dtype }, inputs: [operands, ...heads], settings });
+  let operands: Image = op === 'count' ? (isComplex ? complexNonZero : nonZero)(image, 1) : image;
+  const picks = isExtreme(operator);
+  const { dtype: wanted = picks ? operands.dtype : wordOf(operands.dtype) } = chosen;
+  const dtype = check.choice('dtype', wanted, picks && !isComplex ? DTYPES : totalDTypesOf(operands.dtype)) as Result;
+  if (picks) {
+    const identity = identityOf(operator, operands.dtype);
+    operands = isComplex ? replaceComplexNan(operands, [identity, identity]) : replaceNan(operands, identity);
+    if (dtype !== operands.dtype) operands = convert(operands, dtype);
+  }
+  const inputs = [operands, ...headsOf(keys, operands, axis)];
+  return routineImage(scanning, { shape: { ...shapeOf(operands), dtype }, inputs, settings });
 }
