@@ -46,23 +46,47 @@ export async function medianMilliseconds(call: () => unknown, finish: () => unkn
   return median(samples);
 }
 
+/** Which calls count as a program's own, numbered from 1. A call is slow above so many milliseconds. */
+const EARLY = { slow: 20, ofQuick: { first: 11, last: 50 }, ofSlow: { first: 3, last: 7 } };
+
+/** The median time of a program's early calls, each awaited to completion, with no other warm-up. */
+export async function earlyMilliseconds(call: () => unknown, finish: () => unknown): Promise<number> {
+  const times: number[] = [];
+  const medianOf = async ({ first, last }: typeof EARLY.ofSlow): Promise<number> => {
+    while (times.length < last) {
+      const start = performance.now();
+      await call();
+      await finish();
+      times.push(performance.now() - start);
+    }
+    return median(times.slice(first - 1));
+  };
+  const slow = await medianOf(EARLY.ofSlow);
+  return slow > EARLY.slow ? slow : medianOf(EARLY.ofQuick);
+}
+
 export function imageOf({ data, width, height, channels, batch }: Pixels): Image {
   return fromPixels(data, { width, height, channels, batch, borrow: true });
 }
 
-/** Checks the row's result, then times it. */
-export async function measure(row: Row, inputs: Pixels[], device: Device): Promise<number> {
+/** Times the row, then checks its result. Checking first would warm it up. */
+export async function measure(
+  row: Row,
+  inputs: Pixels[],
+  device: Device,
+  method: typeof earlyMilliseconds = medianMilliseconds,
+): Promise<number> {
   const kept = await keep(inputs.map(imageOf), { device });
   try {
-    const first = row.run(kept, device, inputs);
-    const result = await (first instanceof Promise ? first : read(first as Image, { device }));
-    await row.check(result as never, inputs);
     const call = async (): Promise<void> => {
       const work = row.run(kept, device, inputs);
       if (work instanceof Promise) await work;
       else (await keep(work as Image, { device })).dispose();
     };
-    return await medianMilliseconds(call, () => device.finish());
+    const milliseconds = await method(call, () => device.finish());
+    const last = row.run(kept, device, inputs);
+    await row.check((await (last instanceof Promise ? last : read(last as Image, { device }))) as never, inputs);
+    return milliseconds;
   } catch (cause) {
     throw new Error(`on ${device.kind}, ${(cause as Error).message}`, { cause });
   } finally {

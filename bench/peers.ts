@@ -37,8 +37,8 @@ export class NativePeers {
     this.answers = createInterface({ input: this.process.stdout })[Symbol.asyncIterator]();
   }
 
-  async time({ name, processor }: Row, inputs: Pixels[]): Promise<PeerTimes> {
-    if (!(await this.ask({ name, processor, inputs: inputs.map(({ data, ...shape }) => shape) }))) return {};
+  async time({ name, processor }: Row, inputs: Pixels[], method: 'warm' | 'early'): Promise<PeerTimes> {
+    if (!(await this.ask({ name, processor, method, inputs: inputs.map(({ data, ...shape }) => shape) }))) return {};
     for (const { data } of inputs)
       this.process.stdin.write(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
     return (await this.ask()) ?? {};

@@ -16,6 +16,7 @@ from registry import PEERS
 RUN_LENGTH = 20
 PATIENCE = 0.3
 WARM_UP = 0.15
+SLOW_CALL_MILLISECONDS = 20
 
 
 def median_milliseconds(call, finish):
@@ -36,6 +37,24 @@ def median_milliseconds(call, finish):
     return 1000 * statistics.median(samples)
 
 
+def early_milliseconds(call, finish):
+    times = []
+
+    def median_of(first, last):
+        while len(times) < last:
+            start = time.perf_counter()
+            call()
+            finish()
+            times.append(1000 * (time.perf_counter() - start))
+        return statistics.median_high(times[first - 1 :])
+
+    slow = median_of(3, 7)
+    return slow if slow > SLOW_CALL_MILLISECONDS else median_of(11, 50)
+
+
+METHODS = {"warm": median_milliseconds, "early": early_milliseconds}
+
+
 def read_array(shape):
     import numpy
 
@@ -54,7 +73,7 @@ def time_peers(peers, row):
         try:
             call = prepare(*arrays)
             finish = sys.modules["torch"].cuda.synchronize if row["processor"] == "gpu" else lambda: None
-            times[name] = median_milliseconds(call, finish)
+            times[name] = METHODS[row["method"]](call, finish)
         except Exception as error:
             print(f"{name} did not run {row['name']}: {error}", file=sys.stderr)
     return times
