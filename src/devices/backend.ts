@@ -7,6 +7,12 @@ import type { Signature } from '../kernel/signature.js';
 /** The three kinds of device. */
 export type DeviceKind = 'cuda' | 'webgpu' | 'wasm';
 
+/** A launch is split if it would take more instructions than `cost`, but into pieces of no fewer threads than these. */
+export interface LaunchLimit {
+  readonly cost: number;
+  readonly leastThreads: number;
+}
+
 /** What a routine may know about a device when it chooses a schedule. */
 export interface Traits {
   readonly schedule: 'gpu' | 'cpu';
@@ -26,6 +32,8 @@ export interface Traits {
   readonly emulatesF64: boolean;
   /** A GPU group that has started keeps running, so a later one may wait for what it writes. */
   readonly groupsMayWait: boolean;
+  /** Left out where nothing is known of a GPU's speed. */
+  readonly launchLimit?: LaunchLimit;
 }
 
 /** A backend need not take more launches than this without a wait. */

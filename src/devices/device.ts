@@ -40,6 +40,7 @@ export class OpenDevice implements Device {
   #closedWith: FovealError | undefined;
   #isShut = false;
   #stretch = 0;
+  #load = 0;
   #previousStretch: Fence = async () => {};
 
   constructor(backend: Backend) {
@@ -122,13 +123,18 @@ export class OpenDevice implements Device {
     }
   }
 
-  /** Call before each launch or upload. It bounds the work in flight. */
-  pace(signal: AbortSignal | undefined): Promise<void> | undefined {
-    if (++this.#stretch < (signal ? ABORTABLE_STRETCH : STRETCH)) return undefined;
+  /**
+   * Call before each launch or upload. It bounds the work in flight, and what goes to the driver at once, which a watchdog
+   * may time as a whole. A `load` of 1 fills a stretch.
+   */
+  pace(signal: AbortSignal | undefined, load = 0): Promise<void> | undefined {
+    this.#load += load;
+    if (++this.#stretch < (signal ? ABORTABLE_STRETCH : STRETCH) && this.#load <= 1) return undefined;
     const current = this.#backend.fence();
     return abortable(this.#previousStretch(), signal).then(() => {
       this.#previousStretch = current;
       this.#stretch = 0;
+      this.#load = load;
     });
   }
 

@@ -31,7 +31,7 @@ export type { Deferred } from './plan/deferred.js';
 export type { Expression, FusedInput } from './plan/expression.js';
 export { defineItemKernel, defineKernel } from './plan/kernel.js';
 export { type Grid, gridOf, PIXEL_ALIGNMENT, type PlanBuffer, rowPixelsOf, type StoredImage } from './plan/layout.js';
-export { isEmulated, type Machine } from './plan/machine.js';
+export { isEmulated, type Machine, slowdownOf } from './plan/machine.js';
 export type { ImageView, NumberArgument, Untyped } from './plan/param.js';
 export * as param from './plan/param.js';
 export type { Given, Parameter, Seen } from './plan/parameter.js';

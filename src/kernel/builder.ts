@@ -34,6 +34,8 @@ const NO_NUMBERS: readonly number[] = [];
 /** A process's first results wait for this class while it is still interpreted, so it avoids strings and iterators. */
 export class Builder {
   readonly groupSize: number;
+  /** Set where a launch is one piece of a grid: the name of the number that its groups count from. */
+  firstGroupArgument: string | undefined;
   private readonly rewrite: Rewrite | undefined;
   private readonly regions = new Map<string, Region>();
   private readonly byHash = new Map<number, Recorded>();

@@ -24,7 +24,8 @@ function launchIndex(op: 'groupIndex' | 'localIndex' | 'workerIndex'): Value {
 
 /** Grids have one axis, of any length. The CPU starts groups in this order. */
 export function groupIndex(): Value {
-  return launchIndex('groupIndex');
+  const first = builder().firstGroupArgument;
+  return first ? launchIndex('groupIndex').add(argument(first)) : launchIndex('groupIndex');
 }
 
 /** GPUs: the thread's place in its group. */

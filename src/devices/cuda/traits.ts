@@ -10,9 +10,10 @@ export interface CudaGpu {
 
 /** It needs no driver, so CUDA's kernels can be planned where there is no GPU. */
 export function cudaTraits(gpu: CudaGpu): Traits {
+  const threads = gpu.multiprocessors * gpu.threadsPerMultiprocessor;
   return {
     schedule: 'gpu',
-    threads: gpu.multiprocessors * gpu.threadsPerMultiprocessor,
+    threads,
     // Kernels index words with signed 32-bit numbers.
     maxBufferBytes: 2 ** 33 - 256,
     scratchBytes: Math.floor(gpu.freeBytes / 2),
@@ -22,5 +23,7 @@ export function cudaTraits(gpu: CudaGpu): Traits {
     teamSize: 32,
     emulatesF64: false,
     groupsMayWait: true,
+    // A multiprocessor takes some tens of milliseconds over this.
+    launchLimit: { cost: threads * 2 ** 21, leastThreads: threads },
   };
 }

@@ -48,7 +48,10 @@ interface Dispatch {
   readonly offset: number;
 }
 
-function traitsOf({ limits }: GPUDevice, isSoftware: boolean, teamSize: number): Traits {
+/** The least of NVIDIA's GPUs are several times as fast as other makers' least, which are integrated. */
+const NVIDIA_LAUNCH_LIMIT = { cost: 2 ** 37, leastThreads: 2 ** 16 };
+
+function traitsOf({ limits, adapterInfo }: GPUDevice, isSoftware: boolean, teamSize: number): Traits {
   const maxBufferBytes = Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize, 2 ** 32 - 1);
   return {
     schedule: 'gpu',
@@ -63,6 +66,7 @@ function traitsOf({ limits }: GPUDevice, isSoftware: boolean, teamSize: number):
     teamSize: Math.min(Math.max(teamSize, 1), 32),
     emulatesF64: true,
     groupsMayWait: false,
+    launchLimit: adapterInfo.vendor === 'nvidia' ? NVIDIA_LAUNCH_LIMIT : undefined,
   };
 }
 

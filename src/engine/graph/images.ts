@@ -9,7 +9,7 @@ import type { ParameterSet } from '../plan/parameter.js';
 import type { Routine } from '../plan/routine.js';
 import type { AnyStencil, Stencil } from '../stencil/stencil.js';
 import { hostImage } from './from-pixels.js';
-import { ImageNode } from './node.js';
+import { ImageNode, type PixelRecipe } from './node.js';
 import type { Numbers, PixelFunction } from './pixel-function.js';
 
 /** Every device can bind this many inputs and an output. */
@@ -27,6 +27,7 @@ type Optional<Name extends string, T> = undefined extends T
 type PixelParts<Variant> = Optional<'variant', Variant> & {
   readonly inputs?: readonly Image[];
   readonly numbers?: Numbers;
+  readonly repeats?: PixelRecipe['repeats'];
 };
 
 type RoutineParts<Settings, RoutineNumbers> = Optional<'settings', Settings> &
@@ -35,11 +36,23 @@ type RoutineParts<Settings, RoutineNumbers> = Optional<'settings', Settings> &
 /** The image that a pixel function describes. A new `variant` compiles a kernel, and new `numbers` do not. */
 export function pixelImage<T extends DType, Variant>(
   pixelFunction: PixelFunction<Variant>,
-  { shape, inputs = [], variant, numbers = NO_NUMBERS }: { readonly shape: Shape<T> } & PixelParts<Variant>,
+  {
+    shape,
+    inputs = [],
+    variant,
+    numbers = NO_NUMBERS,
+    repeats = 1,
+  }: { readonly shape: Shape<T> } & PixelParts<Variant>,
 ): Image<T> {
   if (inputs.length > MAX_PIXEL_INPUTS) throw internalError(`${pixelFunction.name} has too many inputs`);
   new Checks(pixelFunction.name).withinLimit(shape);
-  const recipe = { kind: 'pixels', pixelFunction: pixelFunction as PixelFunction<unknown>, variant, numbers } as const;
+  const recipe = {
+    kind: 'pixels',
+    pixelFunction: pixelFunction as PixelFunction<unknown>,
+    variant,
+    numbers,
+    repeats,
+  } as const;
   return new ImageNode(shape, recipe, inputs);
 }
 

@@ -22,6 +22,8 @@ export interface TableRecipe {
 export interface PixelRecipe extends PixelCall {
   readonly kind: 'pixels';
   readonly numbers: Numbers;
+  /** About how often its loops run its code. A new count makes a plan, but no kernel. */
+  readonly repeats: number;
 }
 
 /** The node is the routine's first result. */
@@ -88,7 +90,7 @@ function recipeKey(recipe: Recipe): string {
     case 'result':
       return `result ${recipe.index}`;
     case 'pixels':
-      return `${identityOf(recipe.pixelFunction)} ${keyOf(recipe.variant)} ${namesOf(recipe.numbers)}`;
+      return `${identityOf(recipe.pixelFunction)} ${keyOf(recipe.variant)} ${namesOf(recipe.numbers)}${recipe.repeats > 1 ? recipe.repeats : ''}`;
     case 'stencil':
       return `${identityOf(recipe.stencil)} ${keyOf(recipe.settings)} ${namesOf(recipe.numbers)}`;
     case 'routine': {

@@ -85,7 +85,7 @@ export interface PixelFunction<Variant = undefined> {
   readonly cost?: number | ((variant: Variant) => number);
   /** Each element comes from the same element of each input, with no loads but those. */
   readonly elementwise?: boolean;
-  /** Whether it computes in f64 even where its images have other dtypes. */
+  /** Whether it computes in f64 even where its images have other dtypes. A trace shows this too, if there is one. */
   worksInF64?(variant: Variant): boolean;
   /** It may read along slanted lines, so neighbouring GPU threads should take a patch of pixels, not part of a row. */
   readonly slanted?: boolean;
@@ -104,13 +104,10 @@ export interface Profile {
   /** For each input. */
   readonly reads: readonly Reads[];
   readonly cost: number;
+  /** In its images or in its arithmetic. */
+  readonly usesF64: boolean;
 }
 
 export function transposes({ reads }: Profile): boolean {
   return reads[0] === 'transposed';
-}
-
-/** `images` are the result and the inputs. */
-export function usesF64({ pixelFunction, variant }: PixelCall, images: readonly { dtype: DType }[]): boolean {
-  return images.some(({ dtype }) => dtype === 'f64') || (pixelFunction.worksInF64?.(variant) ?? false);
 }

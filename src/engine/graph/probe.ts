@@ -35,7 +35,7 @@ export function profileOf(node: ImageNode): Profile {
 }
 
 function findProfile(call: PixelRecipe, result: Shape, inputs: readonly Shape[]): Profile {
-  const { reads, cost } = call.pixelFunction;
+  const { reads, cost, worksInF64 } = call.pixelFunction;
   const traced = reads === undefined || cost === undefined ? probe(call, result, inputs) : undefined;
   const readsOf = (_: Shape, input: number): Reads => {
     if (typeof reads === 'function') return reads(call.variant, input);
@@ -44,6 +44,8 @@ function findProfile(call: PixelRecipe, result: Shape, inputs: readonly Shape[])
   return {
     reads: inputs.map(readsOf),
     cost: (typeof cost === 'function' ? cost(call.variant) : cost) ?? (traced as Profile).cost,
+    usesF64:
+      [result, ...inputs].some(({ dtype }) => dtype === 'f64') || !!traced?.usesF64 || !!worksInF64?.(call.variant),
   };
 }
 
@@ -66,7 +68,9 @@ function probe(call: PixelRecipe, result: Shape, inputs: readonly Shape[]): Prof
     });
     reads = asked.map((positions, index) => readsAt(positions, at, broadcastsTo(inputs[index], result)));
   });
-  return { reads, cost: Math.max(LEAST_COST, operationsIn(body)) };
+  const operations = operationsIn(body);
+  const usesF64 = operations.some(({ element }) => element === 'f64');
+  return { reads, cost: Math.max(LEAST_COST, operations.length), usesF64 };
 }
 
 function extentOf({ dtype, channels }: Shape, name: string): Extent {
@@ -112,10 +116,10 @@ function isUniform(value: Instruction): boolean {
   return value.op === 'constant' || ((value.op === 'add' || value.op === 'sub') && value.args.every(isUniform));
 }
 
-function operationsIn(block: Block): number {
-  return block.reduce((total, statement) => {
-    if (statement.kind === 'if') return total + operationsIn(statement.yes) + operationsIn(statement.no);
-    if (statement.kind === 'loop') return total + operationsIn(statement.body);
-    return total + Number(statement.kind === 'define' && !FREE_OPS.has(statement.value.op));
-  }, 0);
+function operationsIn(block: Block): Instruction[] {
+  return block.flatMap((statement) => {
+    if (statement.kind === 'if') return [...operationsIn(statement.yes), ...operationsIn(statement.no)];
+    if (statement.kind === 'loop') return operationsIn(statement.body);
+    return statement.kind === 'define' && !FREE_OPS.has(statement.value.op) ? [statement.value] : [];
+  });
 }

@@ -3,7 +3,7 @@
 import type { DType } from '../../image/dtype.js';
 import type { Shape } from '../../image/image.js';
 import { identityOf, Keyed, keyOf } from '../graph/keys.js';
-import { type PixelCall, type Profile, usesF64 } from '../graph/pixel-function.js';
+import type { PixelCall, Profile } from '../graph/pixel-function.js';
 import type { Bindings } from './parameter.js';
 
 export interface Edge {
@@ -73,11 +73,7 @@ export class Expression extends Keyed {
 
   /** The part of its cost that is in f64. */
   get costInF64(): number {
-    return this.terms.reduce((cost, term) => {
-      const { computed } = term;
-      const isF64 = computed && usesF64(computed, [term, ...computed.inputs.map((edge) => this.terms[edge.term])]);
-      return cost + (isF64 ? computed.cost : 0);
-    }, 0);
+    return this.computations.reduce((total, { cost, usesF64 }) => total + (usesF64 ? cost : 0), 0);
   }
 }
 

@@ -3,10 +3,11 @@
 import { type Shape, shapeOf } from '../../image/image.js';
 import { divisorFactors } from '../../kernel/divisor.js';
 import type { ImageNode, PixelRecipe } from '../graph/node.js';
-import type { Numbers } from '../graph/pixel-function.js';
+import type { Numbers, Profile } from '../graph/pixel-function.js';
 import { profileOf } from '../graph/probe.js';
 import type { Deferred } from './deferred.js';
 import { type Computation, type Edge, Expression, type FusedInput, type Term } from './expression.js';
+import { FUSED_COSTS } from './launches.js';
 import { isPadded, type PlanBuffer, rowPixelsOf, type StoredImage, storedPixels } from './layout.js';
 import type { Bindings } from './parameter.js';
 
@@ -41,6 +42,11 @@ class Gathering {
     }
   }
 
+  addCost({ cost, usesF64 }: Profile, { repeats }: PixelRecipe, elements: number): void {
+    const name = usesF64 ? FUSED_COSTS.f64 : FUSED_COSTS.plain;
+    this.bindings.set(name, ((this.bindings.get(name) as number | undefined) ?? 0) + cost * repeats * elements);
+  }
+
   finish(results: readonly number[], shape: Shape, rowPixels: number): FusedInput {
     const { terms, bindings } = this;
     for (const [name, length] of Object.entries({
@@ -68,6 +74,7 @@ export function fuse(roots: readonly ImageNode[], scope: FusionScope): FusedInpu
 
   const computationOf = (node: ImageNode, recipe: PixelRecipe): Computation => {
     const profile = profileOf(node);
+    gathering.addCost(profile, recipe, roots[0].width * roots[0].height * roots[0].batch * node.channels);
     const inputs = node.inputs.map((input, index): Edge => {
       const tiled = scope.tileOf?.(node, index);
       return {

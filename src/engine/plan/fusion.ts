@@ -3,9 +3,10 @@
 import type { Traits } from '../../devices/backend.js';
 import { isSameSize } from '../../image/image.js';
 import type { ImageNode, PixelRecipe } from '../graph/node.js';
-import { type Profile, transposes, usesF64 } from '../graph/pixel-function.js';
+import { type Profile, transposes } from '../graph/pixel-function.js';
 import { profileOf } from '../graph/probe.js';
 import type { Graph } from '../graph/walk.js';
+import { MAX_UNROLLED_EMULATION } from '../schedules/elements.js';
 import { SOURCE_BINDINGS } from '../stencil/filter.js';
 import { PIXEL_ALIGNMENT } from './layout.js';
 
@@ -18,6 +19,9 @@ const MAX_BLOCK_COST = 24;
 /** What a stencil loads is computed again wherever tiles overlap. */
 const MAX_SOURCE_COST = 32;
 
+/** A GPU routine repeats its input's code for many elements. Beside a step of this cost, storing its result is cheap. */
+const MAX_ROUTINE_STEP_COST = 64;
+
 /** What a routine's kernels may bind besides their fused inputs. */
 const ROUTINE_BINDINGS = 4;
 
@@ -29,6 +33,7 @@ interface Group {
   maxLeaves: number;
   cost: number;
   maxCost: number;
+  emulatedCost: number;
   /** The image that it stores, if it is a kernel of its own. */
   readonly result?: ImageNode;
   /** It has a node that needs blocks or tiles, and only one node can choose the schedule. */
@@ -50,7 +55,11 @@ interface Request {
 
 function newRequest(limits: Pick<Group, 'maxLeaves' | 'result' | 'loadedBy'>): Request {
   const maxCost = limits.loadedBy ? MAX_SOURCE_COST : MAX_COST;
-  return { group: { ...limits, leaves: new Set(), cost: 0, maxCost }, copies: 1, isResult: Boolean(limits.result) };
+  return {
+    group: { ...limits, leaves: new Set(), cost: 0, maxCost, emulatedCost: 0 },
+    copies: 1,
+    isResult: Boolean(limits.result),
+  };
 }
 
 type Profiled = PixelRecipe & Profile;
@@ -114,13 +123,13 @@ export class Fusion {
     }
   }
 
-  private isEmulated(node: ImageNode, recipe: Profiled): boolean {
-    return this.traits.emulatesF64 && usesF64(recipe, [node, ...node.inputs]);
+  private isEmulated(recipe: Profiled): boolean {
+    return this.traits.emulatesF64 && recipe.usesF64;
   }
 
-  private weigh(node: ImageNode, recipe: Profiled): number {
+  private weigh(recipe: Profiled): number {
     const numbers = Object.values(recipe.numbers).flat().length;
-    return recipe.cost * (this.isEmulated(node, recipe) ? EMULATION_FACTOR : 1) + numbers;
+    return recipe.cost * (this.isEmulated(recipe) ? EMULATION_FACTOR : 1) + numbers;
   }
 
   private canFuse(node: ImageNode, recipe: Profiled, request: Request, all: readonly Request[]): boolean {
@@ -131,14 +140,21 @@ export class Fusion {
     if (transposes(recipe) && (!isResult || group.shape === 'tiles')) return false;
     if (tiled > 0 && (!isResult || group.shape)) return false;
     if (group.loadedBy && !this.suitsLoading(node, recipe, group.loadedBy)) return false;
+    if (!group.result && !group.loadedBy && !this.suitsRoutine(recipe, request)) return false;
     const leaves = new Set([...group.leaves, ...direct]).size - 1 + tiled;
     const maxCost = transposes(recipe) ? MAX_BLOCK_COST : group.maxCost;
-    return leaves <= group.maxLeaves && group.cost + copies * this.weigh(node, recipe) <= maxCost;
+    return leaves <= group.maxLeaves && group.cost + copies * this.weigh(recipe) <= maxCost;
+  }
+
+  private suitsRoutine(recipe: Profiled, { group, copies }: Request): boolean {
+    if (this.traits.schedule === 'cpu') return true;
+    if (recipe.cost * recipe.repeats > MAX_ROUTINE_STEP_COST) return false;
+    return !this.isEmulated(recipe) || group.emulatedCost + copies * recipe.cost <= MAX_UNROLLED_EMULATION;
   }
 
   private suitsLoading(node: ImageNode, recipe: Profiled, loadedBy: Group['loadedBy']): boolean {
     const { slanted, elementwise } = recipe.pixelFunction;
-    if (slanted || this.isEmulated(node, recipe)) return false;
+    if (slanted || this.isEmulated(recipe)) return false;
     const isAligned = (input: ImageNode): boolean => isSameSize(input, node) && input.channels === node.channels;
     return loadedBy === 'pixels' || (Boolean(elementwise) && node.inputs.every(isAligned));
   }
@@ -146,7 +162,8 @@ export class Fusion {
   private join(node: ImageNode, recipe: Profiled, request: Request): void {
     const { group, copies } = request;
     group.leaves.delete(node);
-    group.cost += copies * this.weigh(node, recipe);
+    group.cost += copies * this.weigh(recipe);
+    if (this.isEmulated(recipe)) group.emulatedCost += copies * recipe.cost;
     if (transposes(recipe)) Object.assign(group, { shape: 'blocks', maxCost: MAX_BLOCK_COST });
     const tiled: ImageNode[] = [];
     for (const [index, input] of node.inputs.entries()) {

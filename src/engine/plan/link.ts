@@ -5,10 +5,11 @@ import { FovealError, internalError } from '../../image/errors.js';
 import { BYTE_LENGTH } from '../../kernel/memory.js';
 import { numberWriter } from '../../kernel/signature.js';
 import { Deferred } from './deferred.js';
+import type { LaunchStep } from './launches.js';
 import { PlanBuffer } from './layout.js';
 import { NumberWatch } from './number-watch.js';
 import type { Bindings } from './parameter.js';
-import type { LaunchStep, Step, TableStep, UploadStep } from './steps.js';
+import type { Step, TableStep, UploadStep } from './steps.js';
 
 export interface Draft {
   readonly steps: readonly Step[];
@@ -30,6 +31,7 @@ interface Launch {
   readonly program: Program;
   readonly groups: number;
   readonly numbers: Uint32Array;
+  readonly load: LaunchStep['load'];
 }
 
 /** Buffers are known by their slots, which count from 0. */
@@ -110,7 +112,7 @@ function buffersOf({ bindings }: LaunchStep, { signature }: Program): PlanBuffer
   return buffers;
 }
 
-function linkLaunch({ bindings, groups }: LaunchStep, program: Program, watch: NumberWatch): Launch {
+function linkLaunch({ bindings, groups, load }: LaunchStep, program: Program, watch: NumberWatch): Launch {
   const { signature } = program;
   const numbers = new Uint32Array(signature.wordCount);
   // WebGPU's header takes the room of two more buffers.
@@ -123,7 +125,7 @@ function linkLaunch({ bindings, groups }: LaunchStep, program: Program, watch: N
     else if (typeof value === 'number') write(value);
     else throw internalError(`${signature.name} needs the number ${parameter.name}`);
   }
-  return { kind: 'launch', program, groups, numbers };
+  return { kind: 'launch', program, groups, numbers, load };
 }
 
 function numberNamed(bindings: Bindings, name: string): ReturnType<Bindings['get']> {

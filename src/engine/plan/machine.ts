@@ -8,3 +8,8 @@ export type Machine = Pick<Traits, 'schedule' | 'emulatesF64'>;
 export function isEmulated(element: Element, { emulatesF64 }: Machine): boolean {
   return emulatesF64 && bitsOf(element) === 64;
 }
+
+/** About how many instructions one float operation takes. */
+export function slowdownOf(element: Element, machine: Machine): number {
+  return element === 'f64' && isEmulated(element, machine) ? 48 : 1;
+}

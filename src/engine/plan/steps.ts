@@ -3,11 +3,11 @@
 import type { Traits } from '../../devices/backend.js';
 import { bytesOfArray } from '../../image/dtype.js';
 import { ceilDivide } from '../../image/integers.js';
-import type { KernelSource } from '../../kernel/kernel.js';
 import { identityOf, keyOf } from '../graph/keys.js';
 import type { Deferred } from './deferred.js';
 import { forOwnItems, GPU_GROUP_SIZE, ITEM_COUNTS, itemsPerGroup } from './items.js';
 import type { ItemKernel, Kernel } from './kernel.js';
+import { type LaunchStep, piecesOfLaunch } from './launches.js';
 import { PlanBuffer } from './layout.js';
 import { type Bindings, type Exactly, type Given, group, type ParameterSet, type Seen } from './parameter.js';
 
@@ -24,15 +24,6 @@ export interface TableStep {
   readonly contents: Uint8Array | Deferred<Uint8Array>;
 }
 
-export interface LaunchStep {
-  readonly kind: 'launch';
-  readonly source: KernelSource;
-  /** Equal for launches of the same code. */
-  readonly key: string;
-  readonly groups: number;
-  readonly bindings: Bindings;
-}
-
 export type Step = UploadStep | TableStep | LaunchStep;
 
 /** What schedules, stencils and routines record their work with. */
@@ -44,11 +35,13 @@ export interface Launcher {
   constant(data: ArrayBufferView): PlanBuffer;
   /** The same for one that follows from the image's numbers, and is uploaded again when they change. */
   table(bytes: number, contents: Deferred<ArrayBufferView>): PlanBuffer;
+  /** `cost` is about how many instructions a GPU thread takes. Give it where that grows with an argument. */
   launch<P extends ParameterSet, Variant, Arguments extends Given<P>>(
     kernel: Kernel<P, Variant>,
     variant: NoInfer<Variant>,
     groups: number,
     args: Exactly<Arguments, P>,
+    cost?: number,
   ): void;
   /** Runs a kernel for each of `count` items, on any device. `cost` is about how many instructions an item takes. */
   forEach<P extends ParameterSet, Variant, Arguments extends Given<P>>(
@@ -67,6 +60,10 @@ export function recordInto(steps: Step[], traits: Traits): Launcher {
     return buffer;
   };
 
+  const addLaunch = (whole: Omit<LaunchStep, 'load'>, cost: number): void => {
+    for (const piece of piecesOfLaunch(whole, cost, traits)) steps.push(piece);
+  };
+
   /** Gives the key of the kernel's code, and the way to open its parameters. */
   const bind = <P extends ParameterSet>(kernel: { parameters: P }, variant: unknown, args: Given<P>) => {
     const bindings: Bindings = new Map();
@@ -82,13 +79,13 @@ export function recordInto(steps: Step[], traits: Traits): Launcher {
     constant: (data) => addTable(data.byteLength, bytesOfArray(data)),
     table: (bytes, contents) => addTable(bytes, contents.map(bytesOfArray)),
 
-    launch(kernel, variant, groups, args) {
+    launch(kernel, variant, groups, args, cost = 16) {
       if (groups === 0) return;
       const { bindings, open, key } = bind(kernel, variant, args);
       const { name, groupSize: size = GPU_GROUP_SIZE } = kernel;
       const groupSize = typeof size === 'number' ? size : size(variant);
       const source = { name, groupSize, body: () => kernel.body(open(), variant) };
-      steps.push({ kind: 'launch', source, key, groups, bindings });
+      addLaunch({ kind: 'launch', source, key, groups, bindings }, cost);
     },
 
     forEach(kernel, variant, count, args, cost = 16) {
@@ -101,7 +98,7 @@ export function recordInto(steps: Step[], traits: Traits): Launcher {
           kernel.item(index, open(), variant),
         );
       const source = { name: kernel.name, groupSize: GPU_GROUP_SIZE, body };
-      steps.push({ kind: 'launch', source, key, groups: ceilDivide(count, perGroup), bindings });
+      addLaunch({ kind: 'launch', source, key, groups: ceilDivide(count, perGroup), bindings }, cost);
     },
   };
 }

@@ -4,9 +4,9 @@
 import type { Backend, Program } from '../../devices/backend.js';
 import type { OpenDevice } from '../../devices/device.js';
 import type { Graph } from '../graph/walk.js';
+import type { LaunchStep } from '../plan/launches.js';
 import { linkPlan, type Plan, requireFit } from '../plan/link.js';
 import { draftPlan } from '../plan/planner.js';
-import type { LaunchStep } from '../plan/steps.js';
 
 const MAX_PROGRAMS = 512;
 const MAX_PLANS = 256;

@@ -36,7 +36,7 @@ export async function execute(
         live[slot] ??= new Storage(device, pool.reuse(bytes) ?? (await pool.acquire(bytes)));
         handles.push(live[slot].allocation.buffer);
       }
-      const pause = device.pace(signal);
+      const pause = device.pace(signal, action.kind === 'launch' ? action.load : 0);
       if (pause) await pause;
       if (action.kind === 'launch') {
         const launching = backend.launch(action.program, action.groups, handles, action.numbers);

@@ -12,7 +12,7 @@ import * as param from '../plan/param.js';
 import type { Launcher } from '../plan/steps.js';
 
 /** Emulated f64 of this cost takes seconds to compile if each of a thread's elements has its own copy of the code. */
-const MAX_UNROLLED_EMULATION = 10;
+export const MAX_UNROLLED_EMULATION = 10;
 
 export function suitsElements(expression: Expression, { emulatesF64 }: Traits): boolean {
   return emulatesF64 && expression.costInF64 > MAX_UNROLLED_EMULATION;

@@ -22,9 +22,9 @@ const PATCH = { width: 16, height: 2 };
 /** A group's warps. Each takes as many patches, one below the other, as there are pixels in a thread's store. */
 const WARPS = { across: 2, down: 4 };
 
-export function suitsPatches({ terms, result, isSlanted }: Expression, traits: Traits): boolean {
+export function suitsPatches({ terms, result, isSlanted, costInF64 }: Expression, traits: Traits): boolean {
   if (traits.schedule === 'cpu' || !result.padded || result.channels > MAX_UNROLLED_CHANNELS) return false;
-  if (terms.some(({ dtype }) => isEmulated(dtype, traits))) return false;
+  if (terms.some(({ dtype }) => isEmulated(dtype, traits)) || (traits.emulatesF64 && costInF64 > 0)) return false;
   return isSlanted;
 }
 

@@ -6,13 +6,25 @@ import { clampNumber, roundUp } from '../../image/integers.js';
 import type { Area, BorderRule } from '../graph/pixel-function.js';
 import type { FusedInput } from '../plan/expression.js';
 import { type Grid, gridOf, PIXEL_ALIGNMENT, type StoredImage } from '../plan/layout.js';
+import { slowdownOf } from '../plan/machine.js';
 import type { NumberArgument } from '../plan/param.js';
 import type { Given, ParameterSet } from '../plan/parameter.js';
 import type { Launcher } from '../plan/steps.js';
 import { BLOCKS, type CommonParameters, kernelsOf } from './kernels.js';
-import { overlapOf, type PlacedPlane, planeBytes, scratchBytes, sizeOf, TILE_STEP, type TileSize } from './layout.js';
+import {
+  elementsOf,
+  overlapOf,
+  type PlacedPlane,
+  planeBytes,
+  scratchBytes,
+  sizeOf,
+  TILE_STEP,
+  type TileSize,
+} from './layout.js';
+import type { PlaneRead } from './plane.js';
 import type { PlannedPass } from './stencil.js';
 import { channelsOf, type PlaneBuilder, planesOf, type Structure } from './structure.js';
+import { GROUP_SIZE } from './sweep.js';
 
 export interface BorderedInput {
   readonly image: FusedInput;
@@ -59,7 +71,12 @@ export class StencilLaunch {
     const tiles = this.tilesOf(target, size);
     const scratch = onCpu ? steps.temporary(steps.traits.threads * scratchBytes(this.planes, size)) : undefined;
     const variant = { ...this.structure, size, endsFlush: onCpu && target.height > size.height };
-    steps.launch(kernelsOf(this.stencil).tiled, variant, tiles.count, { ...this.argumentsFor(target, tiles), scratch });
+    const tileCost = this.planes.reduce(
+      (cost, placed) => cost + this.elementCost(placed) * elementsOf(placed, size),
+      0,
+    );
+    const args = { ...this.argumentsFor(target, tiles), scratch };
+    steps.launch(kernelsOf(this.stencil).tiled, variant, tiles.count, args, tileCost / GROUP_SIZE);
   }
 
   inStages(target: StoredImage): void {
@@ -71,20 +88,27 @@ export class StencilLaunch {
     const buffers = planes.slice(0, -1).map((placed) => steps.temporary(atOnce * planeBytes(placed, size)));
     for (let firstTile = 0; firstTile < tiles.count; firstTile += atOnce) {
       for (const [index, placed] of planes.entries()) {
-        const blocks = gridOf(
-          { ...sizeOf(placed, size), batch: Math.min(atOnce, tiles.count - firstTile) },
-          { width: placed.plane.lanes * block.columns, height: placed.plane.rows * block.rows },
-        );
-        steps.launch(kernelsOf(this.stencil).staged, this.structure, blocks.count, {
+        const blockSize = { width: placed.plane.lanes * block.columns, height: placed.plane.rows * block.rows };
+        const blocks = gridOf({ ...sizeOf(placed, size), batch: Math.min(atOnce, tiles.count - firstTile) }, blockSize);
+        const args = {
           ...this.argumentsFor(target, tiles),
           earlier: buffers.slice(0, index),
           filled: buffers.at(index),
           size,
           firstTile,
           locateBlock: blocks,
-        });
+        };
+        const cost = (this.elementCost(placed) * blockSize.width * blockSize.height) / GROUP_SIZE;
+        steps.launch(kernelsOf(this.stencil).staged, this.structure, blocks.count, args, cost);
       }
     }
+  }
+
+  /** Instructions, if all of each area is read. */
+  private elementCost({ plane }: PlacedPlane): number {
+    const costOf = ({ area, as }: PlaneRead): number =>
+      3 * area.width * area.height * slowdownOf(as, this.steps.traits);
+    return plane.reads.reduce((cost, read) => cost + costOf(read), 1);
   }
 
   private tilesOf({ width, height, batch }: StoredImage, size: TileSize): Grid {

@@ -31,6 +31,9 @@ const stretched: PixelFunction = {
   compute: ({ at, inputs: [image] }) => image.at(at),
 };
 
+/** Fewer turns than this do not change how long a launch may be. */
+const SHORT_LOOPS = 16;
+
 const AXES = ['width', 'height', 'batch'] as const;
 
 type Size = Pick<Shape, (typeof AXES)[number]>;
@@ -76,8 +79,7 @@ function numbersFor({ operand, channel, axis }: NumberFeed, operands: readonly O
   return channel === undefined ? (given as PerChannel) : (given as readonly number[])[channel];
 }
 
-function checkNumbers(program: Program, operands: readonly Operand[]): void {
-  const turns = turnsIn(program.steps, program, operands);
+function checkNumbers(program: Program, operands: readonly Operand[], turns: number): void {
   if (turns > MAX_TURNS) throw tooMuch(`the loops take ${turns} turns for each pixel, and the limit is ${MAX_TURNS}`);
   for (const feed of program.feeds.integers) {
     const { operand, dtype } = feed;
@@ -99,7 +101,8 @@ export function applyProgram(program: Program, operands: readonly Operand[], bor
   const size = sizeOf(program, operands);
   const shape = { ...size, dtype: result.type as DType, channels: result.channels };
   check.withinLimit(shape);
-  checkNumbers(program, operands);
+  const turns = turnsIn(program.steps, program, operands);
+  checkNumbers(program, operands, turns);
 
   const numbers: Record<string, PerChannel> = {};
   for (const [name, feed] of feeds.numbers) {
@@ -116,5 +119,7 @@ export function applyProgram(program: Program, operands: readonly Operand[], bor
   });
   const samples = feeds.inputs.some(({ reads }) => reads === 'many');
   const pixelFunction = program.isElementwise ? elementwise : samples ? sampling : general;
-  return pixelImage(pixelFunction, { shape, inputs, numbers, variant: program });
+  // Rounded to a power of four, so that few counts make a new plan.
+  const repeats = turns < SHORT_LOOPS ? 1 : 4 ** Math.round(Math.log2(turns) / 2);
+  return pixelImage(pixelFunction, { shape, inputs, numbers, variant: program, repeats });
 }

@@ -1,4 +1,4 @@
-import { type Routine, routineImage } from '../../engine/index.js';
+import { type Routine, routineImage, slowdownOf } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType, isFloat, rangeOf } from '../../image/dtype.js';
 import type { Image, Shape } from '../../image/image.js';
@@ -22,11 +22,17 @@ interface Settings {
   readonly radius: number;
   readonly seedChannels: number;
   readonly work: DType;
+  /** About how many steps the slowest of neighbouring pixels takes. */
+  readonly steps: number;
 }
 
 type Limits = Readonly<Record<'squaredSigma' | 'iterations', number>>;
 
 const MAX_ITERATIONS = 1000;
+
+/** Nearly all pixels settle within `many` steps. Two classes keep the count of iterations out of the plan. */
+const STEPS = { few: 8, many: 32 };
+
 const MAX_JOINT_CHANNELS = 64;
 
 /** Whole numbers below this, and the sum of any two, are exact in f32. */
@@ -43,7 +49,7 @@ function workType({ dtype, width, height }: Shape, radius: number, colorSigma: n
 
 const shifting: Routine<Settings, Limits> = {
   name: 'meanShift',
-  plan(plan, { radius, seedChannels, work }) {
+  plan(plan, { radius, seedChannels, work, steps }) {
     const source = plan.input(0);
     const { dtype, height, channels, batch, rowPixels, pitch } = source;
     const variant = { channels, seedChannels, work, lanes: plan.traits.schedule === 'cpu' ? 16 / bytesOf(work) : 1 };
@@ -57,7 +63,8 @@ const shifting: Routine<Settings, Limits> = {
       iterations: plan.numbers.get('iterations'),
       squaredSigma: plan.numbers.get('squaredSigma'),
     };
-    const cost = 8 * itemElements * (2 * radius + 1) ** 2;
+    const window = Math.min(2 * radius + 1, source.width) * Math.min(2 * radius + 1, height);
+    const cost = 8 * itemElements * window * steps * slowdownOf(work, plan.traits);
     plan.forEach(shiftSeeds, variant, (pitch * height * batch) / itemElements, args, cost);
   },
 };
@@ -84,7 +91,12 @@ export function meanShift<T extends DType>(image: Image<T>, options: MeanShiftOp
   return routineImage(shifting, {
     shape: image,
     inputs: [image],
-    settings: { radius, seedChannels, work: workType(image, radius, colorSigma, seedChannels) },
+    settings: {
+      radius,
+      seedChannels,
+      work: workType(image, radius, colorSigma, seedChannels),
+      steps: iterations > STEPS.few ? STEPS.many : STEPS.few,
+    },
     numbers: { iterations, squaredSigma: isFloat(image.dtype) ? colorSigma ** 2 : Math.floor(colorSigma ** 2) },
   });
 }

@@ -84,6 +84,7 @@ const warping: PixelFunction<WarpVariant> = {
   reads: 'many',
   slanted: true,
   cost: samplingCost,
+  worksInF64: ({ precision }) => precision === 'f64',
   compute(context) {
     const { at, variant } = context;
     return sampleInput(context, project(matrixOf(context), at.x.to(variant.precision), at.y.to(variant.precision)));
@@ -95,6 +96,7 @@ const remapping: PixelFunction<MapVariant> = {
   reads: ['many', 'same', 'same'],
   slanted: true,
   cost: samplingCost,
+  worksInF64: ({ precision }) => precision === 'f64',
   compute(context) {
     const { at, inputs, variant } = context;
     const [x, y] = inputs.slice(1).map((map) => map.at(at.withChannels([0])).to(variant.precision));

@@ -25,12 +25,15 @@ import { Transform } from '../fft/transform.js';
 import type { Band, Match, SumType } from './job.js';
 import { type Pairing, slotOf } from './pairings.js';
 import {
+  type Channels,
+  fromPlane,
   INPUT_PLANES,
   INPUT_TEMPLATE_PLANES,
-  OUTPUT_SLOT,
+  OUTPUT_PLANES,
   type Planes,
   SIZE,
   type Sums,
+  slotIn,
   type TemplatePlanes,
 } from './planes.js';
 
@@ -111,7 +114,7 @@ const collectSums = defineItemKernel({
   parameters: {
     /** One for each ring. */
     results: param.list(INPUT_SAMPLES),
-    target: OUTPUT_SLOT,
+    target: OUTPUT_PLANES,
     blocks: param.i32,
     blockLength: param.multipleOf(16),
     byRuns: param.divisor,
@@ -151,16 +154,18 @@ function cached<Key, T>(make: (key: Key) => T): (key: Key) => T {
   return (key) => known.get(key) ?? (known.set(key, make(key)).get(key) as T);
 }
 
-/** Correlates bands with one template, whose spectra it computes once. */
+/** Correlates some channels of bands with one template, whose spectra it computes once. */
 export class Correlator {
   private readonly match: Match;
   private readonly type: SumType;
+  private readonly channels: Channels;
   private readonly bits: number;
   private readonly transforms: Transform[];
   private readonly filters: ((isMask: boolean) => Samples)[];
 
-  constructor(match: Match, template: TemplatePlanes, type: SumType, bits: number) {
+  constructor(match: Match, template: TemplatePlanes, type: SumType, bits: number, channels: Channels) {
     this.match = match;
+    this.channels = channels;
     this.type = type;
     this.bits = bits;
     this.transforms = ringsFor(type).map((ring) => new Transform(match.plan, ring, bits));
@@ -171,7 +176,7 @@ export class Correlator {
 
   /** Fills the slots of `product`, `sum` and `energy`, or some of them. */
   correlate(band: Band, pairings: readonly Pairing[], planes: Planes, sums: Sums): void {
-    const { match, type, bits, transforms, filters } = this;
+    const { match, type, bits, transforms, filters, channels } = this;
     const tiling = tilingOf(match, band, bits, type);
     const signals = transforms.map((transform) =>
       cached((squared: boolean) => this.signalSpectrum(transform, tiling, planes, squared)),
@@ -181,9 +186,9 @@ export class Correlator {
       const results = times(transforms.length, (at) =>
         transforms[at].convolve(signals[at](pairing === 'energy'), filters[at](pairing !== 'product')),
       );
-      match.plan.forEach(collectSums, type, runs * sums.channels, {
+      match.plan.forEach(collectSums, type, runs * channels.count, {
         results,
-        target: { sums, slot: slotOf(pairing) },
+        target: slotIn(sums, slotOf(pairing), channels),
         blocks: tiling.blocks,
         blockLength: 2 ** bits,
         byRuns: runs,
@@ -196,10 +201,10 @@ export class Correlator {
 
   private filterSpectrum(transform: Transform, template: TemplatePlanes, isMask: boolean): Samples {
     const { plan, image } = this.match;
-    const data = transform.allocate(image.channels);
+    const data = transform.allocate(this.channels.count);
     plan.forEach(spreadFilter, { isMask }, data.length / LANES, {
       ring: transform.ring,
-      planes: isMask ? template.mask : template.values,
+      planes: fromPlane(isMask ? template.mask : template.values, this.channels.first),
       size: template,
       data,
       byRuns: transform.blockLength / LANES,
@@ -210,11 +215,18 @@ export class Correlator {
   }
 
   private signalSpectrum(transform: Transform, { step, blocks }: Tiling, planes: Planes, squared: boolean): Samples {
-    const { plan, image } = this.match;
+    const [{ plan }, { first, count }] = [this.match, this.channels];
     const { ring, blockLength } = transform;
-    const data = transform.allocate(image.channels * blocks);
-    const grid = gridOf({ width: blockLength, height: blocks, batch: image.channels }, { width: LANES, height: 1 });
-    plan.forEach(spreadSignal, { squared }, grid.count, { ring, planes, data, blockLength, step, locate: grid });
+    const data = transform.allocate(count * blocks);
+    const grid = gridOf({ width: blockLength, height: blocks, batch: count }, { width: LANES, height: 1 });
+    plan.forEach(spreadSignal, { squared }, grid.count, {
+      ring,
+      planes: fromPlane(planes, first),
+      data,
+      blockLength,
+      step,
+      locate: grid,
+    });
     transform.forward(data);
     return data;
   }

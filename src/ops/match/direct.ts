@@ -1,6 +1,6 @@
 // Any metric but SHD, straight from its definition, in floats. Means are taken off before anything is multiplied.
 
-import { defineItemKernel, gridOf, isEmulated, param, type StoredImage } from '../../engine/index.js';
+import { defineItemKernel, gridOf, isEmulated, param, type StoredImage, slowdownOf } from '../../engine/index.js';
 import { type DType, isFloat } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
 import { constant, forRange, max, select, type Value, variable, when } from '../../kernel/index.js';
@@ -26,9 +26,6 @@ interface Variant {
 
 /** A window of floats is scaled until its largest element is near 2⁴⁰, so that squares neither overflow nor vanish. */
 const PEAK_EXPONENT = 40;
-
-/** Instructions in one launch. A display's GPU is reset if a launch takes seconds, and an abort waits for it too. */
-const LAUNCH_COST = 2 ** 33;
 
 /** An element of the window and the template's, as they are and less their means. */
 interface Pair {
@@ -113,10 +110,10 @@ function scoreWindows(windows: Windows, method: Method, dtype: DType): Value {
 
 const matchWindows = defineItemKernel({
   name: 'matchDirectly',
-  parameters: { source: WINDOW_SOURCE, target: param.outputImage, locate: param.grid, firstItem: param.i32 },
-  item(index, { source, target, locate, firstItem }, { method, repairs }: Variant) {
+  parameters: { source: WINDOW_SOURCE, target: param.outputImage, locate: param.grid },
+  item(index, { source, target, locate }, { method, repairs }: Variant) {
     const { image, lanes } = source;
-    const { x: run, y, batch } = locate(index.add(firstItem));
+    const { x: run, y, batch } = locate(index);
     const x = run.mul(lanes);
     const at = target.rowStart(y, batch).add(x);
     const isWanted = repairs ? target.elements.load(at, lanes).isNan().any() : constant(1, 'bool');
@@ -137,10 +134,9 @@ export function matchDirectly(match: Match, repairs: boolean): void {
   const stepOf = ({ batch, height, pitch }: StoredImage): number => (batch > 1 ? height * pitch : 0);
   const source = { image, template, mask, imageStep: stepOf(image), templateStep: stepOf(template), lanes, stride };
   const grid = gridOf(target, { width: lanes, height: 1 });
-  const cost = (repairs ? 1 : 16) * template.width * template.height * template.channels;
-  const perLaunch = Math.max(Math.ceil(LAUNCH_COST / cost), plan.traits.threads);
-  for (let firstItem = 0; firstItem < grid.count; firstItem += perLaunch) {
-    const count = Math.min(perLaunch, grid.count - firstItem);
-    plan.forEach(matchWindows, { method, repairs }, count, { source, target, locate: grid, firstItem }, cost);
-  }
+  // Repairs are rare, but a GPU must survive an image that needs them everywhere.
+  const elementCost =
+    repairs && plan.traits.schedule === 'cpu' ? 1 : 16 * lanes * slowdownOf(floatFor(image.dtype), plan.traits);
+  const cost = elementCost * template.width * template.height * template.channels;
+  plan.forEach(matchWindows, { method, repairs }, grid.count, { source, target, locate: grid }, cost);
 }

@@ -18,11 +18,12 @@ import {
 import { type Band, type Match, ROW_BLOCK } from './job.js';
 import {
   INPUT_PLANES,
-  OUTPUT_SLOT,
+  OUTPUT_PLANES,
   type Planes,
   type PlanesView,
   type Slot,
   type Sums,
+  slotIn,
   TEMPLATE,
   type TemplatePlanes,
 } from './planes.js';
@@ -34,7 +35,7 @@ export function slotOf(pairing: Pairing): Slot {
   return pairing === 'sum' || pairing === 'energy' ? pairing : 'paired';
 }
 
-const OPERANDS = { planes: INPUT_PLANES, template: TEMPLATE, target: OUTPUT_SLOT, locate: param.grid };
+const OPERANDS = { planes: INPUT_PLANES, template: TEMPLATE, target: OUTPUT_PLANES, locate: param.grid };
 
 /** Where an item's block of positions starts in the image's planes and in the sums, and its channel of the template. */
 function blockAt(
@@ -162,8 +163,8 @@ export function sumPairs(
     { width: target.width, height: band.rows, batch: sums.channels },
     { width: 4 * words, height: rows },
   );
-  const args = { planes, template, target: { sums, slot: slotOf(pairing) }, locate: grid };
-  const cost = 12 * template.width * template.height;
+  const args = { planes, template, target: slotIn(sums, slotOf(pairing)), locate: grid };
+  const cost = (isPacked ? 12 : 32) * template.width * template.height;
   if (isPacked) plan.forEach(pairBytes, { pairing, words, rows }, grid.count, args, cost);
   else plan.forEach(pairElements, pairing, grid.count, args, cost);
 }

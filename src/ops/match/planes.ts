@@ -10,6 +10,8 @@ export interface Planes {
   /** In elements, from one row to the next and from one plane to the next. */
   readonly pitch: number;
   readonly planeLength: number;
+  /** The plane that counts as 0. */
+  readonly firstPlane: number;
 }
 
 export interface PlanesView {
@@ -19,19 +21,39 @@ export interface PlanesView {
   startOf(plane: Value): Value;
 }
 
-export function newPlanes(steps: Launcher, count: number, layout: Omit<Planes, 'buffer'>): Planes {
-  return { ...layout, buffer: steps.temporary((count * layout.planeLength * bitsOf(layout.element)) / 8) };
+export function newPlanes(steps: Launcher, count: number, layout: Omit<Planes, 'buffer' | 'firstPlane'>): Planes {
+  return {
+    ...layout,
+    firstPlane: 0,
+    buffer: steps.temporary((count * layout.planeLength * bitsOf(layout.element)) / 8),
+  };
+}
+
+export function fromPlane<P extends Planes>(all: P, plane: number): P {
+  return { ...all, firstPlane: all.firstPlane + plane };
+}
+
+/** Channels whose sums are found together. */
+export interface Channels {
+  readonly first: number;
+  readonly count: number;
 }
 
 function planes(memory: Parameter<PlanBuffer, Untyped<Memory>>, alignment: number): Parameter<Planes, PlanesView> {
   const step = param.multipleOf(alignment);
   return param.seenAs(
-    param.group({ buffer: memory, element: param.fixed<Element>(), pitch: step, planeLength: step }),
-    ({ buffer, element, pitch, planeLength }) => ({
+    param.group({
+      buffer: memory,
+      element: param.fixed<Element>(),
+      pitch: step,
+      planeLength: step,
+      firstPlane: param.i32,
+    }),
+    ({ buffer, element, pitch, planeLength, firstPlane }) => ({
       elements: buffer.as(element),
       pitch,
       planeLength,
-      startOf: (plane) => plane.mul(planeLength),
+      startOf: (plane) => plane.add(firstPlane).mul(planeLength),
     }),
   );
 }
@@ -77,11 +99,7 @@ export function newSums({ plan, image: { channels } }: Match, { pitch, sumsLengt
   return { ...newPlanes(plan, count, { element, pitch, planeLength: sumsLength }), element, channels };
 }
 
-/** Sums whose planes are counted from a slot's first. */
-export const OUTPUT_SLOT: Parameter<{ sums: Sums; slot: Slot }, PlanesView> = param.givenAs(
-  param.seenAs(param.group({ sums: OUTPUT_PLANES, firstPlane: param.i32 }), ({ sums, firstPlane }) => ({
-    ...sums,
-    startOf: (plane: Value) => sums.startOf(plane.add(firstPlane)),
-  })),
-  ({ sums, slot }) => ({ sums, firstPlane: SLOTS[slot] * sums.channels }),
-);
+/** The planes of one slot, from a channel on. */
+export function slotIn(sums: Sums, slot: Slot, { first }: Pick<Channels, 'first'> = { first: 0 }): Planes {
+  return fromPlane(sums, SLOTS[slot] * sums.channels + first);
+}

@@ -2,15 +2,17 @@
 
 import type { Routine } from '../../engine/index.js';
 import { internalError } from '../../image/errors.js';
+import { times } from '../../image/integers.js';
+import { rowsPerTemplate } from './bands.js';
 import { Correlator } from './correlation.js';
 import { matchDirectly } from './direct.js';
 import { type Band, bandOf, type Match, sumTypeOf } from './job.js';
 import { isCorrelation, type Method } from './methods.js';
 import { sumPairs } from './pairings.js';
-import { newSums, type Planes, type Sums } from './planes.js';
+import { type Channels, newSums, type Planes, type Sums } from './planes.js';
 import { scoreBand } from './scores.js';
 import { splitImage, splitTemplate } from './split.js';
-import { pairingsOf, rowsPerTemplate, type Strategy, strategiesFor, type Way } from './strategy.js';
+import { pairingsOf, type Strategy, strategiesFor, type Way } from './strategy.js';
 import { sumTemplate } from './template-sums.js';
 import { sumWindows } from './window-sums.js';
 
@@ -20,19 +22,23 @@ export interface MatchSettings {
   readonly way?: Way;
 }
 
-function sumMarks(match: Match, band: Band, marks: Planes): Sums {
+function sumMarks(match: Match, band: Band, marks: Planes, groups: readonly Channels[]): Sums {
   const sums = newSums(match, band, 'i32');
-  sumWindows(match, band, marks, sums);
+  for (const channels of groups) sumWindows(match, band, marks, sums, channels);
   return sums;
 }
 
 /** For one template of the batch. */
-function matchBySums(match: Match, { way, bandRows, bits }: Strategy, batch: number): void {
+function matchBySums(match: Match, { way, bandRows, channelsAtOnce, bits }: Strategy, batch: number): void {
   const { method, image, mask } = match;
   const type = sumTypeOf(match);
   const template = splitTemplate(match, batch);
   const templateSums = sumTemplate(match, template, type);
-  const correlator = way === 'transform' ? new Correlator(match, template, type, bits) : undefined;
+  const groups = times(image.channels / channelsAtOnce, (at) => ({
+    first: at * channelsAtOnce,
+    count: channelsAtOnce,
+  }));
+  const correlators = way === 'transform' && groups.map((group) => new Correlator(match, template, type, bits, group));
   const pairings = pairingsOf(match);
   const slides = !mask && isCorrelation(method) && (method !== 'ccorr' || type === 'f64');
   const imageIndex = image.batch > 1 ? batch : 0;
@@ -42,10 +48,10 @@ function matchBySums(match: Match, { way, bandRows, bits }: Strategy, batch: num
     const band = bandOf(match, imageIndex * image.height + row, Math.min(bandRows, rows - row));
     const { planes, survey } = splitImage(match, band, type === 'f64');
     const sums = newSums(match, band, type);
-    if (correlator) correlator.correlate(band, pairings, planes, sums);
+    if (correlators) for (const correlator of correlators) correlator.correlate(band, pairings, planes, sums);
     else for (const pairing of pairings) sumPairs(match, band, pairing, { planes, template, sums });
-    if (slides) sumWindows(match, band, planes, sums);
-    const evidence = survey && { planes, peaks: survey.peaks, markSums: sumMarks(match, band, survey.marks) };
+    if (slides) for (const channels of groups) sumWindows(match, band, planes, sums, channels);
+    const evidence = survey && { planes, peaks: survey.peaks, markSums: sumMarks(match, band, survey.marks, groups) };
     scoreBand(match, band, { sums, templateSums, channels: image.channels, evidence }, batch - imageIndex);
   }
 }

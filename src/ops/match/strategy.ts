@@ -1,20 +1,20 @@
 // Chooses how to match, by a model of each way's time that was fitted to measurements.
 
 import type { Traits } from '../../engine/index.js';
-import { clampNumber, roundUp, times } from '../../image/integers.js';
+import { roundUp, times } from '../../image/integers.js';
 import { MAX_TRANSFORM_BITS } from '../fft/rings.js';
 import { MIN_TRANSFORM_BITS } from '../fft/transform.js';
-import { tilingOf } from './correlation.js';
-import { bandOf, bytesOfSum, floatFor, type Match, ROW_BLOCK, type SumType, sumTypeOf } from './job.js';
+import { type Banding, bandingsOf, evenBandRows, rowsPerTemplate } from './bands.js';
+import { type Tiling, tilingOf } from './correlation.js';
+import { bandOf, floatFor, type Match, ROW_BLOCK, type SumType, sumTypeOf } from './job.js';
 import { isCorrelation, usesMeans } from './methods.js';
 import type { Pairing } from './pairings.js';
 
 /** `direct` works from the definition, `pairs` sums integers element by element, and `transform` by FFT. */
 export type Way = 'direct' | 'pairs' | 'transform';
 
-export interface Strategy {
+export interface Strategy extends Banding {
   readonly way: Way;
-  readonly bandRows: number;
   /** Of a transform's length. */
   readonly bits: number;
   readonly picoseconds: number;
@@ -48,16 +48,8 @@ const RATES = {
   },
 } satisfies Record<string, Rates>;
 
-/** Scratch memory beyond this would not make a match faster, unless the template is tall. */
-const COMFORTABLE_BYTES = { cpu: 2 ** 27, gpu: 2 ** 30 };
-
 function ratesOf({ schedule, emulatesF64 }: Traits): Rates {
   return RATES[emulatesF64 ? 'emulated' : schedule];
-}
-
-/** Rows of positions for each template. One template takes the whole batch as one tall image. */
-export function rowsPerTemplate({ image, template }: Match): number {
-  return image.height * (template.batch === 1 ? image.batch : 1) - template.height + 1;
 }
 
 /** The sums that take the mask's shape or the template's values. Those of whole windows come cheaper by sliding. */
@@ -70,35 +62,35 @@ export function pairingsOf(match: Match): Pairing[] {
   return ['product', ...(usesMeans(method) ? ['sum' as const] : []), ...(needsEnergy ? ['energy' as const] : [])];
 }
 
-function bandRowsOf(match: Match, type: SumType): number {
-  const { plan, image, template } = match;
-  const { schedule, scratchBytes, maxBufferBytes } = plan.traits;
-  // Five planes of sums and about as many of spectra, of which no buffer takes half.
-  const rowBytes = 10 * bytesOfSum(type) * image.pitch;
-  const allowed = Math.min(scratchBytes, 2 * maxBufferBytes, 2 ** 32) / rowBytes - template.height - 2 * ROW_BLOCK;
-  const wanted = Math.max(COMFORTABLE_BYTES[schedule] / rowBytes, 4 * template.height);
-  const rows = rowsPerTemplate(match);
-  return Math.ceil(rows / Math.ceil(rows / clampNumber(Math.floor(allowed), 1, Math.ceil(wanted))));
-}
-
-function transformStrategies(match: Match, type: SumType, bandRows: number): Strategy[] {
+function transformStrategies(match: Match, type: SumType, { bandRows: mostRows, channelsAtOnce }: Banding): Strategy[] {
   const { plan, image, template } = match;
   const rates = ratesOf(plan.traits);
   const pairings = pairingsOf(match);
   const signals = (pairings.includes('energy') ? 2 : 1) + pairings.length;
   const filters = Math.min(pairings.length, 2);
-  const bands = Math.ceil(rowsPerTemplate(match) / bandRows);
+  const repeats = (template.batch * (type === 'i64' ? 2 : 1) * image.channels) / channelsAtOnce;
+  const spectrumBytes = Math.min(plan.traits.maxBufferBytes, plan.traits.scratchBytes / 2);
   return times(MAX_TRANSFORM_BITS - MIN_TRANSFORM_BITS + 1, (at) => MIN_TRANSFORM_BITS + at).flatMap((bits) => {
-    const { step, blocks } = tilingOf(match, bandOf(match, 0, bandRows), bits, type);
-    const samples = image.channels * 2 ** bits;
-    const bytes = blocks * samples * (type === 'f64' ? 16 : 4);
-    if (step <= 0 || bytes > Math.min(plan.traits.maxBufferBytes, plan.traits.scratchBytes / 2)) return [];
+    const tilingFor = (rows: number): Tiling => tilingOf(match, bandOf(match, 0, rows), bits, type);
+    const samples = channelsAtOnce * 2 ** bits;
+    const mostBlocks = Math.floor(spectrumBytes / (samples * (type === 'f64' ? 16 : 4)));
+    const rowsThatFit = (mostBlocks * tilingFor(1).step * (type === 'f64' ? 2 : 1)) / image.rowPixels;
+    if (rowsThatFit < 1) return [];
+    const bandRows = evenBandRows(match, Math.min(mostRows, rowsThatFit));
+    const bands = Math.ceil(rowsPerTemplate(match) / bandRows);
     const perSample = type === 'f64' ? rates.complex : rates.residue;
     const perStage = (count: number): number => count * samples * perSample + rates.stage;
     // Filling a block and collecting its results cost about as much as three stages.
-    const perRing = (bits + 3) * (bands * signals * perStage(blocks) + filters * perStage(1));
-    return [{ way: 'transform', bandRows, bits, picoseconds: template.batch * (type === 'i64' ? 2 : 1) * perRing }];
+    const perRing = (bits + 3) * (bands * signals * perStage(tilingFor(bandRows).blocks) + filters * perStage(1));
+    return [{ way: 'transform', bandRows, channelsAtOnce, bits, picoseconds: repeats * perRing }];
   });
+}
+
+/** Those for all channels at once, unless memory makes them far slower than for one at a time. */
+function fittingTransforms(match: Match, type: SumType, bandings: readonly Banding[]): Strategy[] {
+  const options = bandings.map((banding) => transformStrategies(match, type, banding));
+  const [first, last] = options.map((list) => Math.min(...list.map(({ picoseconds }) => picoseconds)));
+  return first > 2 * last ? options[1] : options[0];
 }
 
 /** Every way that can compute the match, the fastest first. */
@@ -106,15 +98,15 @@ export function strategiesFor(match: Match): Strategy[] {
   const { plan, method, image, template, target } = match;
   const rates = ratesOf(plan.traits);
   const type = sumTypeOf(match);
-  const bandRows = bandRowsOf(match, type);
-  const strategies = isCorrelation(method) ? transformStrategies(match, type, bandRows) : [];
+  const bandings = bandingsOf(match);
+  const strategies = isCorrelation(method) ? fittingTransforms(match, type, bandings) : [];
   const { width, height, channels } = template;
   if (type === 'f64' || method === 'zsad' || method === 'lsad') {
     const perElement =
       (floatFor(image.dtype) === 'f32' ? rates.directF32 : rates.directF64) * (usesMeans(method) ? 1 : 0.5);
     const windows = Math.max(target.width * target.height * target.batch, plan.traits.threads);
     const picoseconds = windows * width * height * channels * perElement;
-    strategies.push({ way: 'direct', bandRows, bits: 0, picoseconds });
+    strategies.push({ way: 'direct', ...bandings[0], bits: 0, picoseconds });
   } else {
     const overhang = plan.traits.schedule === 'gpu' ? ROW_BLOCK - 1 : 1;
     const perWindow =
@@ -122,7 +114,12 @@ export function strategiesFor(match: Match): Strategy[] {
     const windows = target.width * rowsPerTemplate(match) * template.batch * channels;
     // A few windows leave most of a GPU idle, and take as long as many.
     const busy = Math.max(windows, 4 * plan.traits.threads * template.batch);
-    strategies.push({ way: 'pairs', bandRows, bits: 0, picoseconds: busy * perWindow * pairingsOf(match).length });
+    strategies.push({
+      way: 'pairs',
+      ...bandings[0],
+      bits: 0,
+      picoseconds: busy * perWindow * pairingsOf(match).length,
+    });
   }
   return strategies.sort((a, b) => a.picoseconds - b.picoseconds);
 }

@@ -16,7 +16,16 @@ import {
 } from '../../kernel/index.js';
 import { Scanner } from '../scan/running.js';
 import type { Band, Match } from './job.js';
-import { INPUT_PLANES, newPlanes, OUTPUT_PLANES, OUTPUT_SLOT, type Planes, type Sums } from './planes.js';
+import {
+  type Channels,
+  fromPlane,
+  INPUT_PLANES,
+  newPlanes,
+  OUTPUT_PLANES,
+  type Planes,
+  type Sums,
+  slotIn,
+} from './planes.js';
 
 /** `rowSums` has the layout of `planes` twice: for the elements, and `squaresStart` further on for their squares. */
 const slideAlongRows = defineItemKernel({
@@ -34,7 +43,8 @@ const slideAlongRows = defineItemKernel({
     const { element } = rowSums.elements;
     const { x: run, y: row, batch: channel } = locate(index);
     const x = run.mul(runLength);
-    const start = planes.startOf(channel).add(row.mul(planes.pitch)).add(x);
+    const place = row.mul(planes.pitch).add(x);
+    const [start, sumsStart] = [planes, rowSums].map(({ startOf }) => startOf(channel).add(place));
     const powersAt = (offset: Value): Value[] => {
       const elements = planes.elements.load(start.add(offset), lanes).to(element);
       return [elements, elements.mul(elements)];
@@ -54,7 +64,7 @@ const slideAlongRows = defineItemKernel({
       for (const [at, total] of totals.entries()) {
         const changes = entering[at].sub(leaving[at]);
         const next = total.get().add(scanner.withinRun([changes])[0]);
-        rowSums.elements.store(start.add(squaresStart.mul(at)).add(offset), next.sub(changes));
+        rowSums.elements.store(sumsStart.add(squaresStart.mul(at)).add(offset), next.sub(changes));
         total.set(laneOf(next, lanes - 1));
       }
     });
@@ -65,19 +75,22 @@ const slideDownColumns = defineItemKernel({
   name: 'matchWindowSums',
   parameters: {
     rowSums: INPUT_PLANES,
-    target: OUTPUT_SLOT,
+    target: OUTPUT_PLANES,
+    /** Of `rowSums`, and of `target`: how many planes lie between a channel's sums and its squares. */
+    channels: param.i32,
+    allChannels: param.i32,
     windowHeight: param.i32,
     rows: param.i32,
     stripRows: param.i32,
     locate: param.grid,
   },
-  item(index, { rowSums, target, windowHeight, rows, stripRows, locate }, lanes: number) {
+  item(index, { rowSums, target, channels, allChannels, windowHeight, rows, stripRows, locate }, lanes: number) {
     const { x: run, y: strip, batch: plane } = locate(index);
     const firstRow = strip.mul(stripRows);
     const placeOf = (row: Value): Value => row.mul(rowSums.pitch).add(run.mul(lanes));
     const sumsOfRow = (row: Value): Value => rowSums.elements.load(rowSums.startOf(plane).add(placeOf(row)), lanes);
     const below = windowHeight.sub(1);
-    const targetStart = target.startOf(plane);
+    const targetStart = target.startOf(select(plane.lt(channels), plane, plane.sub(channels).add(allChannels)));
 
     const total = variable(constant(0, target.elements.element).splat(lanes));
     forRange(firstRow, firstRow.add(below), (row) => total.set(total.get().add(sumsOfRow(row))));
@@ -90,8 +103,15 @@ const slideDownColumns = defineItemKernel({
 });
 
 /** Fills the `sum` and `energy` slots. */
-export function sumWindows({ plan, template, target }: Match, band: Band, planes: Planes, sums: Sums): void {
-  const { channels, width: windowWidth, height: windowHeight } = template;
+export function sumWindows(
+  { plan, template, target }: Match,
+  band: Band,
+  planes: Planes,
+  sums: Sums,
+  chosen: Channels,
+): void {
+  const channels = chosen.count;
+  const { width: windowWidth, height: windowHeight } = template;
   const [{ rows, pitch, planeLength }, { element }, columns] = [band, sums, target.pitch];
   const isGpu = plan.traits.schedule === 'gpu';
   // Each run starts by summing a whole window. A GPU accepts that cost for the sake of more threads.
@@ -104,7 +124,7 @@ export function sumWindows({ plan, template, target }: Match, band: Band, planes
     { width: runLength, height: 1 },
   );
   const along = {
-    planes,
+    planes: fromPlane(planes, chosen.first),
     rowSums,
     squaresStart: channels * planeLength,
     windowWidth,
@@ -117,6 +137,15 @@ export function sumWindows({ plan, template, target }: Match, band: Band, planes
 
   const [lanes, stripRows] = [isGpu ? 2 : 16, lengthFor(windowHeight)];
   const strips = gridOf({ width: columns, height: rows, batch: 2 * channels }, { width: lanes, height: stripRows });
-  const down = { rowSums, target: { sums, slot: 'sum' } as const, windowHeight, rows, stripRows, locate: strips };
+  const down = {
+    rowSums,
+    target: slotIn(sums, 'sum', chosen),
+    channels,
+    allChannels: sums.channels,
+    windowHeight,
+    rows,
+    stripRows,
+    locate: strips,
+  };
   plan.forEach(slideDownColumns, lanes, strips.count, down, 24 * stripRows);
 }

@@ -30,6 +30,7 @@ const weighing: PixelFunction = {
 const dividing: PixelFunction = {
   name: 'mean',
   cost: 8,
+  worksInF64: () => true,
   compute({ at, inputs: [total, weight], result, number }) {
     const divisor = weight ? weight.at(at).to('f64') : number('count', 'f64');
     return total.at(at).to('f64').div(divisor).to(result.dtype);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
-import { fromPixels, matchTemplate, read } from 'foveal';
+import { fromPixels, full, matchTemplate, read } from 'foveal';
 import { scoreMap } from '../../../dist/modules/ops/match/match-template.js';
 import { countWork, onEachDevice, withTraits } from '../../support/devices.js';
 import { assertScores, CORRELATIONS, cropPixels, METHODS } from '../../support/matching.js';
@@ -16,6 +16,7 @@ import {
   makePixels,
   randomPixels,
 } from '../../support/pixels.js';
+import { launchesOnModestGpu } from '../../support/plans.js';
 import { beyondSample, sampled } from '../../support/sample.js';
 
 /** Every way that a method can take, whichever the cost model would choose. */
@@ -316,4 +317,25 @@ onEachDevice('matchTemplate', (device) => {
       }
     });
   });
+
+  for (const dtype of sampled(device, ['u8', 'f32'], ['u8'])) {
+    it(`takes channels of ${dtype} one at a time where a tall template leaves no room for all`, async () => {
+      const image = randomPixels({ dtype, width: 45, height: 90, channels: 3 }, 1, [0, 255]);
+      const match = { image, template: cropPixels(image, 5, 9, 11, 70) };
+      const whole = await scoresOf(match, device);
+      await withTraits(device, { maxBufferBytes: dtype === 'u8' ? 2 ** 16 : 2 ** 17 }, async (small) => {
+        assertPixels(await scoresOf(match, small, 'transform'), whole, { absolute: dtype === 'u8' ? 0 : 1e-5 });
+      });
+    });
+  }
+});
+
+it('plans a few hundred launches for a large template on 4K, in buffers of 128 MiB', () => {
+  for (const dtype of ['u8', 'f32']) {
+    const blank = (width, height) => full(1, { dtype, width, height, channels: 3 });
+    for (const side of [400, 1000, 2100]) {
+      const { length } = launchesOnModestGpu(matchTemplate(blank(3840, 2160), blank(side, side)));
+      assert.ok(length > 100 && length < (dtype === 'u8' ? 400 : 700), `${length} launches for ${side} of ${dtype}`);
+    }
+  }
 });
