@@ -8,7 +8,7 @@ const ENTRIES = ['index', 'node', 'cli/main'];
 
 /** Everything else is needed at import. */
 const LOADED_LATER =
-  /\/modules\/(index\.js|node\.js|cli\/|files\/|targets\/|kernel\/lower\/|devices\/\w+\/|formats\/[\w-]+\.js)/;
+  /\/modules\/(index\.js|node\.js|cli\/|files\/|targets\/|kernel\/lower\/|devices\/\w+\/|formats\/(netpbm\/|tiff\/|[\w-]+\.js))/;
 
 await build({
   input: Object.fromEntries(ENTRIES.map((name) => [name, `./dist/modules/${name}.js`])),

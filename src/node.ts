@@ -1,8 +1,9 @@
 export { loadCalibration, type SaveCalibrationOptions, saveCalibration } from './files/calibration.js';
+export type { FileSource } from './files/decode.js';
 export { saveDepth } from './files/depth.js';
 export { type LoadDisparityOptions, loadDisparity, saveDisparity } from './files/disparity.js';
 export { saveMesh, savePointCloud } from './files/geometry.js';
-export { type FileSource, type LoadOptions, load } from './files/load.js';
+export { type LoadOptions, load } from './files/load.js';
 export type { FilePath } from './files/paths.js';
 export { type EncodeOptions, encode, save } from './files/save.js';
 export type { CameraDriver, CameraOptions } from './files/video/input.js';

@@ -3,7 +3,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Device } from '../devices/device.js';
 import { read } from '../engine/run/read.js';
-import { load } from '../files/load.js';
 import { encodePixels, formatOfPath } from '../files/save.js';
 import { Checks } from '../image/checks.js';
 import { isFloat, rangeOf } from '../image/dtype.js';
@@ -18,6 +17,7 @@ import {
 } from '../ops/match/find/find-template.js';
 import { type CommonOptions, newCommand, numberOption, withDevice } from './options.js';
 import { requireSafeOutputs, writeOutputs } from './outputs.js';
+import { readingsOf } from './readings.js';
 import { EXIT_NOTHING_FOUND, printResult } from './terminal.js';
 
 interface FindOptions extends CommonOptions, Pick<FindTemplateOptions, 'scales' | 'minScore' | 'limit'> {
@@ -65,9 +65,19 @@ async function runFind(imagePath: string, templatePath: string, options: FindOpt
       ? undefined
       : { path, format: formatOfPath(check, '--preview', path, ['png', 'jpeg', 'webp', 'tiff', 'ppm']) };
   await requireSafeOutputs(check, preview ? [preview.path] : [], [imagePath, templatePath]);
-  const [image, template] = [await load(imagePath), await load(templatePath)];
+  const readings = await readingsOf(imagePath, templatePath);
   await withDevice(options, async (device) => {
-    const matches = await findTemplate(image, template, { scales, minScore, limit, device });
+    const results = [];
+    for (const [image, template] of readings) {
+      results.push({
+        image,
+        template,
+        matches: await findTemplate(image, template, { scales, minScore, limit, device }),
+      });
+    }
+    const [{ image, template, matches }] = results.sort(
+      (a, b) => (b.matches[0]?.score ?? 0) - (a.matches[0]?.score ?? 0),
+    );
     if (preview) {
       const bytes = await encodePixels(await outlined(image, matches, device), preview.format);
       await writeOutputs(check, [{ path: preview.path, bytes }]);

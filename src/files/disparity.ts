@@ -3,15 +3,17 @@
 import { EVALUATION_OPTIONS, type EvaluationOptions, hostImage, readImages } from '../engine/index.js';
 import { DISPARITY_FORMATS, disparityFromStored, disparityToStored } from '../formats/disparity.js';
 import { Checks } from '../image/checks.js';
-import { bytesOfArray, newArray } from '../image/dtype.js';
-import { elementCount, type Image, type Pixels } from '../image/image.js';
-import { decodeFile, type FileSource, type LoadOptions } from './load.js';
+import { bytesOfArray } from '../image/dtype.js';
+import type { Image, Pixels } from '../image/image.js';
+import { decodeFile, type FileSource } from './decode.js';
+import { pixelsOf } from './decoders/decoder.js';
+import type { LoadOptions } from './load.js';
 import { attempt, checkPath, type FilePath } from './paths.js';
 import { encodePixels, formatOfPath } from './save.js';
 import { type FileContents, writeAtomically } from './write.js';
 
 /** Options of `loadDisparity`. */
-export interface LoadDisparityOptions extends LoadOptions {
+export interface LoadDisparityOptions extends Pick<LoadOptions, 'maxPixels'> {
   /** Stored values are divided by it, so a negative one changes their sign. By default 256 for 16-bit files, as in KITTI, and otherwise 1. */
   readonly scale?: number;
 }
@@ -24,11 +26,9 @@ export async function loadDisparity(source: FileSource, options?: LoadDisparityO
   const check = new Checks('loadDisparity');
   const { scale, maxPixels } = check.options(options, ['scale', 'maxPixels']);
   if (scale !== undefined && check.number('scale', scale) === 0) throw check.invalid('scale', 'other than 0', scale);
-  return decodeFile(check, source, maxPixels, ({ shape, bytes }) => {
-    check.withinLimit({ ...shape, dtype: 'f32', channels: 1 });
-    const data = newArray(shape.dtype, elementCount(shape));
-    bytesOfArray(data).set(bytes);
-    const disparity = disparityFromStored({ ...shape, data }, scale);
+  return decodeFile(check, source, maxPixels, (decoded) => {
+    check.withinLimit({ ...decoded.shape, dtype: 'f32', channels: 1 });
+    const disparity = disparityFromStored(pixelsOf(decoded), scale);
     return hostImage(disparity, bytesOfArray(disparity.data), { borrow: true });
   });
 }

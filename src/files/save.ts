@@ -1,11 +1,10 @@
 // Images encoded as bytes, and written to files.
 
 import { EVALUATION_OPTIONS, type EvaluationOptions, readImages } from '../engine/index.js';
-import { encodeNetpbm, type NetpbmDType } from '../formats/netpbm.js';
+import type { NetpbmDType } from '../formats/netpbm/header.js';
 import { extensionsOf, formatOfName, IMAGE_FORMATS, type ImageFormat } from '../formats/signature.js';
-import { encodeTiff } from '../formats/tiff.js';
 import { Checks } from '../image/checks.js';
-import type { DType } from '../image/dtype.js';
+import { bytesOfArray, DTYPES, type DType } from '../image/dtype.js';
 import { describeShape, type Image, type Pixels, type Shape } from '../image/image.js';
 import { compress } from './codecs.js';
 import { attempt, checkPath, type FilePath } from './paths.js';
@@ -27,8 +26,7 @@ const CAPACITIES: Record<ImageFormat, Capacity> = {
   png: { dtypes: ['u8', 'u16'], channels: [1, 2, 3, 4] },
   jpeg: { dtypes: ['u8'], channels: [1, 3], longestSide: 65500 },
   webp: { dtypes: ['u8'], channels: [1, 2, 3, 4], longestSide: 16383 },
-  // sharp reads no 64-bit samples, so none are written.
-  tiff: { dtypes: ['u8', 'i8', 'u16', 'i16', 'u32', 'i32', 'f32'], channels: [1, 2, 3, 4] },
+  tiff: { dtypes: DTYPES, channels: [1, 2, 3, 4] },
   pgm: { dtypes: ['u8', 'u16'], channels: [1] },
   ppm: { dtypes: ['u8', 'u16'], channels: [3] },
   pfm: { dtypes: ['f32'], channels: [1, 3] },
@@ -109,6 +107,11 @@ function requireCapacity(check: Checks, image: Image, format: ImageFormat): void
 
 /** The format can hold the pixels. */
 export async function encodePixels(pixels: Pixels, format: ImageFormat, quality?: number): Promise<Uint8Array> {
-  if (format === 'pgm' || format === 'ppm' || format === 'pfm') return encodeNetpbm(pixels as Pixels<NetpbmDType>);
-  return pixels.dtype === 'u8' || pixels.dtype === 'u16' ? compress(pixels, format, quality) : encodeTiff(pixels);
+  if (format === 'pgm' || format === 'ppm' || format === 'pfm') {
+    const { encodeNetpbm } = await import('../formats/netpbm/samples.js');
+    return encodeNetpbm(pixels as Pixels<NetpbmDType>);
+  }
+  if (pixels.dtype === 'u8' || pixels.dtype === 'u16') return compress(pixels, format, quality);
+  const { encodeTiff } = await import('../formats/tiff/write.js');
+  return encodeTiff(pixels, bytesOfArray(pixels.data));
 }

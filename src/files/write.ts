@@ -1,8 +1,10 @@
 // Writing files whole or not at all.
 
 import { randomBytes } from 'node:crypto';
+import { realpathSync } from 'node:fs';
 import { access, constants, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Checks } from '../image/checks.js';
 import { attempt, ifMissing } from './paths.js';
 
@@ -10,6 +12,11 @@ export interface FileContents {
   readonly path: string;
   readonly bytes: Uint8Array;
 }
+
+const LOCK_CODES = ['EPERM', 'EACCES', 'EBUSY'];
+
+/** The pauses double, so they add up to about twice this. */
+const LONGEST_PAUSE_MS = 1280;
 
 interface Destination {
   /** The path with every link followed, so that writing replaces the file and not the link to it. */
@@ -37,7 +44,7 @@ export async function writeAtomically(
     }
     signal?.throwIfAborted();
     for (const { path, temporary, target } of staged) {
-      await attempt(check, `write '${path}'`, () => rename(temporary, target));
+      await attempt(check, `write '${path}'`, () => renamePatiently(temporary, target));
     }
   } catch (error) {
     await Promise.allSettled(staged.map(({ temporary }) => rm(temporary)));
@@ -65,13 +72,31 @@ export function requireWritable(check: Checks, path: string): Promise<Destinatio
 
 /** Like `realpath`, but the last step may be missing. */
 async function followLinks(path: string): Promise<string> {
-  const real = await realpath(path).catch(ifMissing);
+  const real = await realPathOf(path).catch(ifMissing);
   if (real) return real;
-  const folder = await realpath(dirname(path)).catch(ifMissing);
+  const folder = await realPathOf(dirname(path)).catch(ifMissing);
   if (!folder) throw new Error(`the folder '${dirname(path)}' does not exist`);
   const link = await readlink(path).catch(ifMissing);
   if (!link) return join(folder, basename(path));
   return followLinks(isAbsolute(link) ? link : folder + sep + link);
+}
+
+/** The system's call fails on Windows' RAM disks and some virtual drives. Node's own walk takes `..` less exactly. */
+function realPathOf(path: string): Promise<string> {
+  return realpath(path).catch(() => realpathSync(path));
+}
+
+/** On Windows and its shares, a virus scanner, an indexer or a viewer that has either file open blocks a rename. */
+async function renamePatiently(from: string, to: string): Promise<void> {
+  for (let pause = 5; ; pause *= 2) {
+    try {
+      return await rename(from, to);
+    } catch (cause) {
+      if (!LOCK_CODES.includes((cause as NodeJS.ErrnoException).code ?? '')) throw cause;
+      if (pause > LONGEST_PAUSE_MS) throw new Error('another program has it open, or it is protected', { cause });
+      await sleep(pause);
+    }
+  }
 }
 
 async function writeDurably(path: string, bytes: Uint8Array, mode?: number, signal?: AbortSignal): Promise<void> {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { read } from 'foveal';
 import { load, save } from 'foveal/node';
+import sharp from 'sharp';
 import { assertRefused, foveal } from '../support/command.js';
 import { scratchFolder } from '../support/folders.js';
 import { elementAt } from '../support/pixels.js';
@@ -28,6 +29,18 @@ describe('foveal find', () => {
       const { score, ...box } = matches.find(({ x }) => x > 500);
       assert.deepEqual([matches.length, box], [3, { x: 600, y: 150, width: 144, height: 48, scale: 1.5 }]);
     }
+  });
+
+  it('compares colours across profiles, and stored values where a profile was dropped', async (test) => {
+    const path = scratchFolder(test);
+    const on = { device: 'wasm' };
+    await save(await cutOut('blue Save'), path('srgb.png'), on);
+    await sharp(path('srgb.png')).withIccProfile('p3').toFile(path('p3.png'));
+    await save(await load(path('p3.png')), path('untagged.png'), on);
+    const bestScore = async (...files) =>
+      (await foveal(['find', ...files, '--device', 'wasm', '--json'])).records()[0].matches[0]?.score;
+    assert.ok((await bestScore(SCREEN, path('p3.png'))) > 0.95);
+    assert.equal(await bestScore(path('p3.png'), path('untagged.png')), 1);
   });
 
   it('exits with 1 when it finds nothing', async () => {

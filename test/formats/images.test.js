@@ -2,104 +2,11 @@
 
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { crc32, deflateSync } from 'node:zlib';
-import fc from 'fast-check';
 import { read } from 'foveal';
 import { encode, load } from 'foveal/node';
 import sharp from 'sharp';
+import { assertDecodes, decoded, file, on, png } from '../support/image-files.js';
 import { assertPixels, DTYPES, fovealError, imageOf, makePixels, randomPixels } from '../support/pixels.js';
-
-const on = { device: 'wasm' };
-const decoded = async (bytes, options) => read(await load(bytes, options), on);
-const file = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part.buffer ?? part)));
-
-async function assertDecodes(bytes, shape, values) {
-  const { data, dtype, width, height, channels } = await decoded(bytes);
-  assert.equal(`${width}×${height}×${channels} ${dtype}`, shape);
-  assert.deepEqual([...data], values);
-}
-
-/** A PNG made by hand. Each row starts with its filter byte. */
-function png({ width, height = 1, depth = 8, colourType }, rows, chunks = {}) {
-  const word = (value) => [value >>> 24, value >>> 16, value >>> 8, value];
-  const chunk = ([name, bytes]) => {
-    const body = Buffer.concat([Buffer.from(name), Buffer.from(bytes)]);
-    return [...word(bytes.length), ...body, ...word(crc32(body))];
-  };
-  const IHDR = [...word(width), ...word(height), depth, colourType, 0, 0, 0];
-  const all = { IHDR, ...chunks, IDAT: deflateSync(Buffer.from(rows)), IEND: [] };
-  return Buffer.from([0x89, 0x50, 0x4e, 0x47, 13, 10, 26, 10, ...Object.entries(all).flatMap(chunk)]);
-}
-
-describe('PGM, PPM and PFM', () => {
-  it('reads text and binary samples as they are stored', async () => {
-    await assertDecodes(file('P2 # grey\r\n2 2\r\n# at most\n9\n1 2#x\n3\t9'), '2×2×1 u8', [1, 2, 3, 9]);
-    await assertDecodes(file('P3\n1 1\n1023\n1023 0 512\n'), '1×1×3 u16', [1023, 0, 512]);
-    await assertDecodes(file('P5\n2 1\n4095\n', [1, 2, 15, 255]), '2×1×1 u16', [258, 4095]);
-    await assertDecodes(file('P6 1 1 255\n', [10, 32, 35], 'more'), '1×1×3 u8', [10, 32, 35]);
-  });
-
-  it('reads PFM bottom row first, in either byte order, whatever the size of its scale', async () => {
-    const rows = Float32Array.of(3, Infinity, 1, NaN);
-    await assertDecodes(file('Pf\n2 2\n-0.003922\n', rows), '2×2×1 f32', [1, NaN, 3, Infinity]);
-    await assertDecodes(file('PF\n1 1\n1\n', [63, 128, 0, 0, 64, 0, 0, 0, 192, 64, 0, 0]), '1×1×3 f32', [1, 2, -3]);
-  });
-
-  it('writes the bytes that the formats define', async () => {
-    const square = (dtype) => imageOf(makePixels({ dtype, width: 2, height: 2 }, (x, y) => 1 + x + 2 * y));
-    assert.deepEqual(
-      Buffer.from(await encode(square('f32'), 'pfm', on)),
-      file('Pf\n2 2\n-1\n', Float32Array.of(3, 4, 1, 2)),
-    );
-    assert.deepEqual(
-      Buffer.from(await encode(square('u16'), 'pgm', on)),
-      file('P5\n2 2\n65535\n', [0, 1, 0, 2, 0, 3, 0, 4]),
-    );
-  });
-
-  it('says what is wrong with a bad file', async () => {
-    const cases = [
-      [['P5\n0 2\n255\n'], /width must be a whole number from 1/],
-      [['P5\n2 -2\n255\nabcd'], /height .* but is '-2'/],
-      [['P5\n2 2\n70000\nabcdefgh'], /maximum value/],
-      [['P5\n2 2'], /truncated before its maximum value/],
-      [['P5\n2 2\n255\nabc'], /truncated: 2×2 pixels need 15 bytes, and it has 14/],
-      [['P5\n1 1\n15\n', [16]], /sample 16, above its maximum/],
-      [['P2\n2 1\n9\n1 10'], /from 0 to 9, but is '10'/],
-      [['P2\n2 1\n9\n1      '], /truncated/],
-      [['Pf\n1 1\n0\nabcd'], /scale/],
-    ];
-    for (const [parts, message] of cases) await assert.rejects(load(file(...parts)), fovealError('BAD_FILE', message));
-  });
-
-  it('decodes or refuses any mutation of a file', async () => {
-    const originals = [
-      file('P2\n# a\n3 2\n300\n1 2 3\n4 5 300\n'),
-      file('P6\n2 1\n255\nabcdef'),
-      file('P5 2 2 65535 abcdefgh'),
-      file('Pf\n2 1\n-1.0\nabcdefgh'),
-    ];
-    const insertion = fc.oneof(
-      fc.constantFrom('', '#', '\n', ' ', '-', '0', '99999', '1e9', '9'.repeat(70), 'NaN', '\0'),
-      fc.uint8Array({ maxLength: 4 }).map((bytes) => [...bytes]),
-    );
-    const edits = fc.array(fc.tuple(fc.nat(30), fc.nat(3), insertion), { minLength: 1, maxLength: 3 });
-    const outcomes = new Set();
-    const survives = async (original, changes) => {
-      const bytes = changes.reduce(
-        (old, [at, removed, added]) => file([...old.subarray(0, at)], added, [...old.subarray(at + removed)]),
-        original,
-      );
-      const outcome = await load(bytes).catch((error) => error);
-      outcomes.add(outcome.code ?? 'decoded');
-      // Any error but the decoder's own would be wrapped, with itself as the cause.
-      if (outcome instanceof Error) assert.equal(outcome.cause.name, 'FovealError');
-      else assert.ok(outcome.width * outcome.height * outcome.channels < bytes.length);
-    };
-    await fc.assert(fc.asyncProperty(fc.constantFrom(...originals), edits, survives), { seed: 9, numRuns: 4000 });
-    assert.deepEqual([...outcomes].sort(), ['BAD_FILE', 'LIMIT_EXCEEDED', 'decoded']);
-  });
-});
 
 describe('PNG, JPEG, WebP and TIFF', () => {
   it('keeps grey, alpha and 16 bits, and ignores gamma', async () => {
@@ -161,10 +68,43 @@ describe('PNG, JPEG, WebP and TIFF', () => {
   });
 });
 
+describe('GIF and AVIF', () => {
+  const stripes = (channels, height = 24) =>
+    makePixels({ width: 32, height, channels }, (x, y, c) => (((x + 2 * y) >> c) & 1 ? 255 : 0));
+  const sharpOf = ({ data, width, height, channels }, more) =>
+    sharp(data, { raw: { width, height, channels, ...more } });
+
+  it("reads a GIF's first frame, and its transparency", async () => {
+    const frames = stripes(3, 48);
+    frames.data.fill(255, frames.data.length / 2);
+    const colours = await decoded(await sharpOf(frames, { pageHeight: 24 }).gif().toBuffer(), { channels: 3 });
+    assertPixels(colours, stripes(3));
+    const { data } = await decoded(await sharpOf(stripes(4)).gif().toBuffer());
+    const isAlpha = (_, at) => at % 4 === 3;
+    assert.deepEqual(data.filter(isAlpha), stripes(4).data.filter(isAlpha));
+  });
+
+  it('reads AVIF of 8 bits as u8, and of 10 as u16', async () => {
+    const avif = (bitdepth) => sharpOf(stripes(4)).avif({ lossless: true, effort: 0, bitdepth }).toBuffer();
+    assertPixels(await decoded(await avif(8)), stripes(4));
+    assert.equal((await load(await avif(10))).dtype, 'u16');
+    assertPixels(await decoded(await avif(10), { dtype: 'u8' }), stripes(4), { absolute: 1 });
+  });
+
+  it('refuses either when it is cut short', async () => {
+    const noise = () => sharpOf(randomPixels({ width: 32, height: 24, channels: 3 }));
+    for (const whole of [await noise().gif({ effort: 1 }).toBuffer(), await noise().avif({ effort: 0 }).toBuffer()]) {
+      for (const share of [0.1, 0.5, 0.7, 0.95]) {
+        await assert.rejects(load(whole.subarray(0, share * whole.length)), fovealError('BAD_FILE', /truncated/));
+      }
+    }
+  });
+});
+
 describe('every format', () => {
   const lossless = [
     ['png', ['u8', 'u16'], [1, 2, 3, 4]],
-    ['tiff', DTYPES.filter((dtype) => dtype !== 'f64'), [1, 2, 3, 4]],
+    ['tiff', DTYPES, [1, 2, 3, 4]],
     ['webp', ['u8'], [3, 4]],
     ['pgm', ['u8', 'u16'], [1]],
     ['ppm', ['u8', 'u16'], [3]],
@@ -234,9 +174,20 @@ describe('every format', () => {
     assert.equal((await load(file('P5 2 2 255 abcd'), { maxPixels: 4 })).width, 2);
   });
 
-  it('refuses other formats', async () => {
-    const svg = file('<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>');
-    await assert.rejects(load(svg), fovealError('BAD_FILE', /not a PNG, JPEG/));
+  it('names other formats', async () => {
+    const cases = [
+      ['<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"/>', /an SVG drawing, not a PNG, JPEG/],
+      ['\0\0\0\x18ftypheic\0\0\0\0mif1heic', /a HEIC image/],
+      ['\0\0\0\x18ftypisom\0\0\0\0isomavc1', /a film/],
+      ['v/1\x01\x02\0\0\0', /OpenEXR/],
+      ['P7\nWIDTH 1\n', /PAM/],
+      ['\xff\xfeP\x002\0', /UTF-16/],
+      ['version https://git-lfs.github.com/spec/v1\n', /Git LFS/],
+      ['BMW parts, by price', /it is not a PNG, JPEG/],
+    ];
+    for (const [start, message] of cases) {
+      await assert.rejects(load(Buffer.from(start, 'latin1')), fovealError('BAD_FILE', message));
+    }
   });
 
   it('copies bytes at the call', async () => {
