@@ -1,7 +1,7 @@
 // npm run bench:accuracy: scores stereo matching on a folder of pairs with ground truth.
 
 import { Command } from 'commander';
-import { applyTable, type DeviceChoice, type Image, multiply, openDevice, scoreDisparity } from 'foveal';
+import { type AnyDeviceChoice, applyTable, type Image, multiply, openDevice, scoreDisparity } from 'foveal';
 import { foveal, type Matcher, openCvMatchers } from './accuracy/matchers.js';
 import { loadScenes, type Scene } from './accuracy/scenes.js';
 
@@ -11,7 +11,7 @@ const command = new Command('npm run bench:accuracy --')
   .option('--python <path>', "a Python with OpenCV, to score the best of nine settings of OpenCV's SGBM too")
   .option('--json', 'print one object for each matcher')
   .parse();
-const options = command.opts<{ device: DeviceChoice; python?: string; json?: boolean }>();
+const options = command.opts<{ device: AnyDeviceChoice; python?: string; json?: boolean }>();
 
 /** Percentages by column, for each scene by name. */
 type Table = Record<string, Record<string, number>>;

@@ -1,6 +1,6 @@
 // A row's result, as JSON and as a line of a table.
 
-import type { DeviceKind } from 'foveal';
+import type { AnyDeviceKind } from 'foveal';
 import { MAIN_CASES } from './catalogue.js';
 import type { PeerTimes } from './peers.js';
 import type { Row } from './row.js';
@@ -13,7 +13,7 @@ export interface Timing {
 /** Its own timing is the warm one. */
 export interface Result extends Timing {
   readonly row: string;
-  readonly device: DeviceKind;
+  readonly device: AnyDeviceKind;
   readonly hardware: string;
   readonly target?: number;
   /** The time that the row's bytes take at the device's copy speed, over the time measured. */
@@ -22,8 +22,8 @@ export interface Result extends Timing {
   readonly early?: Timing;
 }
 
-export function targetOf({ targets = {} }: Row, kind: DeviceKind): number | undefined {
-  return targets[kind] ?? (kind === 'webgpu' && targets.cuda ? 2 * targets.cuda : undefined);
+export function targetOf({ targets = {} }: Row, kind: AnyDeviceKind): number | undefined {
+  return targets[kind] ?? (kind !== 'wasm' && targets.cuda ? 2 * targets.cuda : undefined);
 }
 
 function figure(milliseconds: number): string {

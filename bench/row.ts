@@ -1,6 +1,6 @@
 // What a benchmark row is. Each file in rows/ exports `rows`, and is found by its place there.
 
-import type { Device, DeviceKind, Image, Pixels } from 'foveal';
+import type { AnyDeviceKind, Device, Image, Pixels } from 'foveal';
 
 /** opencv.js, which has no types worth importing. */
 // biome-ignore lint/suspicious/noExplicitAny: its API is generated at run time
@@ -18,7 +18,7 @@ export interface Row {
   /** The fewest bytes that the job must read and write. */
   readonly bytes?: number;
   /** Milliseconds on an H100. WebGPU's is twice CUDA's unless given. */
-  readonly targets?: Partial<Record<DeviceKind, number>>;
+  readonly targets?: Partial<Record<AnyDeviceKind, number>>;
   /** A peer that does not run here, with its milliseconds on an H100. */
   readonly baseline?: { readonly name: string; readonly milliseconds: number };
   /** Gets a `cv.Mat` of each input, and gives the call to time. */

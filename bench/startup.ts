@@ -42,7 +42,7 @@ function line(label: string, cells: readonly string[]): string {
 
 console.log("Milliseconds. Each device's first run may find the driver's shader cache empty.\n");
 console.log(line('device', STAGES));
-for (const { kind, name, available } of await listDevices()) {
+for (const { kind, name, available } of await listDevices({ all: true })) {
   if (!available || name.endsWith('(software)')) continue;
   for (let run = 0; run < RUNS; run++) {
     const output = execFileSync(process.execPath, ['--input-type=module', '-e', PROGRAM, kind], {

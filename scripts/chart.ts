@@ -10,7 +10,7 @@ interface Result {
   readonly peers: Record<string, number>;
 }
 
-const COLORS = { cuda: '#1a9e77', webgpu: '#3b6fd4', wasm: '#d9700f' };
+const COLORS = { cuda: '#1a9e77', webgpu: '#3b6fd4', opencl: '#8e5bb5', wasm: '#d9700f' };
 const TICKS = [0.25, 0.5, 1, 2, 4, 8, 16, 32];
 const [LABEL_WIDTH, PLOT_WIDTH, LINE, TOP] = [440, 440, 17, 58];
 
@@ -45,7 +45,7 @@ const parts = [
   '<rect width="100%" height="100%" fill="#fff"/>',
   label(LABEL_WIDTH, 20, 'start', 'Times as fast as the fastest peer'),
   ...Object.entries(COLORS).map(([device, color], at) =>
-    label(width - 190 + 62 * at, 20, 'start', `● ${device}`, color),
+    label(width - 252 + 62 * at, 20, 'start', `● ${device}`, color),
   ),
   ...TICKS.flatMap((tick) => [
     `<path d="M${xOf(tick)} ${TOP - 10}V${bottom}" stroke="${tick === 1 ? '#222' : '#ddd'}"/>`,

@@ -9,9 +9,15 @@ export type {
 } from './camera/calibration.js';
 export type { ViewOptions } from './camera/rectification.js';
 export { scaleCalibration } from './camera/scale.js';
-export type { DeviceKind, DeviceOptions } from './devices/backend.js';
+export type { AnyDeviceKind, DeviceKind, DeviceOptions } from './devices/backend.js';
 export type { Device } from './devices/device.js';
-export { type DeviceChoice, type DeviceListing, listDevices, openDevice } from './devices/open.js';
+export {
+  type AnyDeviceChoice,
+  type DeviceChoice,
+  type DeviceListing,
+  listDevices,
+  openDevice,
+} from './devices/open.js';
 export type { Border } from './engine/graph/border.js';
 export { fromPixels, type PixelLayout } from './engine/graph/from-pixels.js';
 export type { EvaluationOptions } from './engine/run/evaluate.js';

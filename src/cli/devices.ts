@@ -1,6 +1,8 @@
 // foveal devices: what can compute here, and what to install for the rest.
 
 import type { Command } from 'commander';
+import type { AnyDeviceKind } from '../devices/backend.js';
+import { DEVICE_KINDS, gpuKindsToTry } from '../devices/kinds.js';
 import { type DeviceListing, listDevices } from '../devices/open.js';
 import { FovealError } from '../image/errors.js';
 import { type CommonOptions, deviceChoice, newCommand } from './options.js';
@@ -12,18 +14,19 @@ export function devicesCommand(): Command {
 
 async function showDevices(options: CommonOptions): Promise<void> {
   const choice = deviceChoice(options);
-  const devices = await listDevices();
-  const chosen = devices.find((listing) => (choice === 'auto' ? suitsAuto(listing) : listing.kind === choice));
+  const devices = await listDevices({ all: true });
+  const inOrder = devices.toSorted((a, b) => DEVICE_KINDS.indexOf(a.kind) - DEVICE_KINDS.indexOf(b.kind));
+  const chosen = inOrder.find((listing) => (choice === 'auto' ? suitsAuto(listing) : listing.kind === choice));
   if (options.device && chosen?.available === false) {
     throw new FovealError('DEVICE_UNAVAILABLE', `${chosen.kind} is not available: ${chosen.reason}`);
   }
-  const lines = devices.map((listing) => {
+  const lines = inOrder.map((listing) => {
     const { kind, name, available, reason } = listing;
     return `${kind.padEnd(8)}${available ? name : `not available: ${reason}`}${listing === chosen ? '  (selected)' : ''}`;
   });
   printResult(options, { devices }, lines);
 }
 
-function suitsAuto({ available, name }: DeviceListing): boolean {
-  return available && !name.endsWith('(software)');
+function suitsAuto({ kind, available, name }: DeviceListing<AnyDeviceKind>): boolean {
+  return available && !name.endsWith('(software)') && [...gpuKindsToTry(), 'wasm'].includes(kind);
 }

@@ -2,12 +2,12 @@
 
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Device } from '../devices/device.js';
-import { DEVICE_CHOICES, type DeviceChoice, openDevice } from '../devices/open.js';
+import { type AnyDeviceChoice, DEVICE_CHOICES, openDevice } from '../devices/open.js';
 import { Checks } from '../image/checks.js';
 import type { OutputStyle } from './terminal.js';
 
 export interface CommonOptions extends OutputStyle {
-  readonly device?: DeviceChoice;
+  readonly device?: AnyDeviceChoice;
 }
 
 /** A command with `--device`, `--json` and `--help`. */
@@ -19,7 +19,7 @@ export function newCommand(name: string, description: string): Command {
     .option('--json', 'print each result as one line of JSON');
 }
 
-export function deviceChoice({ device }: CommonOptions): DeviceChoice {
+export function deviceChoice({ device }: CommonOptions): AnyDeviceChoice {
   return device ?? new Checks('foveal').choice('FOVEAL_DEVICE', process.env.FOVEAL_DEVICE || 'auto', DEVICE_CHOICES);
 }
 

@@ -4,7 +4,7 @@ import type { FovealError } from '../image/errors.js';
 import type { KernelSource } from '../kernel/kernel.js';
 import type { Signature } from '../kernel/signature.js';
 
-/** The three kinds of device. */
+/** The three kinds of device that programs may switch over. It never grows; `AnyDeviceKind` does. */
 export type DeviceKind = 'cuda' | 'webgpu' | 'wasm';
 
 /** A launch is split if it would take more instructions than `cost`, but into pieces of no fewer threads than these. */
@@ -12,6 +12,9 @@ export interface LaunchLimit {
   readonly cost: number;
   readonly leastThreads: number;
 }
+
+/** Every kind of device. Later versions may add more. */
+export type AnyDeviceKind = DeviceKind | 'opencl';
 
 /** What a routine may know about a device when it chooses a schedule. */
 export interface Traits {
@@ -73,7 +76,7 @@ export interface Pictures<Buffer> {
 }
 
 export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
-  readonly kind: DeviceKind;
+  readonly kind: AnyDeviceKind;
   readonly name: string;
   /** Whether a CPU stands in for the GPU. */
   readonly isSoftware: boolean;
@@ -102,9 +105,9 @@ export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
   close(): Promise<void>;
 }
 
-/** Options of `openDevice`. Each applies to one kind of device, and the others ignore it. */
+/** Options of `openDevice`. Kinds of device ignore those that are not theirs. */
 export interface DeviceOptions {
-  /** Which CUDA GPU; the first by default. */
+  /** Which CUDA GPU, or which OpenCL device, where GPUs come first; 0 by default. */
   readonly index?: number;
   /** How many WebAssembly workers; one for each core by default. */
   readonly threads?: number;

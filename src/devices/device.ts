@@ -10,6 +10,7 @@ import { Turns } from './turns.js';
 
 /** Where images are computed and kept. */
 export interface Device {
+  /** On OpenCL it is `'opencl'`, which this type leaves out: compare it `as AnyDeviceKind`. */
   readonly kind: DeviceKind;
   /** The hardware's name, for people. */
   readonly name: string;
@@ -44,7 +45,7 @@ export class OpenDevice implements Device {
   #previousStretch: Fence = async () => {};
 
   constructor(backend: Backend) {
-    this.kind = backend.kind;
+    this.kind = backend.kind as DeviceKind;
     this.name = backend.name;
     this.#backend = backend;
     this.#pool = new Pool(backend, platform.setting('FOVEAL_EXACT_ALLOCATIONS') !== undefined);

@@ -34,5 +34,7 @@ export const platform: Platform = {
   },
 
   openCuda: () => Promise.reject(new Error('CUDA needs Node; browsers use webgpu or wasm')),
+  openOpenCl: () => Promise.reject(new Error('OpenCL needs Node; browsers use webgpu or wasm')),
+  mayHaveGpu: () => true,
   adapterAdvice: "turn on the browser's hardware acceleration, or update the GPU's driver",
 };

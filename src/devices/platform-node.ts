@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
@@ -5,6 +6,9 @@ import { messageOf } from '../image/errors.js';
 import { cpuQuota } from './cpu-quota.js';
 import { loadFailure } from './native-package.js';
 import type { Platform } from './platform.js';
+
+/** Linux's drivers reach a GPU through one of these: those of Mesa and Intel, AMD, NVIDIA, Jetson, WSL, and Arm boards. */
+const GPU_NODES = ['dri', 'kfd', 'nvidiactl', 'nvmap', 'dxg', 'mali0', 'mali', 'kgsl-3d0', 'galcore'];
 
 /** Held for good: Dawn aborts the process if this is collected while one of its devices lives. */
 let dawn: Promise<GPU> | undefined;
@@ -38,5 +42,7 @@ export const platform: Platform = {
   },
 
   openCuda: async (options) => (await import('./cuda/backend.js')).openCuda(options),
+  openOpenCl: async (options) => (await import('./opencl/backend.js')).openOpenCl(options),
+  mayHaveGpu: () => process.platform !== 'linux' || GPU_NODES.some((node) => existsSync(`/dev/${node}`)),
   adapterAdvice: "install your GPU's driver, and on Linux its Vulkan driver and loader (libvulkan1)",
 };

@@ -21,6 +21,9 @@ export interface Platform {
   /** These reject with a reason for users when the device is missing. */
   gpu(): Promise<GPU>;
   openCuda(options: DeviceOptions): Promise<Backend>;
+  openOpenCl(options: DeviceOptions): Promise<Backend>;
+  /** False only where the system plainly has none. */
+  mayHaveGpu(): boolean;
   /** What to do when WebGPU finds no adapter. */
   readonly adapterAdvice: string;
 }

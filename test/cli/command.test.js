@@ -27,7 +27,7 @@ describe('foveal', () => {
 
   it('refuses bad usage in one line', async () => {
     assertRefused(await foveal(['devise']), /unknown command 'devise'.*devices/);
-    assertRefused(await foveal(['devices', '--device', 'tpu']), /'tpu' is invalid.*cuda, webgpu, wasm/);
+    assertRefused(await foveal(['devices', '--device', 'tpu']), /'tpu' is invalid.*cuda, webgpu, opencl, wasm/);
     assertRefused(await foveal(['devices'], { env: { FOVEAL_DEVICE: 'tpu' } }), /FOVEAL_DEVICE must be/);
   });
 
@@ -55,12 +55,12 @@ describe('foveal', () => {
 describe('foveal devices', () => {
   it('lists each kind, with the reason for a missing one', async () => {
     const { status, stdout } = await foveal(['devices'], withoutCuda);
-    assert.match(stdout, /^cuda +not available: .+\nwebgpu +.+\nwasm +WebAssembly.*\(selected\)\n$/);
+    assert.match(stdout, /^cuda +not available: .+\nwebgpu +.+\nopencl +.+\nwasm +WebAssembly.*\(selected\)\n$/);
     assert.equal(status, 0);
     const [{ devices }] = (await foveal(['devices', '--json'], withoutCuda)).records();
     assert.deepEqual(
       devices.map(({ kind }) => kind),
-      ['cuda', 'webgpu', 'wasm'],
+      ['cuda', 'webgpu', 'wasm', 'opencl'],
     );
     for (const { available, name, reason } of devices) assert.ok(available ? name : reason);
   });

@@ -216,10 +216,10 @@ describe('arguments', () => {
   }
 
   it('lists every kind of device, with a reason for each missing one', async () => {
-    const listings = await listDevices();
+    const listings = await listDevices({ all: true });
     assert.deepEqual(
       listings.map(({ kind }) => kind),
-      ['cuda', 'webgpu', 'wasm'],
+      ['cuda', 'webgpu', 'wasm', 'opencl'],
     );
     for (const { kind, name, available, reason } of listings) {
       assert.ok(available ? name : reason);

@@ -67,6 +67,10 @@ const KILLERS = {
     context.attempt = (name, ...rest) => (name === 'cuEventQuery' ? 700 : attempt(name, ...rest));
   },
   webgpu: ({ backend }) => backend.device.destroy(),
+  opencl: ({ backend: { context } }) => {
+    const attempt = context.attempt.bind(context);
+    context.attempt = (name, ...rest) => (name === 'clGetEventInfo' ? -5 : attempt(name, ...rest));
+  },
   wasm: ({ backend }) => backend.runner.workers[0].stop(),
 };
 

@@ -2,9 +2,20 @@
 
 import { after, describe, it } from 'node:test';
 import { openDevice } from 'foveal';
+import { KINDS } from '../../dist/modules/devices/kinds.js';
 import { savePtx } from './ptx.js';
 
 const required = process.env.FOVEAL_TEST_DEVICES?.split(',');
+
+/** The least that an OpenCL device may have. */
+export const BARE_OPENCL = {
+  has64Bits: false,
+  roundsCorrectly: false,
+  fuses: false,
+  subgroupSize: 0,
+  capability: 0,
+  parameterBytes: 256,
+};
 
 /** A device of the test's own, to be closed. FOVEAL_TEST_CAPABILITY=75 runs an older GPU's code on a newer one. */
 export async function openTestDevice(kind, options) {
@@ -12,13 +23,23 @@ export async function openTestDevice(kind, options) {
   const { FOVEAL_TEST_PTX: folder, FOVEAL_TEST_CAPABILITY: capability } = process.env;
   if (folder) savePtx(device, folder);
   if (kind === 'cuda' && capability) device.backend.capability = Number(capability);
+  if (kind === 'opencl' && process.env.FOVEAL_TEST_BARE_OPENCL) device.backend.forgo(BARE_OPENCL);
   return device;
 }
 
+/** OpenCL on a CPU takes about a second for each kernel, so it runs every suite only when it is asked for. */
+async function openUnasked(kind) {
+  if (KINDS[kind].isWorthTrying?.() === false) throw new Error('there is no GPU');
+  const device = await openTestDevice(kind);
+  if (kind !== 'opencl' || !device.backend.isSoftware) return device;
+  await device.close();
+  throw new Error(`${device.name} runs the suites only if FOVEAL_TEST_DEVICES lists opencl`);
+}
+
 export const devices = [];
-for (const kind of required ?? ['cuda', 'webgpu', 'wasm']) {
+for (const kind of required ?? Object.keys(KINDS)) {
   try {
-    devices.push(await openTestDevice(kind));
+    devices.push(await (required ? openTestDevice : openUnasked)(kind));
   } catch (error) {
     if (required) throw error;
     it(`on ${kind}`, { skip: error.message }, () => {});

@@ -1,15 +1,11 @@
 // One GPU's context and stream: checked calls, and waiting without blocking the event loop.
 
-import { setImmediate, setTimeout } from 'node:timers/promises';
 import { FovealError } from '../../image/errors.js';
+import { pollUntil } from '../polling.js';
 import { type Driver, FATAL_ERRORS, type FunctionName, NOT_READY, type Parameter, SUCCESS } from './driver.js';
 
 const NON_BLOCKING_STREAM = 1;
 const UNTIMED_EVENT = 2;
-
-/** Milliseconds of a wait spent spinning, which answers soonest, and until it falls back from polling to timers. */
-const SPIN = 0.1;
-const POLL = 50;
 
 export const NEEDS_RESTART = 'only a new process can use CUDA again';
 
@@ -69,15 +65,13 @@ export class Context {
     this.call('cuEventRecord', event, this.stream);
   }
 
-  async wait(event: number): Promise<void> {
-    const start = performance.now();
-    for (;;) {
+  wait(event: number): Promise<void> {
+    return pollUntil(() => {
       if (this.failure) throw this.failure;
       const code = this.attempt('cuEventQuery', event);
-      if (code !== NOT_READY) return this.require('cuEventQuery', code);
-      const waited = performance.now() - start;
-      if (waited > SPIN) await (waited > POLL ? setTimeout(1) : setImmediate());
-    }
+      if (code !== NOT_READY) this.require('cuEventQuery', code);
+      return code !== NOT_READY;
+    });
   }
 
   /** Ignores errors, which a lost context gives to every call. */

@@ -1,7 +1,7 @@
 // The NVIDIA driver's C interface, through koffi. Handles and addresses are plain numbers.
 
 import { promisify } from 'node:util';
-import { loadFailure } from '../native-package.js';
+import { loadKoffi } from '../koffi.js';
 
 export const SUCCESS = 0;
 export const OUT_OF_MEMORY = 2;
@@ -72,9 +72,7 @@ export interface Driver {
 }
 
 export async function loadDriver(): Promise<Driver> {
-  const { default: koffi } = await import('koffi').catch((error) => {
-    throw loadFailure('koffi', error);
-  });
+  const koffi = await loadKoffi();
   const file = process.platform === 'win32' ? 'nvcuda.dll' : 'libcuda.so.1';
   let library: ReturnType<typeof koffi.load>;
   try {

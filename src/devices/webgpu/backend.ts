@@ -32,7 +32,7 @@ type PlacedPiece = Piece<WebGpuBuffer> & { readonly start: number };
 /** A submission costs more than a small kernel, so launches this soon after one wait for company. In milliseconds. */
 const SUBMISSION_GAP = 0.2;
 
-export interface BackendOptions {
+interface BackendOptions {
   readonly packedDot: boolean;
   /** Whether closing destroys the `GPUDevice`. */
   readonly owned: boolean;

@@ -4,7 +4,7 @@ import { platform } from '#platform';
 import { abortable } from '../../devices/abort.js';
 import { type Device, OpenDevice } from '../../devices/device.js';
 import { overdueTurn } from '../../devices/event-loop.js';
-import { DEVICE_CHOICES, type DeviceChoice, sharedDevice } from '../../devices/open.js';
+import { type AnyDeviceChoice, DEVICE_CHOICES, sharedDevice } from '../../devices/open.js';
 import type { Checks } from '../../image/checks.js';
 import { FovealError } from '../../image/errors.js';
 import type { Image } from '../../image/image.js';
@@ -19,7 +19,7 @@ import { Storage } from './storage.js';
 /** Options of every function that computes. */
 export interface EvaluationOptions {
   /** By default the device of the first kept input, else the one that `FOVEAL_DEVICE` names, else the best present. */
-  readonly device?: Device | DeviceChoice;
+  readonly device?: Device | AnyDeviceChoice;
   /** Aborting rejects with the signal's reason, between launches. */
   readonly signal?: AbortSignal;
 }
@@ -78,7 +78,11 @@ export async function evaluate<T>(
 }
 
 /** Inputs that may lie on another device take turns there first, and closing either device must wait for that. */
-function reserveForCopies(check: Checks, held: HeldInputs, chosen: Device | DeviceChoice): (() => void)[] | undefined {
+function reserveForCopies(
+  check: Checks,
+  held: HeldInputs,
+  chosen: Device | AnyDeviceChoice,
+): (() => void)[] | undefined {
   let reservations: (() => void)[] | undefined;
   for (let at = 0; at < held.length; at++) {
     const device = held[at]?.device;
@@ -91,7 +95,7 @@ function reserveForCopies(check: Checks, held: HeldInputs, chosen: Device | Devi
 }
 
 function checkEvaluation(check: Checks, device: unknown, signal: AbortSignal | undefined): void {
-  if (device !== undefined && !(device instanceof OpenDevice) && !DEVICE_CHOICES.includes(device as DeviceChoice)) {
+  if (device !== undefined && !(device instanceof OpenDevice) && !DEVICE_CHOICES.includes(device as AnyDeviceChoice)) {
     throw check.invalid('device', `a Device or one of ${DEVICE_CHOICES.join(', ')}`, device);
   }
   if (signal !== undefined && typeof signal?.throwIfAborted !== 'function')
@@ -99,7 +103,7 @@ function checkEvaluation(check: Checks, device: unknown, signal: AbortSignal | u
   signal?.throwIfAborted();
 }
 
-function defaultChoice(check: Checks): DeviceChoice {
+function defaultChoice(check: Checks): AnyDeviceChoice {
   return check.choice('FOVEAL_DEVICE', platform.setting('FOVEAL_DEVICE') ?? 'auto', DEVICE_CHOICES);
 }
 

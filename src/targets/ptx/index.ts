@@ -4,6 +4,7 @@ import { bitsOf, isInteger, isNarrow } from '../../kernel/ir.js';
 import type { KernelSource } from '../../kernel/kernel.js';
 import type { Rule } from '../../kernel/lower/fallbacks.js';
 import { GpuSplitter } from '../../kernel/lower/gpu-splitter.js';
+import type { GpuFeatures } from '../../kernel/lower/gpu-words.js';
 import { lowerKernel } from '../../kernel/lower/split.js';
 import { type Compiled, signatureOf } from '../../kernel/signature.js';
 import { printPtx } from './printer.js';
@@ -19,7 +20,7 @@ const TARGETS = [
   { capability: OLDEST_CAPABILITY, version: '6.3' },
 ];
 
-function ruleFor(capability: number): Rule {
+export function ptxRule(capability: number): Rule {
   return ({ op, element, immediates = [] }, { 0: a }) => {
     switch (op) {
       case 'swizzle':
@@ -43,11 +44,14 @@ function ruleFor(capability: number): Rule {
   };
 }
 
+export function ptxFeatures(capability: number): GpuFeatures {
+  return { permutes: true, packedHalves: capability >= 90, packedAbsDiff: true, narrowLoads: true };
+}
+
 export function compilePtx(kernel: KernelSource, gpuCapability: number): Compiled<string> {
   const { capability, version } =
     TARGETS.find((target) => target.capability <= gpuCapability) ?? TARGETS[TARGETS.length - 1];
-  const features = { permutes: true, packedHalves: capability >= 90, packedAbsDiff: true, narrowLoads: true };
-  const lowered = lowerKernel(kernel, ruleFor(capability), new GpuSplitter(features));
+  const lowered = lowerKernel(kernel, ptxRule(capability), new GpuSplitter(ptxFeatures(capability)));
   const signature = signatureOf(lowered);
   const header = `.version ${version}\n.target sm_${capability}\n.address_size 64\n`;
   return { code: header + printPtx(lowered, signature), signature };

@@ -7,7 +7,7 @@ import { bitsOf, constantBytes, describeType, type Instruction, type Op, type Ty
 /** The length of the array that `f64_polynomial` takes. */
 const MAX_TERMS = 12;
 
-const INFIX: Partial<Record<Op, string>> = {
+export const INFIX: Partial<Record<Op, string>> = {
   add: '+',
   sub: '-',
   mul: '*',

@@ -14,7 +14,7 @@ export interface WgslFeatures {
   readonly packedDot: boolean;
 }
 
-function ruleFor({ subgroupSizes, packedDot }: WgslFeatures): Rule {
+export function wgslRule({ subgroupSizes, packedDot }: WgslFeatures): Rule {
   return ({ op, element, immediates = [] }, [a, b]) => {
     switch (op) {
       case 'swizzle':
@@ -56,7 +56,7 @@ function ruleFor({ subgroupSizes, packedDot }: WgslFeatures): Rule {
 
 export function compileWgsl(kernel: KernelSource, features: WgslFeatures): Compiled<string> {
   const splitter = new GpuSplitter({ permutes: false, packedHalves: false, packedAbsDiff: false, narrowLoads: false });
-  const lowered = lowerKernel(kernel, ruleFor(features), splitter);
+  const lowered = lowerKernel(kernel, wgslRule(features), splitter);
   const signature = signatureOf(lowered);
   return { code: printWgsl(lowered, signature), signature };
 }

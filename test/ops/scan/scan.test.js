@@ -123,9 +123,9 @@ onEachDevice('scan', (device) => {
   });
 
   it('gives the same results where groups may wait for each other', { skip: device.kind === 'wasm' }, async () => {
-    // Only CUDA promises that waiting ends, but a software adapter runs each group that it starts to the end as well.
-    const mayWait = device.kind === 'cuda' || device.backend.isSoftware === true;
-    const width = device.kind === 'cuda' ? 3_000_001 : 150_001;
+    // Only NVIDIA promises that waiting ends, but a software adapter runs each group that it starts to the end as well.
+    const mayWait = device.backend.traits.groupsMayWait || device.backend.isSoftware === true;
+    const width = device.backend.traits.groupsMayWait ? 3_000_001 : 150_001;
     const pixels = randomPixels({ dtype: 'u32', width });
     const expected = referenceScan(pixels, { dtype: 'u32', exclusive: true });
     for (const groupsMayWait of new Set([false, mayWait])) {

@@ -6,10 +6,17 @@ for (const { kind, name, available, reason } of await foveal.listDevices()) {
   are<string>(kind, name, available ? '' : (reason as string));
   are<boolean>(available);
 }
+// Exhaustive over the kinds, both when compiled and when run.
+const NEEDS_NODE: Record<foveal.DeviceKind, boolean> = { cuda: true, webgpu: false, wasm: false };
+const IS_GPU: Record<foveal.DeviceChoice, boolean> = { auto: false, cuda: true, webgpu: true, wasm: false };
+const listings: foveal.DeviceListing[] = await foveal.listDevices();
+for (const { kind } of listings) are<boolean>(NEEDS_NODE[kind], IS_GPU[kind]);
+assert.equal(listings.map(({ kind }) => kind).join(), 'cuda,webgpu,wasm');
 are<foveal.DeviceChoice>('auto', 'cuda', 'webgpu', 'wasm');
 const device = await foveal.openDevice('wasm', { index: 0, threads: 1, gpuDevice: undefined });
 are<foveal.DeviceOptions>({ gpuDevice: {} });
 are<string>(device.kind, device.name);
+are<boolean>(NEEDS_NODE[device.kind]);
 are<number>(device.memory().used, device.memory().pooled);
 
 const layout = { width: 2, height: 1, channels: 1, batch: 1, rowStride: 2, borrow: true };

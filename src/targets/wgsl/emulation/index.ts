@@ -1,5 +1,6 @@
 // WGSL has no 64-bit types. Both are a vec2u, low word first, and their operations are functions.
 // Shader compilers inline every call, so the functions are short, and select rather than branch.
+// OpenCL translates them for devices that lack such types, so they use only the WGSL that `fromWgsl` there knows.
 
 import { CONVERSIONS } from './conversions.js';
 import { FLOAT_ARITHMETIC } from './float-arithmetic.js';
