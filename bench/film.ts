@@ -47,10 +47,14 @@ try {
   showRate('decoding alone, through readVideo', decoding);
   for (const device of await openDevices(options.devices)) {
     console.log(`\n${device.kind}: ${device.name}`);
-    const { rate: matching, density } = await matchingRate(film, disparities, device);
-    await device.close();
+    // A machine's speed drifts, so matching is timed on both sides of the command.
+    const { rate: before, density } = await matchingRate(film, disparities, device);
     const { rate, memory } = await runCommand(film, { frames, disparities, density, kind: device.kind });
-    showRate('matching alone', matching);
+    const { rate: after } = await matchingRate(film, disparities, device);
+    await device.close();
+    const matching = (before + after) / 2;
+    showRate('matching alone, before', before);
+    showRate('matching alone, after', after);
     showRate('foveal stereo', rate);
     show('share of the slower', `${percent(rate / Math.min(decoding, matching))}; the target is ${percent(TARGET)}`);
     show('the same, with ffmpeg discarding', percent(rate / Math.min(discarding, matching)));

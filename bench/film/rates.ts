@@ -6,7 +6,6 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { type Device, keep, read, splitStereo, stereoMatch } from 'foveal';
 import { readVideo } from 'foveal/node';
-import { medianMilliseconds } from '../measure.js';
 import { ffmpeg } from './make.js';
 
 const BIN = fileURLToPath(new URL('../../cli/main.js', import.meta.url));
@@ -15,6 +14,8 @@ const BIN = fileURLToPath(new URL('../../cli/main.js', import.meta.url));
 const PROBE = "process.on('message', () => process.send(process.memoryUsage.rss(), () => {})); process.channel.unref()";
 
 const MEMORY_SAMPLES = 50;
+
+const MATCHING_MILLISECONDS = 4000;
 
 /** The first fifth is left out, for starting up and compiling. */
 function rateOf(arrivals: readonly number[]): number {
@@ -43,11 +44,16 @@ export async function matchingRate(
 ): Promise<{ rate: number; density: number }> {
   for await (const { image } of readVideo(film)) {
     const { left, right } = splitStereo(image);
-    const views = await keep([left, right], { device });
+    using views = await keep([left, right], { device });
     const match = () => read(stereoMatch(views[0], views[1], { disparities }));
     const { data } = await match();
     const density = data.filter(Number.isFinite).length / data.length;
-    return { rate: 1000 / (await medianMilliseconds(match)), density };
+    const arrivals = [performance.now()];
+    while (arrivals.length < 5 || performance.now() - arrivals[0] < MATCHING_MILLISECONDS) {
+      await match();
+      arrivals.push(performance.now());
+    }
+    return { rate: rateOf(arrivals), density };
   }
   throw new Error('the film has no frames');
 }
