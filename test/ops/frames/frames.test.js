@@ -62,7 +62,7 @@ function colorOf(y, u, v, { matrix = 'bt601', range = 'limited' } = {}) {
     const terms = [1673527 * (v - 128), -852492 * (v - 128) - 409993 * (u - 128), 2116026 * (u - 128)];
     return [...terms.map((term) => (1220542 * Math.max(y - 16, 0) + 524288 + term) >> 20), 255];
   }
-  const [kr, kb] = matrix === 'bt601' ? [0.299, 0.114] : [0.2126, 0.0722];
+  const [kr, kb] = { bt601: [0.299, 0.114], bt709: [0.2126, 0.0722], bt2020: [0.2627, 0.0593] }[matrix];
   const [luma, swing] = range === 'full' ? [y / 255, 255] : [Math.max(y - 16, 0) / 219, 224];
   const [red, blue] = [luma + (2 * (1 - kr) * (v - 128)) / swing, luma + (2 * (1 - kb) * (u - 128)) / swing];
   return [red, (luma - kr * red - kb * blue) / (1 - kr - kb), blue, 1].map((color) => 255 * color);
@@ -145,7 +145,12 @@ onEachDevice('camera frames', (device) => {
 
   it('rounds the other matrices and ranges to the nearest level', async () => {
     const { yuv, data, options } = frameOf('nv12', 128, 64);
-    for (const space of [{ range: 'full' }, { matrix: 'bt709' }, { matrix: 'bt709', range: 'full' }]) {
+    for (const space of [
+      { range: 'full' },
+      { matrix: 'bt709' },
+      { matrix: 'bt709', range: 'full' },
+      { matrix: 'bt2020' },
+    ]) {
       const pixels = await read(fromFrame(data, { ...options, ...space }), { device });
       assertPixels({ ...pixels, dtype: 'f64' }, decoded(yuv, 3, space), { absolute: 0.5003 });
     }
