@@ -1,6 +1,6 @@
 // Meshes as binary glTF.
 
-import type { Geometry } from './ply.js';
+import type { Geometry } from './geometry.js';
 
 /** Half a turn about x. In glTF, y is up and a camera looks along −z. */
 const UPRIGHT: [number, number, number, number] = [1, 0, 0, 0];

@@ -1,16 +1,11 @@
 // Binary PLY: a text header, then each vertex's properties and each face's corners, packed.
 
-/** Points, with triangles if they are a mesh. */
-export interface Geometry {
-  readonly positions: Float32Array;
-  readonly colors?: Uint8Array;
-  readonly indices?: Uint32Array;
-}
+import type { Geometry } from './geometry.js';
 
 /** The count of corners, then the corners. */
 const FACE_BYTES = 1 + 3 * 4;
 
-export function encodePly({ positions, colors, indices }: Geometry): Uint8Array {
+export function plyBytes({ positions, colors, indices }: Geometry): Uint8Array {
   const count = positions.length / 3;
   const faceCount = (indices?.length ?? 0) / 3;
   const lines = [
