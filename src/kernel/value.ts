@@ -299,11 +299,11 @@ export function select(condition: Value, yes: Operand, no: Operand): Value {
   return operation('select', a, [condition.lanes === 1 ? condition : condition.splat(a.lanes), a, b]);
 }
 
-/** Adds neighbouring products to each lane of `sum`: four of u8 to a u32, or two of i16 to an i32. */
+/** Adds neighbouring products to each lane of `sum`: four of u8 to a u32, or four of i8 or two of i16 to an i32. */
 export function dot(a: Operand, b: Operand, sum: Value): Value {
   const [left, right] = unify([a, b]);
   const signature = `${left.element} ${left.lanes / sum.lanes} ${sum.element}`;
-  if (signature !== 'u8 4 u32' && signature !== 'i16 2 i32') throw internalError(`no dot product of ${signature}`);
+  if (!['u8 4 u32', 'i8 4 i32', 'i16 2 i32'].includes(signature)) throw internalError(`no dot product of ${signature}`);
   return operation('dot', sum, [left, right, sum]);
 }
 

@@ -184,6 +184,7 @@ onEachDevice('kernel arithmetic', (device) => {
 
   for (const [dtype, sum, group] of [
     ['u8', 'u32', 4],
+    ['i8', 'i32', 4],
     ['i16', 'i32', 2],
   ]) {
     it(`takes dot products of ${dtype}`, async () => {

@@ -67,7 +67,7 @@ export class GpuSplitter implements Splitter<Parts> {
         return { type, registers: [this.bitMask(a)] };
       case 'dot': {
         const [left, right] = [this.words(a), this.words(b)];
-        return { type, registers: c.registers.map((sum, at) => operation(op, WORD, [left[at], right[at], sum])) };
+        return { type, registers: c.registers.map((sum, at) => operation(op, sum, [left[at], right[at], sum])) };
       }
       case 'exchange': {
         const moved = a.registers.map((register) => operation(op, register, [register, b.registers[0]], immediates));

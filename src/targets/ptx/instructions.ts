@@ -119,7 +119,7 @@ export function printOperation(instruction: Instruction): string {
     case 'funnelShift':
       return plain('shf.r.wrap.b32');
     case 'dot':
-      return plain('dp4a.u32.u32');
+      return plain(`dp4a.${type}.${type}`);
     case 'exchange':
       return plain('shfl.sync.idx.b32', ((32 - immediates[0]) << 8) | 31, ALL_THREADS);
     case 'teamMin':

@@ -29,7 +29,7 @@ export const wasmRule: Rule = (request, args) => {
       return atomicExtreme(request, a, b);
     case 'dot':
       if (c.lanes === 1) return laneOf(dot(concat([a, a]), concat([b, b]), c.splat(2)), 0);
-      return a.element === 'u8' ? dotOfBytes(a, b, c) : 'native';
+      return a.element === 'i16' ? 'native' : dotOfBytes(a, b, c);
     case 'swizzle':
       return b.lanes === 1 ? 'fallback' : 'native';
     default:
@@ -102,9 +102,11 @@ function wideBitCount(value: Value): Value {
 
 /** As two dot products of 16-bit lanes: the even bytes, and the odd. */
 function dotOfBytes(a: Value, b: Value, sum: Value): Value {
-  const even = (bytes: Value): Value => bytes.bitcast('u16').and(0xff).to('i16');
-  const odd = (bytes: Value): Value => bytes.bitcast('u16').shr(8).to('i16');
-  return dot(odd(a), odd(b), dot(even(a), even(b), sum.to('i32'))).to('u32');
+  const pairs = (bytes: Value): Value => bytes.bitcast(integerOf(16, isSigned(a.element)));
+  const even = (bytes: Value): Value =>
+    isSigned(a.element) ? pairs(bytes).shl(8).shr(8) : pairs(bytes).and(0xff).to('i16');
+  const odd = (bytes: Value): Value => pairs(bytes).shr(8).to('i16');
+  return dot(odd(a), odd(b), dot(even(a), even(b), sum.to('i32'))).to(sum.element);
 }
 
 function atomicExtreme(request: Request, index: Value, value: Value): Value {

@@ -105,7 +105,7 @@ export function expressionOf(instruction: Instruction): string {
   if (op === 'neg') return `-${a}`;
   // The compiler may assume that no float is NaN, so this test is on the bits.
   if (op === 'isNan') return `(bitcast<u32>(${a}) & 0x7fffffffu) > 0x7f800000u`;
-  if (op === 'dot') return `dot4U8Packed(${a}, ${b}) + ${c}`;
+  if (op === 'dot') return `dot4${element === 'i32' ? 'I' : 'U'}8Packed(${a}, ${b}) + ${c}`;
   if (op === 'exchange') return `subgroupShuffle(${a}, (subgroupLane & ${-immediates[0] >>> 0}u) | u32(${b}))`;
   if (INFIX[op]) return `${a} ${INFIX[op]} ${b}`;
   if (BUILT_IN[op]) return `${BUILT_IN[op]}(${operands.join(', ')})`;
