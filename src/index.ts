@@ -7,6 +7,7 @@ export type {
   RectifiedRig,
   StereoCamera,
 } from './camera/calibration.js';
+export type { Reversal } from './camera/layout.js';
 export type { ViewOptions } from './camera/rectification.js';
 export { scaleCalibration } from './camera/scale.js';
 export type { AnyDeviceKind, DeviceKind, DeviceOptions } from './devices/backend.js';
@@ -24,7 +25,8 @@ export type { EvaluationOptions } from './engine/run/evaluate.js';
 export { type KeptImages, keep } from './engine/run/keep.js';
 export type { KeptImage } from './engine/run/kept.js';
 export { type ReadOptions, read } from './engine/run/read.js';
-export { type CalibrationOptions, parseCalibration } from './formats/calibration/parse.js';
+export type { CalibrationOptions } from './formats/calibration/options.js';
+export { parseCalibration } from './formats/calibration/parse.js';
 export type { Geometry } from './formats/geometry.js';
 export {
   encodePfm,

@@ -1,12 +1,8 @@
 import { join } from 'node:path';
 import { type Calibration, checkCalibration } from '../camera/calibration.js';
-import {
-  type CalibrationOptions,
-  calibrationOf,
-  MAX_CALIBRATION_LENGTH,
-  splitOptions,
-  tooLong,
-} from '../formats/calibration/parse.js';
+import { isZip, refuseBinary } from '../formats/calibration/binary.js';
+import { type CalibrationOptions, splitOptions } from '../formats/calibration/options.js';
+import { type CalibrationFile, CalibrationFiles, requireShort } from '../formats/calibration/parse.js';
 import { jsonText, openCvText, rosTexts } from '../formats/calibration/write.js';
 import { Checks } from '../image/checks.js';
 import { attempt, checkPath, type FilePath } from './paths.js';
@@ -27,15 +23,23 @@ export async function loadCalibration(
 ): Promise<Calibration> {
   const check = new Checks('loadCalibration');
   const { sources, options } = splitOptions(check, 'path', paths);
-  const texts = [];
-  for (const path of sources.map((source, at) => checkPath(check, `path ${at + 1}`, source))) {
+  const checked = sources.map((source, at) => checkPath(check, `path ${at + 1}`, source));
+  return (await openCalibrationFiles(check, checked)).calibration(options);
+}
+
+export async function openCalibrationFiles(check: Checks, paths: readonly string[]): Promise<CalibrationFiles> {
+  const files: CalibrationFile[] = [];
+  for (const path of paths) {
     const name = `'${path}'`;
     const file = await attempt(check, `read ${name}`, () => sourceOfFile(path));
-    if (file.size > MAX_CALIBRATION_LENGTH) throw tooLong(check, name);
+    const isNpz = isZip(file.head);
+    // A large .mat file or image is better refused for what it is than for its size.
+    if (!isNpz) refuseBinary(`${check.caller}: ${name}`, new TextDecoder().decode(file.head));
+    requireShort(check, name, file.size, isNpz);
     const bytes = await attempt(check, `read ${name}`, () => file.read(file.size));
-    texts.push({ name, text: new TextDecoder().decode(bytes) });
+    files.push({ name, contents: isNpz ? bytes : new TextDecoder().decode(bytes) });
   }
-  return calibrationOf(check, texts, options);
+  return new CalibrationFiles(check, files);
 }
 
 /**

@@ -15,6 +15,10 @@ export interface Field {
 /** What a field may be called. Messages use the first. */
 export type Names = readonly string[];
 
+export type Entries = [name: string, value: unknown][];
+
+export const DECIMAL_COMMAS = 'seems to have decimal commas; write 0.5, not 0,5';
+
 const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 
 /** A matrix holds data, which holds rows, which hold numbers. An alias can make YAML nest without end. */
@@ -30,6 +34,19 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 function keyOf(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '');
+}
+
+/** A group's members are also fields of their own, so that `left: { K }` reads like `LEFT.K`. */
+export function fieldsOf(source: string, entries: Entries): Fields {
+  const all = entries.flatMap(([name, value]) => {
+    const members = isRecord(value) && !('data' in value) ? Object.entries(value) : [];
+    const named: Entries = members.map(([member, inner]) => [`${name.slice(0, 80)}.${member}`, inner]);
+    return [[name, value] as const, ...named];
+  });
+  return new Fields(
+    source,
+    all.map(([name, value]) => ({ name, value, source })),
+  );
 }
 
 export class Fields {
@@ -56,8 +73,27 @@ export class Fields {
     return this.find(names).length > 0;
   }
 
+  value(names: Names): unknown {
+    return this.find(names)[0]?.value;
+  }
+
+  /** The members of a required group. */
+  group(name: string): Fields {
+    const groups = this.find([name]);
+    const entries = groups.flatMap(({ value }) => (isRecord(value) ? Object.entries(value) : []));
+    if (entries.length === 0) throw this.error(`${name} is missing`);
+    return fieldsOf(`${groups[0].source}: ${name}`, entries);
+  }
+
+  /** Whether a list stands as a matrix of one column. */
+  isColumn(names: Names): boolean {
+    const value = this.value(names);
+    if (isRecord(value)) return String(value.cols).trim() === '1';
+    return Array.isArray(value) && value.every((row) => Array.isArray(row) && row.length === 1);
+  }
+
   text(names: Names): string | undefined {
-    const value = this.find(names)[0]?.value;
+    const value = this.value(names);
     return value === undefined || typeof value === 'object' ? undefined : String(value).trim();
   }
 
@@ -68,7 +104,10 @@ export class Fields {
     const numbers = numbersIn(field, field.value, 0);
     if (!counts.includes(numbers.length)) {
       const expected = `${counts.join(' or ')} ${counts.at(-1) === 1 ? 'number' : 'numbers'}`;
-      throw badFile(field.source, `${field.name} must hold ${expected}, but holds ${numbers.length}`);
+      const isSplit =
+        numbers.length > Math.min(...counts) && typeof field.value === 'string' && /\d,\d/.test(field.value);
+      const hint = isSplit ? `: it ${DECIMAL_COMMAS}` : '';
+      throw badFile(field.source, `${field.name} must hold ${expected}, but holds ${numbers.length}${hint}`);
     }
     if (repeats.some((repeat) => String(numbersIn(repeat, repeat.value, 0)) !== String(numbers))) {
       throw this.error(`${field.name} is given twice, with different values`);
@@ -78,6 +117,10 @@ export class Fields {
 
   number(names: Names): number {
     return this.numbers(names, 1)[0];
+  }
+
+  numberOr(names: Names, fallback: number): number {
+    return this.has(names) ? this.number(names) : fallback;
   }
 
   /** An error about a field that is present, under the name that its file uses. */
@@ -95,9 +138,18 @@ function numbersIn(field: Field, value: unknown, depth: number): number[] {
   if (depth < MAX_DEPTH && Array.isArray(value)) return value.flatMap((item) => numbersIn(field, item, depth + 1));
   if (depth < MAX_DEPTH && isRecord(value) && 'data' in value) return numbersIn(field, value.data, depth + 1);
   if (value === null) return [];
+  if (typeof value === 'string' && hasDecimalCommas(value))
+    throw badFile(field.source, `${field.name} ${DECIMAL_COMMAS}`);
   const words = typeof value === 'object' ? [value] : String(value).match(/[^\s,;[\]()]+/g);
   return (words ?? []).map((word) => {
     if (typeof word === 'string' && NUMBER.test(word) && Number.isFinite(Number(word))) return Number(word);
     throw badFile(field.source, `${field.name} must hold finite numbers, but holds ${describeValue(word)}`);
   });
+}
+
+/** As in `0,28; 0,07`: something else parts the numbers, none has a point, and none has two commas. */
+function hasDecimalCommas(text: string): boolean {
+  const words = text.match(/[^\s;[\]()]+/g) ?? [];
+  const isNumber = (word: string): boolean => /^[-+]?\d+(,\d+)?(e[-+]?\d+)?$/i.test(word);
+  return words.length > 1 && text.includes(',') && words.every(isNumber);
 }

@@ -1,11 +1,13 @@
-// From text to fields: XML, YAML (and with it JSON), `name=value` or `name: value` lines, and ROS's ost.txt.
+// From text to fields: XML, YAML (and with it JSON), `name=value` or `name: value` lines, INI, and ROS's ost.txt.
 
 import { libraries } from '#parsers';
 import { FovealError, messageOf } from '../../image/errors.js';
-import { badFile, type Field, Fields, isRecord } from './fields.js';
+import { times } from '../../image/integers.js';
+import { badFile, type Entries, type Fields, fieldsOf, isRecord } from './fields.js';
 
 const MIDDLEBURY_LINE = /^ *(cam[01]|doffs|baseline) *=/im;
-const KITTI_LINE = /^ *([SKDRTP]_(rect_)?0[0-3]|P[03]) *: *[-+.\d]+(e[-+]?\d+)? +[-+.\d]/im;
+const KITTI_LINE = /^ *([SKDRTP]_(rect_)?\d{2,6}|P[03]) *: *[-+.\d]+(e[-+]?\d+)? +[-+.\d]/im;
+const ZED_LINE = /^ *\[ *(LEFT|RIGHT)_CAM_\w+ *\]/im;
 const OST_LINE = /^ *(\[image\]|camera +matrix) *$/im;
 
 /** A file holds one set of fields, or one for each camera or YAML document. */
@@ -19,20 +21,13 @@ export function readFields(source: string, saved: string): Fields[] {
     .replaceAll('\u2212', '-');
   return splitFields(source, text, /^ *\t/m.test(saved))
     .filter((entries) => entries.length > 0)
-    .map(
-      (entries) =>
-        new Fields(
-          source,
-          entries.flatMap(([name, value]) => withMembers({ name, value, source })),
-        ),
-    );
+    .map((entries) => fieldsOf(source, entries));
 }
-
-type Entries = [name: string, value: unknown][];
 
 function splitFields(source: string, text: string, hasTabs: boolean): Entries[] {
   if (text.trimStart().startsWith('<')) return [parsed(source, 'XML', () => xmlEntries(text))];
   const bare = text.replace(/(#|\/\/).*/g, '');
+  if (ZED_LINE.test(bare)) return [iniEntries(bare)];
   if (MIDDLEBURY_LINE.test(bare)) return [lineEntries(bare, '=')];
   if (KITTI_LINE.test(bare)) return [lineEntries(bare, ':')];
   if (OST_LINE.test(bare)) return ostEntries(bare);
@@ -41,14 +36,7 @@ function splitFields(source: string, text: string, hasTabs: boolean): Entries[] 
   );
 }
 
-/** A group's members are also fields of their own, so that `left: { K }` reads like `LEFT.K`. */
-function withMembers(field: Field): Field[] {
-  const members = isRecord(field.value) && !('data' in field.value) ? Object.entries(field.value) : [];
-  const prefix = field.name.slice(0, 80);
-  return [field, ...members.map(([name, value]) => ({ name: `${prefix}.${name}`, value, source: field.source }))];
-}
-
-function parsed<T>(source: string, syntax: string, parse: () => T): T {
+export function parsed<T>(source: string, syntax: string, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
@@ -104,6 +92,16 @@ function lineEntries(text: string, separator: string): Entries {
     else open = undefined;
   }
   return entries;
+}
+
+/** Each section is a group. A key that it gives twice stays twice, so that a conflict shows. */
+function iniEntries(text: string): Entries {
+  const [, ...pieces] = text.replace(/;.*/g, '').split(/^ *\[([^\]\n]{1,80})\]/m);
+  return times(pieces.length / 2, (at): Entries => {
+    const section = pieces[2 * at].trim();
+    const members = lineEntries(pieces[2 * at + 1], '=');
+    return [[section, ''], ...members.map(([name, value]): Entries[0] => [`${section}.${name}`, value])];
+  }).flat();
 }
 
 /** A heading is followed by lines of numbers. Each camera starts at an `[image]` section. */

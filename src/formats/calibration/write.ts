@@ -8,19 +8,17 @@ import {
   type Size,
   statedSize,
 } from '../../camera/calibration.js';
-import { BASELINES, type Pose, poseBetween } from '../../camera/layout.js';
+import { type Pose, shiftOf, storedPose } from '../../camera/layout.js';
 import { IDENTITY } from '../../camera/matrix3.js';
 import { type AlignedViews, alignViews, mapPair, type Pair } from '../../camera/views.js';
 import type { Checks } from '../../image/checks.js';
 import { times } from '../../image/integers.js';
+import { LONGEST_LIKELY_METRES } from './reading.js';
 
 const SIDES: Pair<string> = ['left', 'right'];
 
 /** The lengths of a pinhole camera's list that OpenCV takes. Four terms are left to fisheyes. */
 const PINHOLE_TERM_COUNTS = [5, 8, 12, 14];
-
-/** A longer baseline in an unknown unit is hardly in metres. */
-const LONGEST_LIKELY_METRES = 1;
 
 export function jsonText(calibration: Calibration): string {
   const oneLine = (list: string): string => list.replace(/\s+/g, '').replaceAll(',', ', ');
@@ -95,15 +93,11 @@ function viewsOf(check: Checks, calibration: Calibration): AlignedViews {
   throw check.error('INVALID_ARGUMENT', "OpenCV's files need rectified.cx and rectified.cy, or a width and height");
 }
 
-function shiftOf({ layout, baseline }: AlignedViews): number[] {
-  return BASELINES[layout].map((direction) => direction * baseline);
-}
-
 function poseOf(raw: RawRig | undefined, views: AlignedViews | undefined): Pose {
   const { rotation = IDENTITY, translation = [] } = raw ?? {};
   if (!views || (raw && !raw.left.rectification)) return { rotation, translation };
-  const [first, second] = views.mappings;
-  return poseBetween(first.source.rectification, second.source.rectification, shiftOf(views));
+  const [left, right] = views.mappings.map(({ source }) => source);
+  return storedPose({ left, right }, shiftOf(views));
 }
 
 function matrixOf({ fx, fy, cx, cy, skew = 0 }: RawCamera): number[] {
