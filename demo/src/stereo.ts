@@ -27,8 +27,8 @@ import { element, enqueue, field, keepRgb, onFiles, onSettings, pixelAt, sizeOf,
 interface Scene {
   readonly views: KeptImages<[Image<'u8'>, Image<'u8'>]>;
   readonly camera: RectifiedRig;
-  /** Calibration files that fix a unit give metres. Without one, the camera is a guess and depths are only relative. */
-  readonly isCalibrated: boolean;
+  /** Without a calibration, the camera is a guess and depths are only relative. */
+  readonly unit?: string;
 }
 
 const form = element<HTMLFormElement>('#stereo form');
@@ -67,19 +67,25 @@ async function update(): Promise<void> {
   field(form, 'summary').value = `${sizeOf(disparity)} on ${device.kind}, read back`;
 }
 
+async function contentsOf(file: Blob): Promise<string | Uint8Array> {
+  const isNpz = file instanceof File && /\.npz$/i.test(file.name);
+  return isNpz ? new Uint8Array(await file.arrayBuffer()) : file.text();
+}
+
 async function open(chosen: Blob[]): Promise<void> {
   const pictures = chosen.filter(({ type }) => type.startsWith('image/'));
   if (pictures.length !== 2)
     throw new Error('Choose two pictures at once. The one whose name comes first is the left view.');
-  const texts = await Promise.all(chosen.filter((file) => !pictures.includes(file)).map((file) => file.text()));
+  const texts = await Promise.all(chosen.filter((file) => !pictures.includes(file)).map(contentsOf));
   const [left, right] = await Promise.all(pictures.map((picture) => keepRgb(picture, device)));
   try {
-    const isCalibrated = texts.length > 0;
+    const calibration =
+      texts.length > 0 ? parseCalibration(...texts, { width: left.width, height: left.height }) : undefined;
     const guess = { rectified: { focal: left.width, baseline: 1, disparityOffset: left.width / 32 } };
-    const pair = rectify(left, right, isCalibrated ? parseCalibration(...texts) : guess);
+    const pair = rectify(left, right, calibration ?? guess);
     const views = await keep([pair.left, pair.right]);
     scene?.views.dispose();
-    scene = { views, camera: pair.camera, isCalibrated };
+    scene = { views, camera: pair.camera, unit: calibration && (calibration.unit ?? "of the calibration's units") };
     files = chosen;
   } finally {
     left.dispose();
@@ -97,7 +103,7 @@ map.addEventListener('pointermove', (event) => {
   if (!measured) return;
   const { x, y } = pixelAt(map, event);
   const [disparity, depth] = [measured.disparity, measured.depth].map(({ data, width }) => data[y * width + x]);
-  const distance = scene.isCalibrated ? `${depth.toFixed(2)} m away` : 'add a calibration for metres';
+  const distance = scene.unit ? `${depth.toFixed(2)} ${scene.unit} away` : 'add a calibration for metres';
   element('#depth').textContent = Number.isNaN(disparity) ? 'Unknown here' : `${disparity.toFixed(2)} px, ${distance}`;
 });
 field(form, 'sample').addEventListener('click', () => enqueue(async () => open(await sample())));

@@ -20,9 +20,14 @@ export function eraseLine(stream: NodeJS.WriteStream): void {
   if (stream.isTTY) stream.write('\r\x1b[K');
 }
 
-export function warn(message: string): void {
+/** Says what the command decided by itself. */
+export function note(message: string): void {
   eraseLine(process.stderr);
-  console.error(`foveal: warning: ${message}`);
+  console.error(`foveal: ${message}`);
+}
+
+export function warn(message: string): void {
+  note(`warning: ${message}`);
 }
 
 /** Prints one line, and makes the command fail in the end. `frame` names the files of one pair among many. */

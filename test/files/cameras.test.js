@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { after, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { loadCalibration, savePointCloud } from 'foveal/node';
+import { npz } from '../support/maker-files.js';
 import { fovealError } from '../support/pixels.js';
-import { KITTI_ODOMETRY, ROS, STORED } from '../support/rigs.js';
+import { FROM_POSE, INTRINSICS, KITTI_ODOMETRY, POSE, ROS, STORED } from '../support/rigs.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'foveal-cameras-'));
 after(() => rmSync(folder, { recursive: true }));
@@ -18,8 +19,10 @@ function fileOf(name, contents) {
 
 it('loadCalibration reads one file or several, by path or URL', async () => {
   const [left, right] = [fileOf('left.yaml', `\ufeff${ROS[0]}`), fileOf('right.yaml', ROS[1])];
-  assert.deepEqual(await loadCalibration(left, pathToFileURL(right)), STORED);
+  assert.deepEqual(await loadCalibration(left, pathToFileURL(right)), { ...STORED, unit: 'm' });
   assert.deepEqual(await loadCalibration(fileOf('rig.json', JSON.stringify(STORED))), STORED);
+  const arrays = npz({ ...INTRINSICS, ...POSE, size: [64, 48], map: Array(2 ** 18).fill(0) });
+  assert.deepEqual(await loadCalibration(fileOf('rig.npz', arrays)), FROM_POSE);
   const { rectified } = await loadCalibration(fileOf('calib.txt', KITTI_ODOMETRY), { kittiCameras: 'gray' });
   assert.equal(rectified.baseline, 0.25);
 });

@@ -3,28 +3,37 @@ import { execFileSync } from 'node:child_process';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
 import { parseCalibration } from 'foveal';
+import { KALIBR, OAK, ZED } from '../support/maker-files.js';
 import { fovealError } from '../support/pixels.js';
 import * as rigs from '../support/rigs.js';
 
 const { FROM_POSE, INTRINSICS, POSE, STORED, VIEWS, openCvYaml } = rigs;
 const { width, height, ...CAMERA } = STORED.rectified;
-const EUROC = { raw: { ...FROM_POSE.raw, rotation: [1, 0, 0, 0, 1, 0, 0, 0, 1], translation: [-0.125, 0, 0] } };
+const UNTURNED = { ...FROM_POSE.raw, rotation: [1, 0, 0, 0, 1, 0, 0, 0, 1] };
+const inMetres = (calibration) => ({ ...calibration, unit: 'm' });
+const withTwelveTerms = (camera) => ({ ...camera, distortion: [...camera.distortion, ...Array(7).fill(0)] });
 
 const FORMATS = {
   Middlebury: [
     [rigs.MIDDLEBURY],
-    { rectified: STORED.rectified, disparityRange: { minDisparity: 0, disparities: 20 } },
+    inMetres({ rectified: STORED.rectified, disparityRange: { minDisparity: 0, disparities: 20 } }),
   ],
-  'KITTI raw': [[rigs.KITTI_RAW], { raw: STORED.raw, rectified: { ...CAMERA, width: 58, height: 44 } }],
-  'KITTI odometry': [[rigs.KITTI_ODOMETRY], { rectified: CAMERA }],
+  'KITTI raw': [[rigs.KITTI_RAW], inMetres({ raw: STORED.raw, rectified: { ...CAMERA, width: 58, height: 44 } })],
+  'KITTI odometry': [[rigs.KITTI_ODOMETRY], inMetres({ rectified: CAMERA })],
   'OpenCV YAML with R and T': [[openCvYaml({ ...INTRINSICS, ...POSE })], FROM_POSE],
   'OpenCV YAML in two files': [[openCvYaml({ ...POSE, ...VIEWS }, ''), openCvYaml(INTRINSICS)], STORED],
   'OpenCV XML': [[rigs.openCvXml({ ...INTRINSICS, ...VIEWS })], STORED],
   'OpenCV matrices as JSON lists': [[rigs.nestedJson({ ...INTRINSICS, ...POSE })], FROM_POSE],
-  'ROS camera_info': [rigs.ROS, STORED],
-  'ROS messages': [rigs.ROS_MESSAGES, STORED],
-  'ROS ost.txt': [[rigs.OST], STORED],
-  EuRoC: [rigs.EUROC, EUROC],
+  'ROS camera_info': [rigs.ROS, inMetres(STORED)],
+  'ROS messages': [rigs.ROS_MESSAGES, inMetres(STORED)],
+  'ROS ost.txt': [[rigs.OST], inMetres(STORED)],
+  EuRoC: [rigs.EUROC, inMetres({ raw: { ...UNTURNED, translation: [-0.125, 0, 0] } })],
+  Kalibr: [[KALIBR], inMetres(FROM_POSE)],
+  ZED: [[ZED], inMetres({ raw: { ...UNTURNED, width: 1280, height: 720 } })],
+  'OAK-D': [
+    [OAK],
+    inMetres({ raw: { ...FROM_POSE.raw, left: withTwelveTerms(rigs.LEFT), right: withTwelveTerms(rigs.RIGHT) } }),
+  ],
   JSON: [[JSON.stringify(STORED, null, 2)], STORED],
 };
 
@@ -70,6 +79,7 @@ describe('parseCalibration', () => {
       'mtxL distL mtxR distR Rot Trans',
       'left_camera_matrix left_distortion right_camera_matrix right_distortion rotation translation',
       'camera_matrix_left dist_coeffs_left camera_matrix_right dist_coeffs_right rotation_matrix translation_vector',
+      'cameraMatrixL cameraDistcoeffL cameraMatrixR cameraDistcoeffR R T',
       'LEFT.K LEFT.D RIGHT.K RIGHT.D R T',
     ]) {
       const matrices = Object.fromEntries(names.split(' ').map((name, at) => [name, values[at]]));
@@ -120,14 +130,6 @@ describe('parseCalibration', () => {
     assertRefused('{ "rectified": { "focal": 500 } }', /rectified.baseline must be a number above 0/);
   });
 
-  it('refuses lens models that it cannot rectify', () => {
-    const fisheye = (text) => text.replace(/plumb_bob|radial-tangential/, 'equidistant');
-    assertRefused(rigs.ROS.map(fisheye), /distortion_model 'equidistant' is not supported/);
-    assertRefused(rigs.EUROC.map(fisheye), /distortion_model 'equidistant' is not supported/);
-    assertRefused([rigs.EUROC[0], rigs.EUROC[1].replace('pinhole', 'omni')], /camera_model 'omni' is not supported/);
-    assertRefused(openCvYaml({ ...INTRINSICS, ...POSE }, 'fisheye_model: 1\n'), /fisheye/);
-  });
-
   it('refuses values that would give wrong depths', () => {
     const changed = (matrices) => openCvYaml({ ...INTRINSICS, ...POSE, ...matrices });
     assertRefused(changed({ M1: [60, 0, 0, 0, 60, 0, 32, 24, 1] }), /M1 must have the rows/);
@@ -137,7 +139,6 @@ describe('parseCalibration', () => {
     assertRefused(changed({ T: [Number.NaN, 0, 0] }), /T must hold finite numbers, but holds 'NaN'/);
     assertRefused([changed({}), changed({ T: [-1, 0, 0] })], /T is given twice/);
     assertRefused([rigs.ROS[0], rigs.ROS[0]], /no baseline/);
-    assertRefused([rigs.ROS[0], rigs.ROS[1].replace('width: 64', 'width: 32')], /64×48 and 32×48/);
     assertRefused(rigs.MIDDLEBURY.replace('125', '125,5'), /baseline must hold 1 number, but holds 2/);
     assertRefused(`${rigs.MIDDLEBURY}baseline=100`, /baseline is given twice/);
   });
@@ -197,11 +198,11 @@ describe('parseCalibration', () => {
     fc.assert(property, { seed: 7, numRuns: Number(process.env.FOVEAL_FUZZ_RUNS ?? 1500) });
   });
 
-  it('loads the YAML and XML parsers only when a file needs them', () => {
+  it('loads the parsers only when a file needs them', () => {
     const script = `
       import { createRequire } from 'node:module';
       import { parseCalibration } from 'foveal';
-      const isLoaded = () => Object.keys(createRequire(import.meta.url).cache).some((path) => /yaml|xml/.test(path));
+      const isLoaded = () => Object.keys(createRequire(import.meta.url).cache).some((path) => /yaml|xml|fflate|npy/.test(path));
       const before = isLoaded();
       parseCalibration('rectified: { focal: 1, baseline: 1 }');
       process.stdout.write([before, isLoaded()].join());`;

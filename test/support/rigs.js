@@ -1,7 +1,7 @@
 // One made-up stereo rig, written out in each calibration format.
 
-const matrixOf = ({ fx, fy, cx, cy }) => [fx, 0, cx, 0, fy, cy, 0, 0, 1];
-const rowsOf = (data, columns) => data.flatMap((_, at) => (at % columns ? [] : [data.slice(at, at + columns)]));
+export const matrixOf = ({ fx, fy, cx, cy }) => [fx, 0, cx, 0, fy, cy, 0, 0, 1];
+export const rowsOf = (data, columns) => data.flatMap((_, at) => (at % columns ? [] : [data.slice(at, at + columns)]));
 
 export const SIZE = { width: 64, height: 48 };
 export const LEFT = { fx: 61.5, fy: 60.25, cx: 31.25, cy: 24.5, distortion: [-0.21, 0.06, 0.002, -0.001, 0.01] };

@@ -4,7 +4,7 @@ import type { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import { type StereoLayout, splitStereo } from '../../ops/frames/split.js';
 
-/** Both u8 or u16, and of one size. */
+/** Both u8 or u16, and of one size unless the inputs allow two. */
 export interface RawViews {
   readonly left: Image;
   readonly right: Image;
@@ -54,6 +54,7 @@ export type PairSource = StillSource | FilmSource;
 export interface PairInputs {
   readonly paths: readonly string[];
   readonly layout?: StereoLayout;
+  readonly allowsTwoSizes?: boolean;
 }
 
 /** For messages: the left file, with the frame's number if it is a film. */
@@ -62,10 +63,11 @@ export function describeOrigin({ left, frame }: Origin): string {
 }
 
 /** From a picture for each path. */
-export function viewsOf(check: Checks, { paths, layout }: PairInputs, pictures: readonly Image[]): RawViews {
+export function viewsOf(check: Checks, inputs: PairInputs, pictures: readonly Image[]): RawViews {
+  const { paths, layout, allowsTwoSizes } = inputs;
   for (const [at, picture] of pictures.entries()) check.image(`'${paths[at]}'`, picture, { dtypes: ['u8', 'u16'] });
   const [left, right] = pictures;
   if (layout) return splitStereo(left, { layout });
-  check.sameSize(`'${paths[1]}'`, right, `'${paths[0]}'`, left);
+  if (!allowsTwoSizes) check.sameSize(`'${paths[1]}'`, right, `'${paths[0]}'`, left);
   return { left, right };
 }

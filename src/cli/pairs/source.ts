@@ -18,6 +18,7 @@ export async function openPairs(
   left: string,
   right: string | undefined,
   options: PairOptions,
+  allowsTwoSizes = false,
 ): Promise<PairSource> {
   const layout = layoutOf(options);
   if (layout && right !== undefined) throw check.error('INVALID_ARGUMENT', `--${layout} takes one input, but got two`);
@@ -25,7 +26,7 @@ export async function openPairs(
     const remedy = "give the right camera's too, or --side-by-side or --top-bottom if it holds both views";
     throw check.error('INVALID_ARGUMENT', `'${left}' is the only input; ${remedy}`);
   }
-  const inputs = { paths: right === undefined ? [left] : [left, right], layout };
+  const inputs = { paths: right === undefined ? [left] : [left, right], layout, allowsTwoSizes };
   const camera = cameraOf(options);
   const kind = camera ? 'camera' : await kindOf(check, left);
   const otherKind = camera || right === undefined ? kind : await kindOf(check, right);

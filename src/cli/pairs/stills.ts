@@ -11,7 +11,8 @@ export function stillSource(check: Checks, inputs: PairInputs): StillSource {
 }
 
 /** Every name in either folder is a pair, in an order that is the same on every machine. */
-export async function folderSource(check: Checks, { paths: folders, layout }: PairInputs): Promise<StillSource> {
+export async function folderSource(check: Checks, inputs: PairInputs): Promise<StillSource> {
+  const { paths: folders, layout } = inputs;
   const lefts = await listImages(check, folders[0]);
   const listings = layout ? [lefts] : [lefts, underLeftNames(await listImages(check, folders[1]), lefts)];
   if (!listings.every((listing) => [...listing.keys()].some((name) => lefts.has(name)))) {
@@ -22,7 +23,7 @@ export async function folderSource(check: Checks, { paths: folders, layout }: Pa
     const found = listings.map((listing) => listing.get(name)?.[0]);
     const present = (found[0] ?? found[1]) as string;
     const paths = found.map((path, side) => path ?? join(folders[side], parse(present).base));
-    const pair = stillPair(check, { paths, layout });
+    const pair = stillPair(check, { ...inputs, paths });
     return {
       ...pair,
       async load() {

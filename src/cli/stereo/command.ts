@@ -12,6 +12,7 @@ import { inputsOf, type Job, startJob } from './job.js';
 import { addStereoOptions, type StereoOptions } from './options.js';
 import { pathsOf, requestedOutputs } from './outputs/paths.js';
 import { computePair, loadPair, writePair } from './pair.js';
+import { rigFlags } from './rig/options.js';
 import { matchSequence } from './sequence.js';
 import { describePair } from './summary.js';
 
@@ -23,19 +24,20 @@ export function stereoCommand(): Command {
 async function runStereo(left: string, right: string | undefined, options: StereoOptions): Promise<void> {
   const check = new Checks('stereo');
   requireCompanions(check, options);
-  const source = await openPairs(check, left, right, options);
+  // Only a calibration can say that the cameras differ in size.
+  const source = await openPairs(check, left, right, options, options.calibration !== undefined);
   const job = await startJob(check, options, source);
   await (source.kind === 'still' ? matchOnePair(job, source.pairs[0]) : matchSequence(job));
 }
 
 /** Refuses options that mean nothing without another. */
 function requireCompanions(check: Checks, options: StereoOptions): void {
-  const { calibration, kittiCameras, truth, truthScale, resume, minDepth, maxDepth } = options;
+  const { calibration, truth, truthScale, resume, minDepth, maxDepth } = options;
   const outputs = requestedOutputs(options);
   const distances = options.depth ?? options.cloud ?? options.mesh;
   const needs = [
     ...outputs.map(({ kind }) => [kind.flag, kind.needsCalibration, '--calibration', calibration]),
-    ['--kitti-cameras', kittiCameras, '--calibration', calibration],
+    ...rigFlags(options).map((flag) => [...flag, '--calibration', calibration]),
     ['--min-depth', minDepth, '--depth, --cloud or --mesh', distances],
     ['--max-depth', maxDepth, '--depth, --cloud or --mesh', distances],
     ['--depth-format', options.depthFormat, '--depth', options.depth],

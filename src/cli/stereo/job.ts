@@ -1,9 +1,7 @@
 // What all the pairs of one run share. Pairs are prepared and matched one at a time and in order, so whatever lasts
 // from one to the next belongs here.
 
-import type { Calibration } from '../../camera/calibration.js';
 import { scaleCalibration } from '../../camera/scale.js';
-import { loadCalibration } from '../../files/calibration.js';
 import { isFilmName } from '../../files/video/write.js';
 import type { Checks } from '../../image/checks.js';
 import type { PairSource } from '../pairs/pair.js';
@@ -11,13 +9,14 @@ import { warn } from '../terminal.js';
 import type { StereoOptions } from './options.js';
 import { PreviewFilm } from './outputs/film.js';
 import { RangeChooser } from './range.js';
+import { Rig } from './rig/rig.js';
 import { findTruth, type Truth } from './truth.js';
 
 export interface Job {
   readonly check: Checks;
   readonly options: StereoOptions;
   readonly source: PairSource;
-  readonly calibration?: Calibration;
+  readonly rig?: Rig;
   readonly truth?: Truth;
   readonly ranges: RangeChooser;
   /** The preview, if it is one film for the whole sequence. */
@@ -27,17 +26,16 @@ export interface Job {
 }
 
 export async function startJob(check: Checks, options: StereoOptions, source: PairSource): Promise<Job> {
-  const { calibration: files, kittiCameras } = options;
-  const calibration = files && (await loadCalibration(...files, { kittiCameras }));
+  const rig = await Rig.open(check, options);
   const { preview = '' } = options;
   const warned = new Set<string>();
   return {
     check,
     options,
     source,
-    calibration,
+    rig,
     truth: await findTruth(check, options, source),
-    ranges: new RangeChooser(check, options, calibration && scaleCalibration(calibration, options.scale ?? 1)),
+    ranges: new RangeChooser(check, options, rig && scaleCalibration(rig.calibration, options.scale ?? 1)),
     film:
       source.kind !== 'still' && isFilmName(preview) ? new PreviewFilm(check, preview, options.previewRate) : undefined,
     warnOnce(topic, message) {

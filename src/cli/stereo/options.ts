@@ -6,13 +6,14 @@ import { DISPARITY_FORMATS, type DisparityFormat } from '../../formats/disparity
 import { MAX_DISPARITIES } from '../../ops/stereo/options.js';
 import { type CommonOptions, numberOption, repeatable } from '../options.js';
 import type { PairOptions } from '../pairs/options.js';
+import { addRigOptions, type RigOptions } from './rig/options.js';
 
 export interface Shard {
   readonly index: number;
   readonly count: number;
 }
 
-export interface StereoOptions extends CommonOptions, PairOptions {
+export interface StereoOptions extends CommonOptions, PairOptions, RigOptions {
   readonly output?: readonly string[];
   readonly preview?: string;
   readonly depth?: string;
@@ -28,8 +29,6 @@ export interface StereoOptions extends CommonOptions, PairOptions {
   readonly minDisparity?: number;
   readonly paths?: 4 | 8;
   readonly fill?: boolean;
-  readonly calibration?: readonly string[];
-  readonly kittiCameras?: 'color' | 'gray';
   readonly truth?: string;
   readonly truthScale?: number;
   readonly tolerance: number | 'kitti';
@@ -52,14 +51,10 @@ export function addStereoOptions(command: Command): Command {
   const fraction = numberOption('above 0 and at most 1, such as 0.5', (value) => value > 0 && value <= 1);
   const distance = numberOption('0 or more', (value) => value >= 0);
   const divisor = numberOption('a number other than 0', (value) => value !== 0);
-  const kittiCameras = new Option(
-    '--kitti-cameras <pair>',
-    "the pair to take from KITTI's calibration (default: color)",
-  );
   const format = new Option('--format <format>', 'of the files in -o folders (default: pfm)');
   const depthFormat = new Option('--depth-format <format>', 'of those in the --depth folder (default: pfm)');
   const meshFormat = new Option('--mesh-format <format>', 'of those in the --mesh folder (default: ply)');
-  return command
+  return addRigOptions(command)
     .optionsGroup('Outputs:')
     .option('-o, --output <file>', "the disparities as data: .pfm, or KITTI's .png; repeatable", repeatable)
     .option('--preview <file>', 'a colour picture of the disparities; for frames, a folder or a film such as .mp4')
@@ -77,8 +72,6 @@ export function addStereoOptions(command: Command): Command {
     .option('--min-disparity <first>', 'the first to search, which may be negative', wholeNumber)
     .option('--paths <4|8>', '4 is faster, 8 more accurate (default: 8)', paths)
     .option('--fill', 'a dense map, with holes filled and edges refined')
-    .option('--calibration <file>', 'rectifies the pair; distances need it; repeatable', repeatable)
-    .addOption(kittiCameras.choices(['color', 'gray']))
     .optionsGroup('Scoring:')
     .option('--truth <file>', 'a disparity map to score against')
     .option(

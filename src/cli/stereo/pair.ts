@@ -16,8 +16,10 @@ import type { Encoder } from './outputs/kinds.js';
 import { outputsOf, pathsOf } from './outputs/paths.js';
 import { drawPreview } from './outputs/preview.js';
 import { prepareViews } from './prepare.js';
+import type { RigReport } from './rig/words.js';
 import { scaleViews } from './scale.js';
 import { scoreAgainst, type TrueMap } from './truth.js';
+import { warnOfResults } from './warnings.js';
 
 export interface LoadedPair {
   readonly raw: RawViews;
@@ -33,6 +35,7 @@ export interface PairReport extends Origin, DisparityRange {
   readonly density: number;
   readonly outputs: readonly string[];
   readonly score?: DisparityScore;
+  readonly rig?: RigReport;
 }
 
 export interface PairResult {
@@ -56,7 +59,7 @@ export async function loadPair(job: Job, pair: Pair): Promise<LoadedPair> {
 /** Prepares the views, matches them, and computes the outputs. */
 export async function computePair(job: Job, pair: Pair, loaded: LoadedPair, device: Device): Promise<ComputedPair> {
   const { raw, truth } = loaded;
-  const prepared = await prepareViews(job, raw);
+  const prepared = await prepareViews(job, raw, pair.origin, device);
   if (truth) job.check.sameSize(`'${truth.path}'`, truth.image, 'the disparity map', prepared.left);
   const views = scaleViews(prepared, job.options.scale);
   // Choosing the range, matching and colouring the cloud then share one upload and one rectification.
@@ -71,7 +74,8 @@ export async function computePair(job: Job, pair: Pair, loaded: LoadedPair, devi
   for (const { kind, path } of outputs) encoders.push(await kind.compute(job, match, path));
   const { width, height } = disparity;
   const measured = { milliseconds, density: await densityOf(disparity), outputs: pathsOf(outputs), score };
-  const report = { ...pair.origin, width, height, device: device.kind, ...range, ...measured };
+  const report = { ...pair.origin, width, height, device: device.kind, ...range, ...measured, rig: job.rig?.report };
+  warnOfResults(job, report);
   return { report, encoders, picture: job.film && (await drawPreview(job, match)) };
 }
 

@@ -1,9 +1,9 @@
 // A pair's first step: from the cameras' pictures to the views that are matched.
 
 import type { StereoCamera } from '../../camera/calibration.js';
+import type { Device } from '../../devices/device.js';
 import type { Image } from '../../image/image.js';
-import { rectify } from '../../ops/stereo/rectify.js';
-import type { RawViews } from '../pairs/pair.js';
+import type { Origin, RawViews } from '../pairs/pair.js';
 import type { Job } from './job.js';
 
 /** Rectified, if there is a calibration. */
@@ -14,6 +14,6 @@ export interface Views {
   readonly camera?: StereoCamera;
 }
 
-export async function prepareViews({ calibration }: Job, { left, right }: RawViews): Promise<Views> {
-  return calibration ? rectify(left, right, calibration) : { left, right };
+export async function prepareViews({ rig }: Job, raw: RawViews, origin: Origin, device: Device): Promise<Views> {
+  return rig ? rig.rectify(raw, origin, device) : raw;
 }

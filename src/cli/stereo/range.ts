@@ -32,6 +32,10 @@ export class RangeChooser {
     else if (options.minDisparity !== undefined) this.#given = { minDisparity, disparities: MAX_DISPARITIES };
   }
 
+  get hasWarned(): boolean {
+    return this.#warned.size > 0;
+  }
+
   /** An estimate depends on its own frame alone, so sharding and resuming change no result. */
   async choose(name: string, left: Image, right: Image, camera?: StereoCamera): Promise<DisparityRange> {
     const given = this.#given;

@@ -7,6 +7,7 @@ import type { Job } from './job.js';
 import type { StereoOptions } from './options.js';
 import type { PairReport } from './pair.js';
 import { describeRange } from './range.js';
+import { describeRig } from './rig/words.js';
 
 const percent = (fraction: number): string => `${(100 * fraction).toFixed(1)}%`;
 const duration = (milliseconds: number): string => `${milliseconds.toFixed(milliseconds < 100 ? 1 : 0)} ms`;
@@ -26,9 +27,10 @@ function describeScore({ bad, meanError }: DisparityScore, options: StereoOption
 
 /** For a run of one pair. */
 export function describePair(report: PairReport, device: Device, options: StereoOptions): string[] {
-  const { width, height, milliseconds, density, score, outputs } = report;
+  const { width, height, milliseconds, density, score, outputs, rig } = report;
   return [
     `device   ${describeDevice(device)}`,
+    ...(rig ? [`rig      ${describeRig(rig)}`] : []),
     `matched  ${width}×${height}, disparities ${describeRange(report)}, ${percent(density)} of pixels known`,
     `time     ${duration(milliseconds)}, which includes compiling the kernels`,
     ...(score ? [`error    ${describeScore(score, options)}`] : []),

@@ -9,12 +9,12 @@ import type { Job } from '../job.js';
 import type { Match } from '../match.js';
 import { drawKey, type Span } from './key.js';
 
-export async function drawPreview({ source, film, options, calibration }: Job, match: Match): Promise<Pixels> {
+export async function drawPreview({ source, film, options, rig }: Job, match: Match): Promise<Pixels> {
   // Colours that followed each frame's own extremes would flicker.
   const own = source.kind === 'still' ? await extremesOf(match) : spanOf(match.range);
   const span = film?.widenSpan(own) ?? own;
   const picture = await read(colorize(match.disparity, span));
-  const cameraInMetres = calibration?.unit === 'm' ? match.camera : undefined;
+  const cameraInMetres = rig?.calibration.unit === 'm' ? match.camera : undefined;
   if (options.key) await drawKey(picture, span, match.disparity.device, cameraInMetres);
   return picture;
 }
