@@ -148,7 +148,7 @@ export { convexHull, minAreaRect, type RotatedRect } from './ops/shapes/hull.js'
 export { type PolygonOptions, polygonArea, polygonLength } from './ops/shapes/polygons.js';
 export { simplifyPolygon } from './ops/shapes/simplify.js';
 export { type DepthOptions, disparityToDepth } from './ops/stereo/depth.js';
-export { stereoMatch } from './ops/stereo/match.js';
+export { type StereoMaps, stereoMatch } from './ops/stereo/match.js';
 export type { StereoOptions } from './ops/stereo/options.js';
 export { type RectifiedPair, rectify, undistort } from './ops/stereo/rectify.js';
 export { type Mesh, type MeshOptions, toMesh } from './ops/stereo/scene/mesh.js';
@@ -156,6 +156,8 @@ export { type NormalsOptions, toNormals } from './ops/stereo/scene/normals.js';
 export { type PointCloud, type PointCloudOptions, toPointCloud } from './ops/stereo/scene/points.js';
 export { type DisparityScore, type ScoreOptions, scoreDisparity } from './ops/stereo/score.js';
 export { census } from './ops/stereo/sgm/census.js';
+export { type SmoothOptions, smoothOverTime } from './ops/stereo/smooth.js';
+export { alignRows, type RowAlignment } from './ops/stereo/survey/align.js';
 export { estimateDisparityRange } from './ops/stereo/survey/range.js';
 export { type FromTensorOptions, fromTensor } from './ops/tensors/from-tensor.js';
 export type { TensorLayout } from './ops/tensors/layout.js';

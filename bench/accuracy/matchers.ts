@@ -6,34 +6,46 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { type Device, type Image, stereoMatch } from 'foveal';
+import { alignRows, type Device, type Image, type StereoOptions, stereoMatch } from 'foveal';
 import { loadDisparity, save } from 'foveal/node';
 import type { Scene } from './scenes.js';
 
 export interface Maps {
   readonly filled: Image;
   readonly unfilled: Image;
+  /** Of the filled map. */
+  readonly confidence?: Image;
 }
 
 export interface Matcher {
   readonly name: string;
-  match(scene: Scene): Promise<Maps>;
+  match(scene: Scene, device: Device): Promise<Maps>;
 }
 
-export const foveal: Matcher = {
-  name: 'foveal',
-  match: async ({ left, right, disparities }) => ({
-    filled: stereoMatch(left, right, { disparities, fill: true }),
-    unfilled: stereoMatch(left, right, { disparities }),
-  }),
+function mapsOf({ left, right, disparities }: Scene, quality: StereoOptions['quality']): Maps {
+  const options = { disparities, quality };
+  return {
+    filled: stereoMatch(left, right, { ...options, fill: true }),
+    unfilled: stereoMatch(left, right, options),
+    confidence: stereoMatch(left, right, { ...options, fill: true, confidence: true }).confidence,
+  };
+}
+
+export const QUALITIES: Readonly<Record<string, Matcher['match']>> = {
+  standard: async (scene) => mapsOf(scene, 'standard'),
+  async aligned(scene, device) {
+    const { right } = await alignRows(scene.left, scene.right, { device });
+    return mapsOf({ ...scene, right }, 'standard');
+  },
+  fast: async (scene) => mapsOf(scene, 'fast'),
 };
 
 /** One matcher for each of three modes and three block sizes. */
-export function openCvMatchers(python: string, device: Device): Matcher[] {
+export function openCvMatchers(python: string): Matcher[] {
   const settings = ['SGBM', 'HH', 'SGBM_3WAY'].flatMap((mode) => [3, 5, 7].map((size) => `${mode}-${size}`));
   return settings.map((setting) => ({
     name: `OpenCV ${setting}`,
-    match: (scene) => runSgbm(python, setting, scene, device),
+    match: (scene, device) => runSgbm(python, setting, scene, device),
   }));
 }
 

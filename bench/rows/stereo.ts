@@ -2,7 +2,7 @@
 
 import { fromPixels, type Image, type Pixels, read, type StereoOptions, stereoMatch } from 'foveal';
 import { loadDisparity } from 'foveal/node';
-import { elementAt, type Size } from '../data.js';
+import { elementAt, FULL_HD, type Size } from '../data.js';
 import type { Row } from '../row.js';
 import { samplePath, samplePicture } from '../samples.js';
 
@@ -45,6 +45,8 @@ function against(libSgm: number, cuda: number, webgpu: number): Pick<Row, 'basel
 /** libSGM has no speckle filter. */
 const LIKE_LIBSGM = { speckleSize: 0 };
 
+const FAST = { quality: 'fast', paths: 4, fill: true } as const;
+
 const into = new Float32Array(KITTI.width * KITTI.height);
 
 const borrowed = ({ data, width, height }: Pixels): Image => fromPixels(data, { width, height, borrow: true });
@@ -64,7 +66,15 @@ export const rows: Row[] = [
     ...against(6.58, 4.4, 6.5),
   },
   { ...resident('gpu', KITTI, { fill: true }, ', speckles, fill'), targets: { cuda: 1.2, webgpu: 2 } },
+  resident('gpu', KITTI, { fill: true, minConfidence: 0.01 }, ', speckles, fill, confidence'),
+  resident('gpu', KITTI, FAST, ', fast, fill'),
+  { ...resident('gpu', FULL_HD, { ...FAST, disparities: 256 }, ', fast, fill'), targets: { cuda: 1, webgpu: 1.4 } },
+  resident('gpu', { width: 4000, height: 3000 }, { ...FAST, disparities: 512 }, ', fast, fill'),
   resident('cpu', KITTI, {}, ', speckles'),
   resident('cpu', KITTI, { paths: 4 }, ', speckles'),
   resident('cpu', KITTI, { fill: true }, ', speckles, fill'),
+  resident('cpu', KITTI, { fill: true, minConfidence: 0.01 }, ', speckles, fill, confidence'),
+  resident('cpu', KITTI, FAST, ', fast, fill'),
+  resident('cpu', KITTI, { ...FAST, disparities: 512 }, ', fast, fill'),
+  resident('cpu', FULL_HD, { ...FAST, disparities: 256 }, ', fast, fill'),
 ];

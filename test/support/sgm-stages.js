@@ -60,9 +60,20 @@ class Volumes {
   }
 }
 
-/** Gives the winners if `volumeCount` is 0, and otherwise the volumes that the stage collects. */
+/** Gives the winners and any evidence if `volumeCount` is 0, and otherwise the volumes that the stage collects. */
 async function runStage(device, test, images, volumeCount, stage) {
-  const { size, disparities, paths, subpixel, minDisparity, smallPenalty, uniqueness, traits } = test;
+  const {
+    size,
+    disparities,
+    paths,
+    subpixel,
+    stride,
+    givesEvidence = false,
+    minDisparity,
+    smallPenalty,
+    uniqueness,
+    traits,
+  } = test;
   const blank = (channels) => makePixels({ ...size, dtype: 'u32', channels }, () => 0);
   const { left = blank(1), right = blank(1), penalties = blank(2) } = images;
   const routine = {
@@ -81,12 +92,15 @@ async function runStage(device, test, images, volumeCount, stage) {
   };
   const flat = { dtype: 'i32', width: left.data.length * disparities, height: 1, channels: 1, batch: 1 };
   const [winners, ...volumes] = routineImages(routine, {
-    shapes: [{ ...size, dtype: 'u16', channels: 2 }, ...Array(volumeCount).fill(flat)],
+    shapes: [
+      { ...size, dtype: 'u16', channels: 2 },
+      ...(givesEvidence ? [{ ...size, dtype: 'u16', channels: 4 }] : Array(volumeCount).fill(flat)),
+    ],
     inputs: [left, right, penalties].map(imageOf),
-    settings: { disparities, paths, subpixel },
+    settings: { disparities, paths, subpixel, stride, givesEvidence },
     numbers: { minDisparity, smallPenalty, uniqueness },
   });
-  if (volumeCount === 0) return read(winners, { device });
+  if (volumeCount === 0) return read([winners, ...volumes], { device });
   return (await read(volumes, { device })).map(({ data }) => ({ ...size, dtype: 'i32', channels: disparities, data }));
 }
 

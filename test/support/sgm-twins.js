@@ -5,7 +5,12 @@ import { elementAt, makePixels } from './pixels.js';
 /** Maps count sixteenths of a pixel from the least disparity, and this marks a pixel without one. */
 export const UNKNOWN = 65535;
 
-const WINDOW = ['....#....', '...###...', '.#######.', '####.####', '.#######.', '...###...', '....#....'];
+/** Each scale's blur, its neighbours but for their mirror images, and its dead band in grey levels. */
+const SCALES = [
+  { blur: [[1], [6], [1]], neighbours: '1,0 2,0 0,1 0,2 1,1 2,1', deadBand: 0 },
+  // biome-ignore format: a kernel
+  { blur: [[1, 2, 1], [2, 4, 2], [1, 2, 1]], neighbours: '2,0 4,0 6,0 0,2 0,4 3,3', deadBand: 10 / 16 },
+];
 
 /** The step of each direction. */
 const STEPS = [
@@ -35,12 +40,27 @@ function channelsAt({ data, width, height, channels }, x, y, batch) {
   return data.subarray(start, start + channels);
 }
 
-export function censusTwin(gray) {
-  const offsets = WINDOW.flatMap((row, j) => [...row].flatMap((mark, i) => (mark === '#' ? [[i - 4, j - 3]] : [])));
-  return makePixels({ ...gray, dtype: 'u32' }, (x, y, _, batch) => {
-    const centre = elementAt(gray, x, y, 0, batch);
-    return offsets.reduce((bits, [i, j]) => 2 * bits + Number(centre > nearest(gray, x + i, y + j, 0, batch)), 0);
+function mirrorImagesOf(neighbour) {
+  const [xs, ys] = neighbour.split(',').map((length) => [...new Set([-length + 0, Number(length)])]);
+  return ys.flatMap((dy) => xs.map((dx) => [dx, dy]));
+}
+
+/** `level` is one grey level in the image's units. The image's edges are replicated before it is blurred. */
+export function descriptorsTwin(gray, level = 1) {
+  const tests = SCALES.flatMap(({ blur, neighbours, deadBand }) => {
+    const total = blur.flat().reduce((sum, weight) => sum + weight);
+    const taps = blur.flatMap((row, j) => row.map((weight, i) => [i - (row.length >> 1), j - 1, weight / total]));
+    const blurredAt = (x, y, batch) =>
+      taps.reduce((sum, [i, j, weight]) => sum + weight * nearest(gray, x + i, y + j, 0, batch), 0);
+    const outshines =
+      ([dx, dy]) =>
+      (x, y, batch) =>
+        blurredAt(x, y, batch) - blurredAt(x + dx, y + dy, batch) > deadBand * level;
+    return neighbours.split(' ').flatMap(mirrorImagesOf).map(outshines);
   });
+  return makePixels({ ...gray, dtype: 'u32' }, (x, y, _, batch) =>
+    tests.reduce((word, test, bit) => word + Number(test(x, y, batch)) * 2 ** bit, 0),
+  );
 }
 
 /** The large penalty for arriving in each direction, as a channel each. */
@@ -49,9 +69,12 @@ export function penaltiesTwin(guide, small, large) {
     const [dx, dy] = STEPS[direction];
     if (!isInside(guide, x - dx, y - dy)) return 0;
     const withSixteenths = (share) => small + Math.floor(((large - small) * share) / 16);
-    if (dx && dy) return Math.min(withSixteenths(2), 79);
-    const edge = Math.abs(elementAt(guide, x, y, 0, batch) - elementAt(guide, x - dx, y - dy, 0, batch));
-    return withSixteenths(Math.max(2, 16 - edge));
+    if (dx && dy) return Math.min(withSixteenths(1), 79);
+    const smoothedAt = (i, j) => {
+      const [before, own, after] = [-1, 0, 1].map((side) => nearest(guide, i + side * dy, j + side * dx, 0, batch));
+      return Math.ceil((Math.ceil((before + after) / 2) + own) / 2);
+    };
+    return withSixteenths(Math.max(1, 16 - 2 * Math.abs(smoothedAt(x, y) - smoothedAt(x - dx, y - dy))));
   });
 }
 
@@ -61,12 +84,16 @@ function countBits(word) {
   return count;
 }
 
-export function costsTwin(left, right, { disparities, minDisparity }) {
-  return makePixels({ ...left, dtype: 'i32', channels: disparities }, (x, y, k, batch) => {
-    const column = x - minDisparity - k;
-    if (!isInside(right, column, y)) return 10;
-    return countBits(elementAt(left, x, y, 0, batch) ^ elementAt(right, column, y, 0, batch));
-  });
+/** How many bits a left sample differs by from a column of its row in the right image. */
+export function bitsApart(left, right, x, column, y, batch) {
+  if (!isInside(right, column, y)) return 10;
+  return countBits(elementAt(left, x, y, 0, batch) ^ elementAt(right, column, y, 0, batch));
+}
+
+export function costsTwin(left, right, { disparities, minDisparity, stride }) {
+  return makePixels({ ...left, dtype: 'i32', channels: disparities }, (x, y, k, batch) =>
+    bitsApart(left, right, x, x * stride - minDisparity - k, y, batch),
+  );
 }
 
 /** Hirschmüller's recurrence in one direction. A path starts, with the plain costs, where it enters the image. */
@@ -96,24 +123,41 @@ export function sumOf(volumes) {
   return { ...first, data: first.data.map((_, at) => volumes.reduce((sum, { data }) => sum + data[at], 0)) };
 }
 
-function leftWinner(sums, { uniqueness, subpixel }) {
+function refinedWinner(sums, subpixel) {
   const k = sums.indexOf(Math.min(...sums));
-  const isRival = (sum, j) => Math.abs(j - k) > 1 && Math.fround(sum * Math.fround(uniqueness)) < sums[k];
-  if (sums.some(isRival)) return UNKNOWN;
   if (!subpixel || k === 0 || k === sums.length - 1) return 16 * k;
   const [below, above] = [sums[k - 1], sums[k + 1]];
   const distance = Math.round((8 * Math.abs(below - above)) / (Math.max(below, above) - sums[k]));
   return 16 * k + Math.sign(below - above) * distance;
 }
 
-function rightWinner(sums, column, y, batch, { minDisparity }) {
+function leftWinner(sums, { uniqueness, subpixel }) {
+  const k = sums.indexOf(Math.min(...sums));
+  const isRival = (sum, j) => Math.abs(j - k) > 1 && Math.fround(sum * Math.fround(uniqueness)) < sums[k];
+  return sums.some(isRival) ? UNKNOWN : refinedWinner(sums, subpixel);
+}
+
+/** A right pixel stands for `stride` columns. */
+function rightWinner(sums, pixel, y, batch, { minDisparity, stride }) {
   let [best, winner] = [Infinity, UNKNOWN];
   for (let k = 0; k < sums.channels; k++) {
-    const x = column + minDisparity + k;
+    const x = Math.ceil((pixel * stride + minDisparity + k) / stride);
     const sum = isInside(sums, x, y) ? elementAt(sums, x, y, k, batch) : Infinity;
     if (sum < best) [best, winner] = [sum, 16 * k];
   }
   return winner;
+}
+
+/** The left view's winner and its cost, then the same of the cheapest disparity that is not beside it. */
+export function evidenceTwin(sums, { subpixel }) {
+  return makePixels({ ...sums, dtype: 'u16', channels: 4 }, (x, y, channel, batch) => {
+    const costs = channelsAt(sums, x, y, batch);
+    const k = costs.indexOf(Math.min(...costs));
+    const others = costs.map((cost, j) => (Math.abs(j - k) > 1 ? cost : 1023));
+    const rivalCost = Math.min(...others);
+    const rival = rivalCost < 1023 ? others.indexOf(rivalCost) : k;
+    return [refinedWinner(costs, subpixel), costs[k], 16 * rival, rivalCost][channel];
+  });
 }
 
 /** The left view's in channel 0, and the right view's in 1. The lowest disparity wins a tie. */

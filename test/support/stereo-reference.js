@@ -1,11 +1,21 @@
 // Stereo matching as the plain twins of its stages, one after another.
 
 import { elementAt, makePixels, randomSource } from './pixels.js';
-import { edgesTwin, fillTwin, leftRightTwin, matchedColumn, medianTwin, specklesTwin } from './refine-twins.js';
 import {
-  censusTwin,
+  confidenceTwin,
+  edgesTwin,
+  enlargeTwin,
+  fillTwin,
+  leftRightTwin,
+  matchedColumn,
+  medianTwin,
+  specklesTwin,
+} from './refine-twins.js';
+import {
   costsTwin,
+  descriptorsTwin,
   directionsOf,
+  evidenceTwin,
   nearest,
   pathCostsTwin,
   penaltiesTwin,
@@ -26,63 +36,101 @@ export function grayOf(pixels) {
   });
 }
 
-/** Keeps the eight bits that are the top ones in each image's brightest grey. */
-function eightBitsOf(pixels, gray) {
-  const size = gray.width * gray.height;
-  const spareBits = Array.from({ length: gray.batch }, (_, batch) => {
-    const peak = Math.max(...gray.data.subarray(batch * size, (batch + 1) * size));
-    return Math.max(0, peak.toString(2).length - 8);
+/** Puts a camera's images on the scale of 256 levels that spans its grey one: `fine` in 1024ths, and `bytes`. */
+export function levelsTwin(gray) {
+  if (gray.dtype === 'u8') return { level: 1, fine: gray, bytes: (pixels) => pixels };
+  const typical = medianTwin(gray);
+  const spans = Array.from({ length: gray.batch }, () => ({ low: 65535, high: 0 }));
+  makePixels(gray, (x, y, _, batch) => {
+    if ([-1, 0, 1].some((dy) => [-1, 0, 1].some((dx) => nearest(gray, x + dx, y + dy, 0, batch) === 0))) return;
+    const [value, { low, high }] = [elementAt(typical, x, y, 0, batch), spans[batch]];
+    spans[batch] = { low: Math.min(low, value), high: Math.max(high, value) };
   });
-  return makePixels({ ...pixels, dtype: 'u8' }, (x, y, channel, batch) =>
-    Math.min(255, elementAt(pixels, x, y, channel, batch) >> spareBits[batch]),
-  );
+  const fineAt = (pixels, x, y, channel, batch) => {
+    const { low, high } = spans[batch];
+    return (
+      (elementAt(pixels, x, y, channel, batch) - ((low + high) >> 1)) * Math.floor(2 ** 18 / Math.max(high - low, 256))
+    );
+  };
+  const byteOf = (fine) => Math.min(Math.max(128 + Math.floor(fine / 1024), 0), 255);
+  return {
+    level: 1024,
+    fine: makePixels({ ...gray, dtype: 'i32' }, (...place) => fineAt(gray, ...place)),
+    bytes: (pixels) => makePixels({ ...pixels, dtype: 'u8' }, (...place) => byteOf(fineAt(pixels, ...place))),
+  };
 }
 
-function masked(map, { mask, maskOverOtherView, minDisparity }) {
+export function everyNth(pixels, strideX, strideY = strideX) {
+  const size = { width: Math.ceil(pixels.width / strideX), height: Math.ceil(pixels.height / strideY) };
+  return makePixels({ ...pixels, ...size }, (x, y, ...rest) => elementAt(pixels, x * strideX, y * strideY, ...rest));
+}
+
+function masked(map, { mask, maskOverOtherView, minDisparity }, stride) {
   if (!mask) return map;
   return makePixels(map, (x, y, _, batch) => {
     const value = elementAt(map, x, y, 0, batch);
-    const column = maskOverOtherView ? matchedColumn(x, value, minDisparity) : x;
-    return nearest(mask, column, y, 0, batch % mask.batch) === 0 ? UNKNOWN : value;
+    const column = maskOverOtherView ? matchedColumn(x, value, { minDisparity, stride }) : x * stride;
+    return nearest(mask, column, y * stride, 0, batch % mask.batch) === 0 ? UNKNOWN : value;
   });
 }
 
 function matchLeftView(left, right, options) {
-  const { minDisparity } = options;
+  const { stride } = options;
   const [small, large] = [options.p1, options.p2].map((penalty) => Math.round(penalty / 2));
-  const gray = grayOf(left);
-  const penalties = penaltiesTwin(eightBitsOf(gray, gray), small, large);
-  const costs = costsTwin(censusTwin(gray), censusTwin(grayOf(right)), options);
+  const levels = [left, right].map((view) => levelsTwin(grayOf(view)));
+  const [ours, theirs] = levels.map(({ fine, level }) => descriptorsTwin(fine, level));
+  const descriptors = { left: everyNth(ours, stride), right: everyNth(theirs, 1, stride) };
+  const gray = levels[0].bytes(grayOf(left));
+  const penalties = penaltiesTwin(everyNth(gray, stride), small, large);
+  const costs = costsTwin(descriptors.left, descriptors.right, options);
   const sums = sumOf(directionsOf(options.paths).map((direction) => pathCostsTwin(costs, penalties, small, direction)));
-  const checked = leftRightTwin(medianTwin(winnersTwin(sums, options)), minDisparity, options.leftRightTolerance);
-  const map = specklesTwin(masked(checked, options), options.speckleSize);
-  if (!options.fill) return map;
-  const guide = eightBitsOf(colorsOf(left), gray);
-  return masked(edgesTwin(fillTwin(map, minDisparity, options.subpixel), guide), options);
+  const consistent = leftRightTwin(medianTwin(winnersTwin(sums, options)), options, options.leftRightTolerance);
+  const speckles = [Math.floor(options.speckleSize / stride ** 2), Math.max(16, 8 * stride)];
+  const checked = specklesTwin(masked(consistent, options, stride), ...speckles);
+  const guide = everyNth(levels[0].bytes(colorsOf(left)), stride);
+  const sampled = options.fill
+    ? edgesTwin(fillTwin(checked, everyNth(gray, stride), options), checked, guide, stride)
+    : checked;
+  const map = masked(enlargeTwin(sampled, gray, options), options, 1);
+  if (!options.confidence && !options.minConfidence) return { map };
+  const confidence = confidenceTwin(
+    sampled,
+    checked,
+    { ...descriptors, evidence: evidenceTwin(sums, options) },
+    options,
+  );
+  return { map, confidence: enlargeTwin(confidence, gray, { stride, subpixel: true }) };
 }
 
 const mirrored = (pixels) =>
   pixels && makePixels(pixels, (x, ...rest) => elementAt(pixels, pixels.width - 1 - x, ...rest));
 
-/** Takes `stereoMatch`'s options, with host pixels for the mask. */
-export function referenceMatch(left, right, { view, ...given } = {}) {
-  if (view === 'right') {
-    return mirrored(
-      referenceMatch(mirrored(right), mirrored(left), {
-        ...given,
-        mask: mirrored(given.mask),
-        maskOverOtherView: true,
-      }),
-    );
-  }
-  const defaults = { disparities: 128, minDisparity: 0, paths: 8, p1: 24, p2: 120, uniqueness: 0.95, subpixel: true };
-  const options = { ...defaults, leftRightTolerance: 1, speckleSize: 100, ...given };
-  const map = matchLeftView(left, right, options);
-  return makePixels({ ...map, dtype: 'f32' }, (x, y, _, batch) => {
-    const value = elementAt(map, x, y, 0, batch);
-    return value === UNKNOWN ? NaN : value / 16 + options.minDisparity;
-  });
+const DEFAULTS = {
+  ...{ disparities: 128, minDisparity: 0, paths: 8, p1: 32, p2: 160, uniqueness: 0.95, subpixel: true },
+  ...{ leftRightTolerance: 1, speckleSize: 100, minConfidence: 0, stride: 1 },
+};
+
+function fastDefaults({ disparities = 128 }) {
+  return { paths: 4, p1: 20, p2: 120, stride: disparities <= 160 ? 2 : disparities <= 640 ? 4 : 8 };
 }
+
+/** Takes `stereoMatch`'s options, with host pixels for the mask. Gives the disparities, then any confidences. */
+export function referenceMaps(left, right, { view, ...given } = {}) {
+  if (view === 'right') {
+    const inMirror = { ...given, mask: mirrored(given.mask), maskOverOtherView: true };
+    return referenceMaps(mirrored(right), mirrored(left), inMirror).map(mirrored);
+  }
+  const options = { ...DEFAULTS, ...(given.quality === 'fast' && fastDefaults(given)), ...given };
+  const { map, confidence } = matchLeftView(left, right, options);
+  const floats = (valueAt) => ({ ...map, dtype: 'f32', data: Float32Array.from(map.data, valueAt) });
+  const shares = floats((value, at) => (value === UNKNOWN || !confidence ? 0 : confidence.data[at] / 1024));
+  const disparity = floats((value, at) =>
+    value === UNKNOWN || shares.data[at] < options.minConfidence ? NaN : value / 16 + options.minDisparity,
+  );
+  return options.confidence ? [disparity, shares] : [disparity];
+}
+
+export const referenceMatch = (...call) => referenceMaps(...call)[0];
 
 /** A smooth, slightly noisy scene: a slanted wall at about `far` pixels of disparity, and a box at `near`. */
 export function scenePair(shape, { far, near, seed = 1, levels = 256 }) {

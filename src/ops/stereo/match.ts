@@ -1,57 +1,70 @@
-// stereoMatch: the stages of semi-global matching, in order.
+// stereoMatch: from the matcher's stages to the maps that a caller gets.
 
 import { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
-import { toGray } from '../color/gray.js';
-import { medianBlur } from '../filter/median.js';
 import { flip } from '../layout/flip.js';
-import { pickChannels } from '../layout/pick-channels.js';
-import { type CheckedOptions, checkStereoOptions, type StereoOptions } from './options.js';
-import { refineEdges } from './refine/edges.js';
-import { fillHoles } from './refine/fill.js';
-import { applyMask, consistentLeftView, type DisparityMap, toDisparities } from './refine/maps.js';
-import { removeSpeckles } from './refine/speckles.js';
-import { matchingCensus, STEREO_INPUT } from './sgm/census.js';
-import { eightBitsLike } from './sgm/guide.js';
-import { PENALTY_SCALE, SUBPIXELS } from './sgm/path-cost.js';
-import { penaltyImage } from './sgm/penalties.js';
-import { winnersOf } from './sgm/winners.js';
+import { type CheckedOptions, checkStereoOptions, type GivenOptions, type StereoOptions } from './options.js';
+import { confidenceOf, dropDoubtful, toConfidences } from './refine/confidence.js';
+import { enlarge } from './refine/enlarge.js';
+import { applyMask, toDisparities } from './refine/maps.js';
+import { STEREO_INPUT } from './sgm/census.js';
+import { stagesOf } from './stages.js';
 
-function matchLeftView(left: Image, right: Image, options: CheckedOptions): Image<'f32'> {
-  const { disparities, minDisparity, paths, uniqueness, subpixel, mask, speckleSize } = options;
-  const [smallPenalty, largePenalty] = [options.p1, options.p2].map((penalty) => Math.round(penalty / PENALTY_SCALE));
-  const gray = toGray(left);
-  const eightBits = eightBitsLike(gray);
-  const views = winnersOf(
-    matchingCensus(gray),
-    matchingCensus(toGray(right)),
-    penaltyImage(eightBits(gray), smallPenalty, largePenalty),
-    { disparities, minDisparity, paths, smallPenalty, uniqueness, subpixel },
-  );
+/** What `stereoMatch` gives with `confidence: true`. Read or keep both in one call, to match once. */
+export interface StereoMaps {
+  readonly disparity: Image<'f32'>;
+  /** From 0 to 1. It is low where the pixel was filled in or the pictures are flat or repeat, and 0 where unknown. */
+  readonly confidence: Image<'f32'>;
+}
 
-  const masked = (map: DisparityMap): DisparityMap =>
-    mask ? applyMask(map, mask, options.view === 'right', minDisparity) : map;
-  let map = masked(consistentLeftView(medianBlur(views, { size: 3 }), minDisparity, options.leftRightTolerance));
-  if (speckleSize > 0) map = removeSpeckles(map, { maxSize: speckleSize, maxDifference: SUBPIXELS });
-  if (options.fill) {
-    const guide = eightBits(pickChannels(left, left.channels < 3 ? [0] : [0, 1, 2]));
-    map = masked(refineEdges(fillHoles(map, minDisparity, subpixel), guide));
-  }
-  return toDisparities(map, minDisparity);
+/** The disparities, and the confidences if they were computed. */
+function matchLeftView(left: Image, right: Image, options: CheckedOptions): Image<'f32'>[] {
+  const { minDisparity, minConfidence, stride, fill } = options;
+  const { gray, sampledGray, matching, checked, dense } = stagesOf(left, right, options);
+  const sampled = fill ? dense() : checked;
+  const whole = enlarge(sampled, sampledGray, gray, options);
+  const map = whole === checked ? whole : applyMask(whole, { ...options, stride: 1 });
+  const { evidence } = matching;
+  if (!evidence) return [toDisparities(map, minDisparity)];
+
+  const ofSamples = confidenceOf(sampled, checked, { ...matching, evidence }, options);
+  const confidence = enlarge(ofSamples, sampledGray, gray, { stride, subpixel: true });
+  const kept = minConfidence > 0 ? dropDoubtful(map, confidence, minConfidence) : map;
+  return [toDisparities(kept, minDisparity), toConfidences(confidence, map)];
+}
+
+/** In a mirror, the right camera is the left one. */
+function matchRightView(left: Image, right: Image, options: CheckedOptions): Image<'f32'>[] {
+  const mask = options.mask && flip(options.mask, 'x');
+  return matchLeftView(flip(right, 'x'), flip(left, 'x'), { ...options, mask }).map((map) => flip(map, 'x'));
 }
 
 /**
  * The disparity map of a rectified pair, by semi-global matching: left x − right x in pixels, and NaN where unknown.
  * The images are grey, RGB or RGBA, of u8 or u16. Every device gives the same map.
  */
-export function stereoMatch(left: Image, right: Image, options?: StereoOptions): Image<'f32'> {
+export function stereoMatch(
+  left: Image,
+  right: Image,
+  options: StereoOptions & { readonly confidence: true },
+): StereoMaps;
+export function stereoMatch(
+  left: Image,
+  right: Image,
+  options: StereoOptions & { readonly confidence: false },
+): Image<'f32'>;
+export function stereoMatch(
+  left: Image,
+  right: Image,
+  options: StereoOptions & { readonly confidence: boolean },
+): Image<'f32'> | StereoMaps;
+export function stereoMatch(left: Image, right: Image, options?: StereoOptions): Image<'f32'>;
+export function stereoMatch(left: Image, right: Image, options?: GivenOptions): Image<'f32'> | StereoMaps {
   const check = new Checks('stereoMatch');
   check.image('left', left, STEREO_INPUT);
   check.image('right', right, STEREO_INPUT);
   check.sameSize('right', right, 'left', left);
   const checked = checkStereoOptions(check, options, left);
-  if (checked.view === 'left') return matchLeftView(left, right, checked);
-  // In a mirror, the right camera is the left one.
-  const mask = checked.mask && flip(checked.mask, 'x');
-  return flip(matchLeftView(flip(right, 'x'), flip(left, 'x'), { ...checked, mask }), 'x');
+  const [disparity, confidence] = (checked.view === 'left' ? matchLeftView : matchRightView)(left, right, checked);
+  return checked.confidence ? { disparity, confidence } : disparity;
 }

@@ -7,11 +7,15 @@ import { countWork, onEachDevice, openTestDevice, withTraits } from '../../suppo
 import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
 import { beyondSample } from '../../support/sample.js';
 import { nearest } from '../../support/sgm-twins.js';
-import { grayOf, referenceMatch, scenePair } from '../../support/stereo-reference.js';
+import { grayOf, referenceMaps, referenceMatch, scenePair } from '../../support/stereo-reference.js';
 
-function match(device, [left, right], { mask, ...options } = {}) {
-  return read(stereoMatch(imageOf(left), imageOf(right), { ...options, mask: mask && imageOf(mask) }), { device });
+/** The disparities, then any confidences. */
+function mapsOf(device, [left, right], { mask, ...options } = {}) {
+  const result = stereoMatch(imageOf(left), imageOf(right), { ...options, mask: mask && imageOf(mask) });
+  return read(options.confidence ? [result.disparity, result.confidence] : [result], { device });
 }
+
+const match = async (...call) => (await mapsOf(...call))[0];
 
 /** Noise, and the same noise as a camera `shift` pixels of disparity away sees it. */
 function shiftedNoise(shift, size = { width: 101, height: 37 }, range = undefined) {
@@ -89,14 +93,47 @@ const CASES = [
     { far: 2, near: 8 },
     { disparities: 16, view: 'right', speckleSize: 10, mask: maskOf(SMALL) },
   ],
-].map(([name, shape, scene, options]) => {
+  ['confidence', SMALL, { far: 2, near: 6 }, { disparities: 16, speckleSize: 5, confidence: true }],
+  [
+    'fast matching of a batch, filled where confident',
+    { width: 91, height: 27, batch: 2 },
+    { far: -2, near: 9 },
+    { quality: 'fast', disparities: 21, minDisparity: -5, fill: true, confidence: true, minConfidence: 0.25 },
+  ],
+  [
+    'fast matching of every fourth pixel of the right view',
+    { width: 150, height: 22 },
+    { far: 12, near: 30 },
+    { quality: 'fast', disparities: 170, view: 'right', paths: 8, mask: maskOf({ width: 150, height: 22 }) },
+    'beyond the sample',
+  ],
+  [
+    'fast matching of every eighth pixel',
+    { width: 203, height: 41, channels: 3 },
+    { far: 12, near: 30 },
+    { quality: 'fast', disparities: 650, minDisparity: -301, fill: true, subpixel: false, confidence: true },
+    'beyond the sample',
+  ],
+  [
+    'fast matching of one pixel',
+    { width: 1, height: 1 },
+    { far: 0, near: 0 },
+    { quality: 'fast', disparities: 1, fill: true, confidence: true },
+    'beyond the sample',
+  ],
+].map(([name, shape, scene, options, isBeyondSample]) => {
   const pair = scenePair(shape, scene);
-  return { name, pair, options, expected: referenceMatch(...pair, options) };
+  const [expected, confidence] = referenceMaps(...pair, options);
+  return { name, pair, options, expected, confidence, isBeyondSample };
 });
 
 onEachDevice('stereoMatch', (device) => {
-  for (const { name, pair, options, expected } of CASES) {
-    it(`equals the reference with ${name}`, async () => assertPixels(await match(device, pair, options), expected));
+  for (const { name, pair, options, expected, confidence, isBeyondSample } of CASES) {
+    it(`equals the reference with ${name}`, isBeyondSample && beyondSample(device), async () => {
+      const maps = await mapsOf(device, pair, options);
+      assertPixels(maps[0], expected);
+      if (confidence) assertPixels(maps[1], confidence, { label: 'confidence' });
+    });
   }
 
   for (const [name, scratchBytes] of [
@@ -104,6 +141,7 @@ onEachDevice('stereoMatch', (device) => {
     ['the defaults', 900_000],
     ['4 paths and a negative minimum', 30_000],
     ['a filled batch in colour', 30_000],
+    ['fast matching of a batch, filled where confident', 20_000],
   ]) {
     it(`gives the same in bands of ${scratchBytes} bytes with ${name}`, async () => {
       const { pair, options, expected } = CASES.find((test) => test.name === name);
@@ -117,7 +155,7 @@ onEachDevice('stereoMatch', (device) => {
 
   it("gives the same where a volume would pass the device's limit for one buffer", async () => {
     const [{ pair, options, expected }] = CASES;
-    await withTraits(device, { maxBufferBytes: 400_000 }, async (small) =>
+    await withTraits(device, { maxBufferBytes: 500_000 }, async (small) =>
       assertPixels(await match(small, pair, options), expected),
     );
   });
@@ -187,7 +225,7 @@ onEachDevice('stereoMatch', (device) => {
   });
 
   it('has no sub-pixel bias', async () => {
-    const size = { width: 120, height: 40 };
+    const size = { width: 120, height: 400 };
     const wide = randomPixels({ ...size, width: 700 });
     const blurred = (at, y) => [0, 1, 2, 3, 4, 5, 6, 7].reduce((sum, tap) => sum + elementAt(wide, at + tap, y), 0) / 8;
     const meanOffset = async (quarters) => {
@@ -249,6 +287,8 @@ describe('stereoMatch arguments', () => {
     [image, { p1: 50, p2: 40 }, 'INVALID_ARGUMENT', /p1 must be at most p2/],
     [image, { disparities: 1025 }, 'LIMIT_EXCEEDED', /at most 1024/],
     [image, { disparities: 0 }, 'INVALID_ARGUMENT', /disparities/],
+    [image, { quality: 'best' }, 'INVALID_ARGUMENT', /quality must be 'fast' or 'standard'/],
+    [image, { minConfidence: 50 }, 'INVALID_ARGUMENT', /minConfidence must be .* 1, but got 50/],
     [image, { paths: 5 }, 'INVALID_ARGUMENT', /paths must be 4 or 8/],
     [image, { leftRightTolerance: NaN }, 'INVALID_ARGUMENT', /leftRightTolerance/],
     [image, { mask: other({ height: 3 }) }, 'SHAPE_MISMATCH', /mask/],

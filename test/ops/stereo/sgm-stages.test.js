@@ -3,15 +3,16 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { read } from 'foveal';
-import { matchingCensus } from '../../../dist/modules/ops/stereo/sgm/census.js';
+import { descriptorsOf } from '../../../dist/modules/ops/stereo/sgm/descriptors.js';
 import { penaltyImage } from '../../../dist/modules/ops/stereo/sgm/penalties.js';
 import { onEachDevice } from '../../support/devices.js';
 import { assertPixels, imageOf, randomPixels } from '../../support/pixels.js';
 import { packPenalties, runCosts, runPaths, runWinners } from '../../support/sgm-stages.js';
 import {
-  censusTwin,
   costsTwin,
+  descriptorsTwin,
   directionsOf,
+  evidenceTwin,
   pathCostsTwin,
   penaltiesTwin,
   sumOf,
@@ -26,10 +27,13 @@ onEachDevice("the matcher's inputs", (device) => {
     for (const [shape, range] of [
       [batch, [0, 255]],
       [batch, [126, 129]],
-      [{ dtype: 'u16', width: 3, height: 2 }, [0, 65535]],
+      [{ dtype: 'i32', width: 23, height: 2 }, [-3000, 3000]],
     ]) {
       const gray = randomPixels(shape, 1, range);
-      assertPixels(await read(matchingCensus(imageOf(gray)), { device }), censusTwin(gray));
+      assertPixels(
+        await read(descriptorsOf(imageOf(gray)), { device }),
+        descriptorsTwin(gray, gray.dtype === 'u8' ? 1 : 1024),
+      );
     }
   });
 
@@ -47,7 +51,7 @@ onEachDevice("the matcher's inputs", (device) => {
   });
 });
 
-const DEFAULTS = { minDisparity: 0, smallPenalty: 12, uniqueness: 1, subpixel: false };
+const DEFAULTS = { minDisparity: 0, smallPenalty: 12, uniqueness: 1, subpixel: false, stride: 1 };
 
 /** Bands of four rows, which straddle the batch's images, and on the CPU several strips. */
 function smallBands({ schedule, threads }) {
@@ -58,7 +62,7 @@ function smallBands({ schedule, threads }) {
 
 const LAYOUTS = {
   'a batch in bands': { size: { width: 45, height: 9, batch: 2 }, disparities: 21, paths: 8, traits: smallBands },
-  'more disparities than columns': { size: { width: 67, height: 5, batch: 1 }, disparities: 70, paths: 4 },
+  'samples 4 pixels apart': { size: { width: 67, height: 5, batch: 1 }, disparities: 70, paths: 4, stride: 4 },
 };
 
 /** What the CPU keeps of the directions' path costs. */
@@ -69,13 +73,15 @@ function addedOnCpu(paths, costs) {
 }
 
 for (const [name, layout] of Object.entries(LAYOUTS)) {
-  const { size, disparities, paths } = layout;
+  const { size, disparities, paths, stride = 1 } = layout;
   const testWith = (options) => ({ ...DEFAULTS, ...layout, ...options });
   const volumeOf = (seed, range) => randomPixels({ ...size, dtype: 'i32', channels: disparities }, seed, range);
 
   onEachDevice(`the matcher's stages, with ${name},`, (device) => {
     it('count differing bits, and give a match outside the image a neutral cost', async () => {
-      const [left, right] = [1, 2].map((seed) => randomPixels({ ...size, dtype: 'u32' }, seed, [0, 2 ** 30 - 1]));
+      const [left, right] = [size.width, size.width * stride - (stride >> 1)].map((width, seed) =>
+        randomPixels({ ...size, width, dtype: 'u32' }, seed + 1, [0, 2 ** 30 - 1]),
+      );
       [left.data[20], right.data[20]] = [0, 2 ** 30 - 1];
       for (const minDisparity of [0, 7, -30, 500]) {
         const test = testWith({ minDisparity });
@@ -107,8 +113,9 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
 
     /** Gives the values of the left view and the right. */
     const assertWinners = async (sums, options) => {
-      const test = testWith(options);
-      const winners = await runWinners(device, test, sums);
+      const test = testWith({ givesEvidence: true, ...options });
+      const [winners, evidence] = await runWinners(device, test, sums);
+      assertPixels(evidence, evidenceTwin(sums, test), { label: JSON.stringify(options) });
       assertPixels(winners, winnersTwin(sums, test), { label: JSON.stringify(options) });
       return [0, 1].map((view) => winners.data.filter((_, at) => at % 2 === view));
     };
@@ -146,9 +153,9 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
 
     it('leave a right pixel unknown only if no left pixel meets it', async () => {
       for (const [minDisparity, unmet] of [
-        [9, 9],
+        [9 * stride, 9],
         [-4, 0],
-        [-disparities - 5, 6],
+        [1 - disparities - 6 * stride, 6],
         [500, size.width],
       ]) {
         const [, right] = await assertWinners(volumeOf(8, [0, 500]), { minDisparity });

@@ -6,7 +6,7 @@ import { toGray } from '../../../ops/color/gray.js';
 import { resize } from '../../../ops/geometry/resize.js';
 import type { RectifiedPair } from '../../../ops/stereo/rectify.js';
 import { coarseMatch, surveyOf } from '../../../ops/stereo/survey/coarse-match.js';
-import { matchLandmarks } from '../../../ops/stereo/survey/landmarks.js';
+import { matchLandmarks, rowsApart } from '../../../ops/stereo/survey/landmarks.js';
 
 /** What a coarse match along the rows finds. */
 export interface Evidence {
@@ -38,7 +38,7 @@ export async function evidenceOf({ left, right, camera }: RectifiedPair, device:
 export async function rowErrorOf({ left, right, camera }: RectifiedPair, device: Device): Promise<number> {
   const scale = Math.min(1, Math.sqrt(LANDMARK_PIXELS / (left.width * left.height)));
   const [ours, theirs] = await read([resize(toGray(left), { scale }), resize(toGray(right), { scale })], { device });
-  const gaps = Float64Array.from(matchLandmarks(ours, theirs), Math.abs).sort();
+  const gaps = Float64Array.from(matchLandmarks(ours, theirs), rowsApart).sort();
   if (gaps.length < MIN_LANDMARKS) return Infinity;
   return Math.max(gaps[gaps.length >> 1], LANDMARK_PRECISION) / (scale * camera.focal);
 }

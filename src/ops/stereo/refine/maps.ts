@@ -3,32 +3,60 @@
 import { isOutside, type PixelFunction, type Position, pixelImage } from '../../../engine/index.js';
 import { type Image, type Shape, shapeOf } from '../../../image/image.js';
 import { clamp, constant, select, type Value } from '../../../kernel/index.js';
+import type { StereoOptions } from '../options.js';
 import { SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';
+import { sampledRowsOf, samplesOf } from '../sgm/samples.js';
 
 export type DisparityMap = Image<'u16'>;
+
+/** How a map's pixels and values relate to the pair. */
+export interface Geometry {
+  readonly minDisparity: number;
+  readonly disparities: number;
+  /** From one of its pixels to the next, in the images' pixels. */
+  readonly stride: number;
+  /** Whether values may be fractions of a pixel. */
+  readonly subpixel: boolean;
+}
+
+/** A quotient below 2¹⁶ of non-negative integers. The f32 estimate is mended, because not every device rounds it alike. */
+export function divideExactly(dividend: Value, divisor: Value): Value {
+  const estimate = dividend.to('f32').div(divisor.to('f32')).add(0.5).to('i32');
+  return select(estimate.mul(divisor).gt(dividend), estimate.sub(1), estimate);
+}
+
+/** The nearest multiple of a power of two. */
+export function roundedTo(value: Value, unit: Value): Value {
+  return value.add(unit.shr(1)).and(unit.sub(1).not());
+}
 
 function mapLike(image: Image): Shape<'u16'> {
   return { ...shapeOf(image), dtype: 'u16', channels: 1 };
 }
 
 /** The column of the other view that a pixel's disparity points at. */
-export function matchedColumn(at: Position, disparity: Value, minDisparity: Value): Value {
-  return at.x.sub(minDisparity).sub(
-    disparity
-      .to('i32')
-      .add(SUBPIXELS / 2)
-      .shr(Math.log2(SUBPIXELS)),
-  );
+export function matchedColumn(at: Position, disparity: Value, minDisparity: Value, stride: number): Value {
+  return at.x
+    .mul(stride)
+    .sub(minDisparity)
+    .sub(
+      disparity
+        .to('i32')
+        .add(SUBPIXELS / 2)
+        .shr(Math.log2(SUBPIXELS)),
+    );
 }
 
-const checkedLeftView: PixelFunction<{ checks: boolean }> = {
+const checkedLeftView: PixelFunction<{ checks: boolean; stride: number }> = {
   name: 'stereoMatch',
   reads: ['same', 'many'],
   cost: 12,
   compute({ at, inputs: [here, anywhere], result, variant, number }) {
     const left = here.at(at.withChannels([0]));
     if (!variant.checks) return left;
-    const column = matchedColumn(at, left, number('minDisparity', 'i32'));
+    const column = matchedColumn(at, left, number('minDisparity', 'i32'), variant.stride).shr(
+      Math.log2(variant.stride),
+    );
     const right = anywhere.at(at.withChannels([1]).move({ x: clamp(column, 0, result.width.sub(1)) }));
     const disagrees = right.eq(UNKNOWN).or(right.absDiff(left).gt(number('tolerance', 'u16')));
     return select(isOutside(column, result.width).or(disagrees), UNKNOWN, left);
@@ -36,11 +64,11 @@ const checkedLeftView: PixelFunction<{ checks: boolean }> = {
 };
 
 /** The left view, without the pixels whose match in the right view does not point back within the tolerance. */
-export function consistentLeftView(views: Image, minDisparity: number, tolerance: number): DisparityMap {
+export function consistentLeftView(views: Image, { minDisparity, stride }: Geometry, tolerance: number): DisparityMap {
   return pixelImage(checkedLeftView, {
     shape: mapLike(views),
     inputs: [views, views],
-    variant: { checks: tolerance < Infinity },
+    variant: { checks: tolerance < Infinity, stride },
     numbers: { minDisparity, tolerance: Math.min(Math.floor(tolerance * SUBPIXELS), UNKNOWN) },
   });
 }
@@ -51,25 +79,25 @@ const maskedHere: PixelFunction = {
   compute: ({ at, inputs: [map, mask] }) => select(mask.at(at).ne(0), map.at(at), UNKNOWN),
 };
 
-const maskedAtMatch: PixelFunction = {
+const maskedAtMatch: PixelFunction<{ stride: number }> = {
   name: 'stereoMatch',
   reads: ['same', 'many'],
   cost: 10,
-  compute({ at, inputs: [map, mask], result, number }) {
-    const column = matchedColumn(at, map.at(at), number('minDisparity', 'i32'));
+  compute({ at, inputs: [map, mask], variant, number }) {
+    const column = matchedColumn(at, map.at(at), number('minDisparity', 'i32'), variant.stride);
     const batch = clamp(at.batch, 0, mask.batch.sub(1));
-    const allowed = mask.at(at.move({ x: clamp(column, 0, result.width.sub(1)), batch })).ne(0);
+    const allowed = mask.at(at.move({ x: clamp(column, 0, mask.width.sub(1)), batch })).ne(0);
     return select(allowed, map.at(at), UNKNOWN);
   },
 };
 
-/** Makes pixels unknown by a mask over this view, or over the other one. */
-export function applyMask(map: DisparityMap, mask: Image, overOtherView: boolean, minDisparity: number): DisparityMap {
-  return pixelImage(overOtherView ? maskedAtMatch : maskedHere, {
-    shape: map,
-    inputs: [map, mask],
-    numbers: { minDisparity },
-  });
+/** Makes pixels unknown by any mask. It lies over the left image, which for the right view is the other one. */
+export function applyMask(map: DisparityMap, options: Geometry & Pick<StereoOptions, 'mask' | 'view'>): DisparityMap {
+  const { mask, view, minDisparity, stride } = options;
+  if (!mask) return map;
+  if (view !== 'right') return pixelImage(maskedHere, { shape: map, inputs: [map, samplesOf(mask, stride)] });
+  const inputs = [map, sampledRowsOf(mask, stride)];
+  return pixelImage(maskedAtMatch, { shape: map, inputs, variant: { stride }, numbers: { minDisparity } });
 }
 
 const inPixels: PixelFunction = {

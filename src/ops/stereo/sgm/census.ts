@@ -13,7 +13,7 @@ import { chunksOf, times } from '../../../image/integers.js';
 import { constant, interleave, select, type Value } from '../../../kernel/index.js';
 import { toGray } from '../../color/gray.js';
 
-type Offset = readonly [x: number, y: number];
+export type Offset = readonly [x: number, y: number];
 
 /** How far the 9×7 window reaches from its centre. */
 const REACH = { x: 4, y: 3 };
@@ -27,9 +27,6 @@ function windowOffsets(): Offset[] {
   );
   return all.filter(([x, y]) => x !== 0 || y !== 0);
 }
-
-/** The 30 neighbours that the matcher compares. The window's corners blur depth edges more than they add. */
-const MATCHED_HALF_WIDTHS = [4, 3, 1, 0];
 
 export const STEREO_INPUT = { dtypes: ['u8', 'u16'], channels: [1, 2, 3, 4] } as const;
 
@@ -60,16 +57,6 @@ const wholeWindow: PixelFunction = {
   compute: ({ at, inputs: [gray] }) => at.pick(chunksOf(windowOffsets(), 31).map((half) => describe(gray, at, half))),
 };
 
-const matchedWindow: PixelFunction = {
-  name: 'stereoMatch',
-  reads: withinReach(REACH.x, REACH.y),
-  cost: 90,
-  compute({ at, inputs: [gray] }) {
-    const neighbours = windowOffsets().filter(([x, y]) => Math.abs(x) <= MATCHED_HALF_WIDTHS[Math.abs(y)]);
-    return describe(gray, at, neighbours);
-  },
-};
-
 /**
  * The 9×7 census transform of a grey, RGB or RGBA image of u8 or u16. A bit is 1 where the centre is brighter than the
  * neighbour. Channel 0 holds the 31 neighbours before the centre in row order and channel 1 the 31 after, each with its
@@ -81,8 +68,4 @@ export function census(image: Image): Image<'u32'> {
     shape: { ...shapeOf(image), dtype: 'u32', channels: 2 },
     inputs: [toGray(image)],
   });
-}
-
-export function matchingCensus(gray: Image): Image<'u32'> {
-  return pixelImage(matchedWindow, { shape: { ...shapeOf(gray), dtype: 'u32' }, inputs: [gray] });
 }

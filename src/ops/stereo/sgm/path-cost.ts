@@ -1,6 +1,6 @@
 // The arithmetic of semi-global matching that both schedules share. Costs count differing census bits, 0 to 30.
 
-import { min, select, type Value } from '../../../kernel/index.js';
+import { concat, min, select, type Value } from '../../../kernel/index.js';
 import type { Search } from './search.js';
 
 /** The API states penalties on a scale of twice these costs. */
@@ -60,20 +60,34 @@ export interface Winner {
   readonly cost: Value;
   readonly below: Value;
   readonly above: Value;
-  /** The least cost more than one disparity away. */
+  /** The least cost more than one disparity away, and where. */
   readonly rival: Value;
+  readonly rivalIndex: Value;
 }
 
 /** The most that eight path costs add up to is just under this. */
 export const NO_RIVAL = 1023;
 
-/** The winner as a map's value. The sub-pixel fit is two lines of opposite slope, which suits a Hamming cost. */
-export function disparityOf({ index, cost, below, above, rival }: Winner, search: Search): Value {
-  const isAmbiguous = rival.lt(NO_RIVAL).and(rival.to('f32').mul(search.uniqueness).lt(cost.to('f32')));
+/** The sub-pixel fit is two lines of opposite slope, which suits a Hamming cost. */
+function refined({ index, cost, below, above }: Winner, search: Search): Value {
   const isInside = index.gt(0).and(index.lt(search.disparities.sub(1)));
   const lean = below.sub(above);
   const slope = select(lean.gt(0), below, above).sub(cost);
   const distance = lean.abs().mul(SUBPIXELS).add(slope).div(slope.mul(2));
   const offset = select(isInside.and(search.subpixel), select(lean.gt(0), distance, distance.neg()), 0);
-  return select(isAmbiguous, UNKNOWN, index.mul(SUBPIXELS).add(offset));
+  return index.mul(SUBPIXELS).add(offset);
+}
+
+/** The winner as a map's value. */
+export function disparityOf(winner: Winner, search: Search): Value {
+  const { cost, rival } = winner;
+  const isAmbiguous = rival.lt(NO_RIVAL).and(rival.to('f32').mul(search.uniqueness).lt(cost.to('f32')));
+  return select(isAmbiguous, UNKNOWN, refined(winner, search));
+}
+
+/** A pixel of `Matching.evidence`. A winner with no rival is its own. */
+export function evidenceOf(winner: Winner, search: Search): Value {
+  const { index, cost, rival, rivalIndex } = winner;
+  const rivalValue = select(rival.lt(NO_RIVAL), rivalIndex, index).mul(SUBPIXELS);
+  return concat([refined(winner, search), cost, rivalValue, rival]).fitTo('u16');
 }

@@ -7,9 +7,9 @@ import { constant, interleave, max, select, type Value } from '../../../kernel/i
 import { grayAt, withinReach } from './census.js';
 import { BACKWARD, FORWARD_STEPS } from './path-cost.js';
 
-/** P2 lies this many sixteenths of the way up from P1: all on flat ground, one fewer for each grey level of an edge. */
+/** P2 lies this many sixteenths of the way up from P1: all on flat ground, two fewer for each grey level of an edge. */
 const SHARE_BITS = 4;
-const LEAST_SHARE = 2;
+const LEAST_SHARE = 1;
 
 /** Keeps the transition costs of one straight and two diagonal paths within a byte together. */
 const MAX_DIAGONAL_PENALTY = 79;
@@ -17,12 +17,22 @@ const MAX_DIAGONAL_PENALTY = 79;
 const largePenalties: PixelFunction = {
   name: 'stereoMatch',
   reads: withinReach(1),
-  cost: 60,
+  cost: 80,
   compute({ at, inputs: [guide], result, number }) {
     const arriving = (x: number, y: number): Value => {
+      // Smoothing at right angles to the step quietens noise, and leaves an edge as sharp as it was.
+      const acrossStep = (dx: number, dy: number): Value =>
+        grayAt(guide, at, [dx - y, dy - x])
+          .average(grayAt(guide, at, [dx + y, dy + x]))
+          .average(grayAt(guide, at, [dx, dy]));
       const straight = (): Value => {
-        const edge = grayAt(guide, at, [0, 0]).absDiff(grayAt(guide, at, [-x, -y]));
-        const share = max(constant(2 ** SHARE_BITS, 'u8').subSat(edge), LEAST_SHARE);
+        const edge = acrossStep(0, 0).absDiff(acrossStep(-x, -y));
+        const share = max(
+          constant(2 ** SHARE_BITS, 'u8')
+            .subSat(edge)
+            .subSat(edge),
+          LEAST_SHARE,
+        );
         return share
           .to('u16')
           .mul(number('range', 'u16'))

@@ -6,6 +6,9 @@ export interface MatchSettings {
   readonly disparities: number;
   readonly paths: 4 | 8;
   readonly subpixel: boolean;
+  /** Left pixel x lies at x times this in the right image. Each of the right view's winners stands for as many columns. */
+  readonly stride: number;
+  readonly givesEvidence: boolean;
 }
 
 export interface MatchNumbers {
@@ -15,7 +18,7 @@ export interface MatchNumbers {
   readonly uniqueness: number;
 }
 
-/** Its inputs are the left census, the right census and the penalties. Its result is both views' winners. */
+/** Its inputs are the left census, the right census and the penalties. Its results are both views' winners, and any evidence. */
 export type MatchPlan = RoutinePlan<MatchNumbers>;
 
 export const SEARCH = param.group({

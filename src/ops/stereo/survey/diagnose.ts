@@ -7,7 +7,7 @@ import type { Image, Pixels } from '../../../image/image.js';
 import { toGray } from '../../color/gray.js';
 import { resize } from '../../geometry/resize.js';
 import { checkPair, coarseMatch, type Survey, shareBetween, surveyOf } from './coarse-match.js';
-import { matchLandmarks } from './landmarks.js';
+import { LANDMARK_PIXELS, matchLandmarks, rowsApart } from './landmarks.js';
 import { rangeFor } from './range.js';
 
 export type Fault =
@@ -32,7 +32,6 @@ export interface DiagnosisOptions extends EvaluationOptions {
   readonly range?: DisparityRange;
 }
 
-const LANDMARK_PIXELS = 160_000;
 const MIN_LANDMARKS = 12;
 /** Views are unrectified if their rows are further apart than both: in full pixels, and in the small copy's. */
 const MAX_ROWS_APART = 1;
@@ -58,7 +57,7 @@ export async function diagnosePair(
 }
 
 function rowFault(left: Pixels, right: Pixels, fullHeight: number): Fault | undefined {
-  const gaps = Float64Array.from(matchLandmarks(left, right), Math.abs).sort();
+  const gaps = Float64Array.from(matchLandmarks(left, right), rowsApart).sort();
   if (gaps.length < MIN_LANDMARKS) return undefined;
   const median = gaps[gaps.length >> 1];
   const rows = (median * fullHeight) / left.height;

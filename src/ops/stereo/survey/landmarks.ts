@@ -1,18 +1,25 @@
 // Matches a few hundred corners of two small grey images in both x and y, which a dense match along rows cannot do.
 
 import type { Pixels } from '../../../image/image.js';
+import type { Point } from '../../../image/point.js';
+import { correlation, PATCH_RADIUS, patchAt } from './patches.js';
 
-interface Corner {
-  readonly x: number;
-  readonly y: number;
-  /** Its surroundings, with mean 0 and length 1, so that a dot product is a correlation. */
+interface Corner extends Point {
   readonly patch: Float32Array;
 }
 
-const RADIUS = 6;
-const SIDE = 2 * RADIUS + 1;
+export interface Landmark {
+  readonly left: Point;
+  readonly right: Point;
+}
+
+export const rowsApart = ({ left, right }: Landmark): number => Math.abs(left.y - right.y);
+
+/** The size of copy that suits the search. */
+export const LANDMARK_PIXELS = 160_000;
+
 /** Leaves room to move a patch by a pixel. */
-const MARGIN = RADIUS + 1;
+const MARGIN = PATCH_RADIUS + 1;
 /** Each cell gives at most one corner, which spreads them over the image. */
 const CELL = 12;
 const MAX_CORNERS = 300;
@@ -22,8 +29,8 @@ const MIN_CORRELATION = 0.85;
 /** The best match's error over the second best's. Repeating patterns fail this. */
 const MAX_ERROR_RATIO = 0.5;
 
-/** For each corner found in both, its y in the left image minus its y in the right one. */
-export function matchLandmarks(left: Pixels, right: Pixels): number[] {
+/** The corners found in both, to a part of a pixel in y. */
+export function matchLandmarks(left: Pixels, right: Pixels): Landmark[] {
   const [ours, theirs] = [cornersOf(left), cornersOf(right)];
   const reach = REACH * Math.max(left.width, left.height);
   return ours.flatMap((corner) => {
@@ -34,7 +41,7 @@ export function matchLandmarks(left: Pixels, right: Pixels): number[] {
     );
     if (level <= Math.max(above, below)) return [];
     const fraction = (below - above) / (2 * (2 * level - above - below));
-    return [corner.y - match.y - fraction];
+    return [{ left: corner, right: { x: match.x, y: match.y + fraction } }];
   });
 }
 
@@ -50,13 +57,7 @@ function distinctMatch(corner: Corner, candidates: readonly Corner[], reach: num
   return best >= MIN_CORRELATION && 1 - best < MAX_ERROR_RATIO * (1 - runnerUp) ? match : undefined;
 }
 
-function correlation(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let at = 0; at < a.length; at++) sum += a[at] * b[at];
-  return sum;
-}
-
-function cornersOf(image: Pixels): Corner[] {
+export function cornersOf(image: Pixels): Corner[] {
   const corners: { x: number; y: number; strength: number }[] = [];
   for (let top = MARGIN; top + CELL + MARGIN <= image.height; top += CELL) {
     for (let start = MARGIN; start + CELL + MARGIN <= image.width; start += CELL) {
@@ -83,17 +84,4 @@ function cornerStrength({ data, width }: Pixels, at: number): number {
     Math.abs(data[at - 2 * width - 2] + data[at + 2 * width + 2] - twice),
     Math.abs(data[at - 2 * width + 2] + data[at + 2 * width - 2] - twice),
   );
-}
-
-function patchAt({ data, width }: Pixels, x: number, y: number): Float32Array {
-  const patch = new Float32Array(SIDE * SIDE);
-  let sum = 0;
-  for (let at = 0; at < patch.length; at++) {
-    patch[at] = data[(y - RADIUS + Math.floor(at / SIDE)) * width + x - RADIUS + (at % SIDE)];
-    sum += patch[at];
-  }
-  for (let at = 0; at < patch.length; at++) patch[at] -= sum / patch.length;
-  const length = Math.sqrt(correlation(patch, patch)) || 1;
-  for (let at = 0; at < patch.length; at++) patch[at] /= length;
-  return patch;
 }

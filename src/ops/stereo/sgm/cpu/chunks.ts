@@ -12,6 +12,7 @@ export interface CpuVariant {
   readonly depth: number;
   /** Directions, without their opposites. */
   readonly axes: number;
+  readonly stride: number;
 }
 
 /** The first disparity of each chunk. */

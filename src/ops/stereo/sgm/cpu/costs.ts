@@ -27,6 +27,7 @@ export const COSTING = {
 
 export interface CostVariant {
   readonly depth: number;
+  readonly stride: number;
   readonly planeBytes: number;
 }
 
@@ -46,21 +47,23 @@ export function costScratchBytes(width: number, depth: number): number {
   return TABLE_BYTES + (NIBBLES + 1) * planeLength(width, depth);
 }
 
-export function costRow(row: Value, parameters: Seen<typeof COSTING>, { depth, planeBytes }: CostVariant): void {
+export function costRow(row: Value, parameters: Seen<typeof COSTING>, variant: CostVariant): void {
+  const { depth, stride, planeBytes } = variant;
   const { search, left, right, toCost } = parameters;
   const { memory: scratch, start: tables } = parameters.scratch;
   const { width } = left;
   const planeAt = (plane: number) => tables.add(TABLE_BYTES + plane * planeBytes);
-  const rowStart = left.rowStart(toCost.firstRow.add(row));
+  const [rowStart, rightStart] = [left, right].map((image) => image.rowStart(toCost.firstRow.add(row)));
+  const lastColumn = width.sub(1).mul(stride);
 
   forRange(0, 16, (nibble) =>
     scratch.store(tables.add(nibble.mul(16)), laneIndices(16, 'u8').xor(nibble.fitTo('u8')).popcount()),
   );
 
-  forStep(0, width.add(depth - 1), CHUNK, (place) => {
-    const columns = width.sub(1).sub(search.minDisparity).sub(consecutive(place, CHUNK));
-    const outside = isOutside(columns, width);
-    const bytes = deinterleave(right.elements.gatherLoosely(columns.add(rowStart)).bitcast('u8'), 4);
+  forStep(0, lastColumn.add(depth), CHUNK, (place) => {
+    const columns = lastColumn.sub(search.minDisparity).sub(consecutive(place, CHUNK));
+    const outside = isOutside(columns, right.width);
+    const bytes = deinterleave(right.elements.gatherLoosely(columns.add(rightStart)).bitcast('u8'), 4);
     const nibbles = bytes.flatMap((byte) => [byte.and(15), byte.shr(4)]);
     for (const [plane, nibble] of nibbles.entries())
       scratch.store(planeAt(plane).add(place), select(outside, NO_NIBBLE, nibble));
@@ -84,7 +87,13 @@ export function costRow(row: Value, parameters: Seen<typeof COSTING>, { depth, p
     );
     const pixel = row.mul(width).add(x).mul(depth);
     for (const first of chunkStarts(depth)) {
-      const plane = (index: number) => scratch.load(planeAt(index).add(width.sub(1).sub(x)).add(first), CHUNK);
+      const plane = (index: number) =>
+        scratch.load(
+          planeAt(index)
+            .add(lastColumn.sub(x.mul(stride)))
+            .add(first),
+          CHUNK,
+        );
       const costs = distances.reduce((sum, table, index) => sum.add(swizzle(table, plane(index))), plane(NIBBLES));
       toCost.costs.store(pixel.add(first), first + CHUNK === depth ? costs.or(unused) : costs);
     }

@@ -27,7 +27,8 @@ export interface CpuLayout {
 
 export function cpuLayout({ width, height, batch }: Shape, settings: MatchSettings, traits: Traits): CpuLayout {
   const depth = roundUp(settings.disparities, CHUNK);
-  const variant = { depth, axes: settings.paths / 2 };
+  const { stride } = settings;
+  const variant = { depth, axes: settings.paths / 2, stride };
   const rowBytes = width * depth;
   const rowsInBudget = Math.max(1, Math.floor(traits.scratchBytes / (2 * rowBytes)));
   const rowsInBuffer = Math.max(1, Math.floor(traits.maxBufferBytes / rowBytes));
@@ -35,9 +36,9 @@ export function cpuLayout({ width, height, batch }: Shape, settings: MatchSettin
   const rows = Math.min(bestRows, rowsInBudget, rowsInBuffer, height * batch);
   const stripWidth = ceilDivide(width, clampNumber(Math.floor(width / (2 * rows)), 1, traits.threads));
   const needs = [
-    costScratchBytes(width, depth),
+    costScratchBytes(width * stride, depth),
     sweepScratchBytes(variant, stripWidth, rows),
-    winnerScratchBytes(width, depth),
+    winnerScratchBytes(width, variant),
   ];
   return {
     variant,

@@ -64,12 +64,14 @@ export class CpuStages {
   readonly layout: CpuLayout;
   private readonly plan: MatchPlan;
   private readonly census: readonly StoredImage[];
+  private readonly evidence: StoredImage | undefined;
   private readonly common: Omit<Given<typeof SWEEPING>, 'sweep'>;
 
   constructor(plan: MatchPlan, settings: MatchSettings) {
     this.plan = plan;
     this.layout = cpuLayout(plan.shape, settings, plan.traits);
     this.census = times(2, plan.input);
+    this.evidence = settings.givesEvidence ? plan.output(1) : undefined;
     const { stripWidth, workerBytes } = this.layout;
     const scratch = { buffer: plan.temporary(plan.traits.threads * workerBytes), workerBytes };
     this.common = { search: searchOf(plan, settings), penalties: plan.input(2), scratch, stripWidth };
@@ -92,7 +94,7 @@ export class CpuStages {
   /** Sweeps one band downward, and finds the costs of another. */
   launchDown({ sweep, toCost }: { sweep?: Sweep; toCost?: CostedBand }): void {
     const { variant } = this.layout;
-    const planeBytes = planeLength(this.plan.shape.width, variant.depth);
+    const planeBytes = planeLength(this.plan.shape.width * variant.stride, variant.depth);
     const [left, right] = this.census;
     const strips = this.stripsOf(sweep);
     const args = { ...this.common, strips, sweep, toCost, left, right };
@@ -103,7 +105,8 @@ export class CpuStages {
   launchUp({ sweep, toFinish }: { sweep?: Sweep; toFinish?: SummedBand }): void {
     const winners = this.plan.output();
     const strips = this.stripsOf(sweep);
-    const args = { ...this.common, strips, sweep, toFinish, winners, listLength: listLengthOf(winners.width) };
+    const listLength = listLengthOf(winners.width, this.layout.variant);
+    const args = { ...this.common, strips, sweep, toFinish, winners, evidence: this.evidence, listLength };
     this.plan.launch(ascending, this.layout.variant, strips + (toFinish?.rows ?? 0), args);
   }
 

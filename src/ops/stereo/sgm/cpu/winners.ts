@@ -5,6 +5,7 @@ import { consecutive, isOutside, param, type Seen } from '../../../../engine/ind
 import { ceilDivide, chunksOf, roundUp, times } from '../../../../image/integers.js';
 import {
   constant,
+  deinterleave,
   foldLanes,
   forRange,
   forStep,
@@ -16,7 +17,7 @@ import {
   select,
   type Value,
 } from '../../../../kernel/index.js';
-import { disparityOf, NO_RIVAL, SUBPIXELS, UNKNOWN, type Winner } from '../path-cost.js';
+import { disparityOf, evidenceOf, NO_RIVAL, SUBPIXELS, UNKNOWN, type Winner } from '../path-cost.js';
 import { SEARCH, type Search } from '../search.js';
 import { CHUNK, type CpuVariant, chunkStarts, leastLane, SCRATCH, unusedLanes } from './chunks.js';
 import { type Row, sumRowPaths } from './row-paths.js';
@@ -31,6 +32,7 @@ export const FINISHING = {
     upward: param.input('u8'),
   }),
   winners: param.outputImage,
+  evidence: param.optional(param.outputImage),
   listLength: param.i32,
   scratch: SCRATCH,
 };
@@ -51,13 +53,15 @@ const KEY_LANES = 8;
 /** A wide key has room for any disparity. */
 const INDEX_BITS = 10;
 
-/** Keys in one block's list for the right view. Left pixel x meets entry `width - 1 - x + place`. */
-export function listLengthOf(width: number): number {
-  return roundUp(width + BLOCK, KEY_LANES);
+/** Keys in one block's list for the right view. Left pixel x meets entry `(width - 1 - x) * stride + place`. */
+export function listLengthOf(width: number, { stride }: CpuVariant): number {
+  return roundUp(width * stride + BLOCK, KEY_LANES);
 }
 
-export function winnerScratchBytes(width: number, depth: number): number {
-  const keys = depth + 2 * KEY_LANES + ceilDivide(depth, BLOCK) * listLengthOf(width) + roundUp(width, KEY_LANES);
+export function winnerScratchBytes(width: number, variant: CpuVariant): number {
+  const { depth } = variant;
+  const keys =
+    depth + 2 * KEY_LANES + ceilDivide(depth, BLOCK) * listLengthOf(width, variant) + roundUp(width, KEY_LANES);
   return width * depth + 2 * keys;
 }
 
@@ -96,6 +100,11 @@ function widen(keys: Value, block: number): Value {
     .or(block * BLOCK);
 }
 
+/** From a vector of keys for each block. */
+function leastWideKey(blocks: readonly Value[]): Value {
+  return laneOf(leastLane(min(...blocks.map((keys, block) => foldLanes(widen(keys, block), min, 4)))), 0);
+}
+
 function chunkKeys(row: SummedRow, space: Workspace, place: Value, first: number, axes: number): Value {
   const chunkOf = (volume: Memory): Value => volume.load(row.inVolume.add(place), CHUNK);
   // Every path's cost is its transition cost plus the pixel's own. Eight times that still fits a byte.
@@ -109,10 +118,11 @@ function chunkKeys(row: SummedRow, space: Workspace, place: Value, first: number
 }
 
 /** Also offers the pixel's keys to the right view's lists. */
-function leftWinner(row: SummedRow, space: Workspace, x: Value, unused: Value, { depth, axes }: CpuVariant): Winner {
+function leftWinner(row: SummedRow, space: Workspace, x: Value, unused: Value, variant: CpuVariant): Winner {
+  const { depth, axes, stride } = variant;
   const { keys, pixelKeys } = space;
   const blockWinners = chunksOf(chunkStarts(depth), BLOCK / CHUNK).map((starts, block) => {
-    const list = space.rightList(block).add(row.width.sub(1).sub(x));
+    const list = space.rightList(block).add(row.width.sub(1).sub(x).mul(stride));
     const least = starts.map((first) => {
       const plain = chunkKeys(row, space, x.mul(depth).add(first), first, axes);
       const chunk = first + CHUNK === depth ? plain.or(unused) : plain;
@@ -120,33 +130,37 @@ function leftWinner(row: SummedRow, space: Workspace, x: Value, unused: Value, {
       keys.store(list.add(first % BLOCK), min(chunk, keys.load(list.add(first % BLOCK), CHUNK)));
       return foldLanes(chunk, min, KEY_LANES);
     });
-    return foldLanes(widen(min(...least), block), min, 4);
+    return min(...least);
   });
-  const best = laneOf(leastLane(min(...blockWinners)), 0);
+  const best = leastWideKey(blockWinners);
   const index = best.and(2 ** INDEX_BITS - 1);
   const costOf = (key: Value): Value => key.to('i32').shr(PLACE_BITS);
   const [below, above] = [-1, 1].map((offset) => costOf(keys.load(pixelKeys.add(index).add(offset))));
 
   for (const offset of [-1, 0, 1]) keys.store(pixelKeys.add(index).add(offset), constant(NO_KEY, 'u16'));
-  const others = min(...times(depth / KEY_LANES, (at) => keys.load(pixelKeys.add(at * KEY_LANES), KEY_LANES)));
-  return { index, cost: best.shr(INDEX_BITS), below, above, rival: costOf(laneOf(leastLane(others), 0)) };
+  const vectors = times(depth / KEY_LANES, (at) => keys.load(pixelKeys.add(at * KEY_LANES), KEY_LANES));
+  const others = chunksOf(vectors, BLOCK / KEY_LANES).map((block) => min(...block));
+  const rival = costOf(laneOf(leastLane(min(...others)), 0));
+  const rivalIndex = leastWideKey(others).and(2 ** INDEX_BITS - 1);
+  return { index, cost: best.shr(INDEX_BITS), below, above, rival, rivalIndex };
 }
 
-function rightView(row: Row, space: Workspace, x: Value, search: Search, depth: number): Value {
+function rightView(row: Row, space: Workspace, x: Value, search: Search, { depth, stride }: CpuVariant): Value {
   const candidates = times(ceilDivide(depth, BLOCK), (block) => {
     const entries = row.width
+      .mul(stride)
       .sub(search.minDisparity)
-      .sub(1 + block * BLOCK)
-      .sub(consecutive(x, KEY_LANES));
+      .sub(stride + block * BLOCK)
+      .sub(consecutive(x.mul(stride), KEY_LANES * stride));
     const found = space.keys.gatherLoosely(entries.add(space.rightList(block)));
-    return widen(select(isOutside(entries, space.listLength), NO_KEY, found), block);
+    return widen(min(...deinterleave(select(isOutside(entries, space.listLength), NO_KEY, found), stride)), block);
   });
   const best = min(...candidates);
   return select(best.shr(INDEX_BITS).eq(NO_RIVAL), UNKNOWN, best.and(2 ** INDEX_BITS - 1).mul(SUBPIXELS)).fitTo('u16');
 }
 
 export function finishRow(index: Value, parameters: Finishing, variant: CpuVariant): void {
-  const { search, penalties, toFinish, winners } = parameters;
+  const { search, penalties, toFinish, winners, evidence } = parameters;
   const { width, rowPixels } = winners;
   const { depth } = variant;
   const row: SummedRow = {
@@ -166,11 +180,12 @@ export function finishRow(index: Value, parameters: Finishing, variant: CpuVaria
   );
   const unused = unusedLanes(depth, search.disparities, constant(NO_KEY, 'u16'));
   forRange(0, width, (x) => {
-    const disparity = disparityOf(leftWinner(row, space, x, unused, variant), search);
-    space.keys.store(space.leftView.add(x), disparity.fitTo('u16'));
+    const winner = leftWinner(row, space, x, unused, variant);
+    space.keys.store(space.leftView.add(x), disparityOf(winner, search).fitTo('u16'));
+    evidence?.elements.store(row.inImage.add(x).mul(4), evidenceOf(winner, search));
   });
   forStep(0, width, KEY_LANES, (x) => {
-    const views = [space.keys.load(space.leftView.add(x), KEY_LANES), rightView(row, space, x, search, depth)];
+    const views = [space.keys.load(space.leftView.add(x), KEY_LANES), rightView(row, space, x, search, variant)];
     winners.elements.store(row.inImage.add(x).mul(2), interleave(views));
   });
 }

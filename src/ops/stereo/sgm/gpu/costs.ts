@@ -24,24 +24,27 @@ export const costVolume = defineItemKernel({
     /** A pixel's runs of disparities. */
     runs: param.divisor,
   },
-  item(index, { search, band, depth, left, right, costs, rowPixels, runs }) {
-    const { width } = left;
+  item(index, { search, band, depth, left, right, costs, rowPixels, runs }, stride: number) {
+    const { width } = right;
     const { quotient: block, remainder: run } = runs.divide(index);
     const firstPixel = block.mul(PIXELS_PER_ITEM);
     const { quotient: row, remainder: x } = rowPixels.divide(firstPixel);
-    const rowStart = band.firstRow.add(row).mul(rowPixels.value);
+    const y = band.firstRow.add(row);
     const first = run.mul(RUN);
 
-    const own = left.elements.load(rowStart.add(x).assumeMultipleOf(PIXELS_PER_ITEM), PIXELS_PER_ITEM);
-    const lastColumn = x.add(PIXELS_PER_ITEM - 1).sub(search.minDisparity);
-    const columns = lastColumn.sub(consecutive(first, RUN + PIXELS_PER_ITEM - 1));
-    const met = right.elements.gather(clamp(columns, 0, width.sub(1)).add(rowStart));
+    const own = left.elements.load(left.rowStart(y).add(x).assumeMultipleOf(PIXELS_PER_ITEM), PIXELS_PER_ITEM);
+    const lastColumn = x
+      .add(PIXELS_PER_ITEM - 1)
+      .mul(stride)
+      .sub(search.minDisparity);
+    const columns = lastColumn.sub(consecutive(first, RUN + (PIXELS_PER_ITEM - 1) * stride));
+    const met = right.elements.gather(clamp(columns, 0, width.sub(1)).add(right.rowStart(y)));
     const unused = select(consecutive(first, RUN).ge(search.disparities), constant(UNUSED_COST, 'u8'), 0).bitcast(
       'u32',
     );
 
     for (let pixel = 0; pixel < PIXELS_PER_ITEM; pixel++) {
-      const start = PIXELS_PER_ITEM - 1 - pixel;
+      const start = (PIXELS_PER_ITEM - 1 - pixel) * stride;
       const distance = slice(met, start, RUN).xor(laneOf(own, pixel)).popcount();
       const bytes = select(isOutside(slice(columns, start, RUN), width), NEUTRAL_COST, distance).fitTo('u8');
       const word = firstPixel

@@ -32,6 +32,7 @@ interface PathOptions {
 export class GpuStages {
   readonly layout: GpuLayout;
   private readonly plan: MatchPlan;
+  private readonly settings: MatchSettings;
   private readonly search: Given<typeof SEARCH>;
   private readonly inputs: Readonly<Record<'left' | 'right' | 'penalties', StoredImage>>;
 
@@ -39,6 +40,7 @@ export class GpuStages {
     const [left, right, penalties] = times(3, plan.input);
     this.layout = gpuLayout(left, settings, plan.traits);
     this.plan = plan;
+    this.settings = settings;
     this.search = searchOf(plan, settings);
     this.inputs = { left, right, penalties };
   }
@@ -63,7 +65,7 @@ export class GpuStages {
     const runs = depth / DISPARITY_ALIGNMENT;
     const items = (band.rows * left.rowPixels * runs) / PIXELS_PER_ITEM;
     const args = { search, band, depth, left, right, costs, rowPixels: left.rowPixels, runs };
-    plan.forEach(costVolume, undefined, items, args);
+    plan.forEach(costVolume, this.settings.stride, items, args);
     return costs;
   }
 
@@ -95,13 +97,14 @@ export class GpuStages {
   winners(band: Band, volumes: PathVolumes, rightKeys: PlanBuffer): void {
     const { plan, search } = this;
     const { depth, axes, acrossRows: shape } = this.layout;
-    const winners = plan.output();
+    const { stride, givesEvidence } = this.settings;
+    const [winners, evidence] = [plan.output(), givesEvidence ? plan.output(1) : undefined];
     // Each stretch ends with an atomic for every disparity, so deep volumes take longer ones.
-    const stretch = Math.min(Math.max(16, depth / 4), winners.width);
+    const stretch = Math.min(Math.max(16, depth / (4 * stride)), winners.width);
     const stretches = ceilDivide(winners.width, stretch);
     const groups = ceilDivide(band.rows * stretches * shape.size, WINNER_GROUP_SIZE);
-    const args = { search, band, depth, volumes, winners, rightKeys, stretch, stretches };
-    plan.launch(pickWinners, { shape, axes }, groups, args);
+    const args = { search, band, depth, volumes, winners, evidence, rightKeys, stretch, stretches };
+    plan.launch(pickWinners, { shape, axes, stride }, groups, args);
   }
 
   /** Follows the last band's winners. */

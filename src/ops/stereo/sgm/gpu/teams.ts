@@ -8,6 +8,7 @@ import {
   laneOf,
   type Memory,
   min,
+  perLane,
   select,
   slice,
   Team,
@@ -59,10 +60,11 @@ export class DisparityTeam extends Team {
     return volume.load(this.wordOf(pixel), this.perMember / 4);
   }
 
-  /** Each lane gets the value of the disparity below it, and the lowest gets `edge`. */
-  fromBelow(values: Value, edge: number): Value {
-    const passed = this.from(this.member.sub(1), laneOf(values, values.lanes - 1));
-    return concat([select(this.member.eq(0), edge, passed), slice(values, 0, values.lanes - 1)]);
+  /** Each lane gets the value of the disparity `count` below it, and the lowest get `edge`. */
+  fromBelow(values: Value, edge: number, count = 1): Value {
+    const kept = values.lanes - count;
+    const passed = perLane([slice(values, kept, count)], (lane) => this.from(this.member.sub(1), lane));
+    return concat([select(this.member.eq(0), edge, passed), slice(values, 0, kept)]);
   }
 
   fromAbove(values: Value, edge: number): Value {

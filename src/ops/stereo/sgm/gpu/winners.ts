@@ -10,7 +10,6 @@ import {
   interleave,
   laneIndices,
   laneOf,
-  lanesOf,
   min,
   select,
   type Value,
@@ -18,7 +17,7 @@ import {
   when,
 } from '../../../../kernel/index.js';
 import { BAND } from '../bands.js';
-import { disparityOf, SUBPIXELS, UNKNOWN, type Winner } from '../path-cost.js';
+import { disparityOf, evidenceOf, SUBPIXELS, UNKNOWN, type Winner } from '../path-cost.js';
 import { SEARCH } from '../search.js';
 import { DisparityTeam, type TeamShape } from './teams.js';
 
@@ -56,12 +55,14 @@ function leftWinner(team: DisparityTeam, costs: Value, keys: Value): Winner {
   const shifts = laneIndices(team.perMember).mul(COST_BITS).add(team.first.sub(index).add(1).mul(COST_BITS)).to('u32');
   const isNear = shifts.le(2 * COST_BITS);
   const near = team.sum(foldLanes(select(isNear, costs.shl(shifts), 0), (a, b) => a.add(b)));
+  const rival = team.min(foldLanes(select(isNear, NO_KEY, keys), min));
   return {
     index,
     cost: best.shr(INDEX_BITS),
     below: near.and(COST_MASK),
     above: near.shr(2 * COST_BITS).and(COST_MASK),
-    rival: team.min(foldLanes(select(isNear, NO_KEY, keys), min)).shr(INDEX_BITS),
+    rival: rival.shr(INDEX_BITS),
+    rivalIndex: rival.and(INDEX_MASK),
   };
 }
 
@@ -73,14 +74,15 @@ export const pickWinners = defineKernel({
     depth: param.i32,
     volumes: PATH_VOLUMES,
     winners: param.outputImage,
+    evidence: param.optional(param.outputImage),
     rightKeys: param.output('i32'),
     /** The pixels that a team walks, and the stretches in a row. */
     stretch: param.i32,
     stretches: param.i32,
   },
   groupSize: WINNER_GROUP_SIZE,
-  body(parameters, { shape, axes }: { shape: TeamShape; axes: number }) {
-    const { search, depth, volumes, winners, rightKeys, stretch, stretches } = parameters;
+  body(parameters, { shape, axes, stride }: { shape: TeamShape; axes: number; stride: number }) {
+    const { search, depth, volumes, winners, evidence, rightKeys, stretch, stretches } = parameters;
     const { width, rowPixels } = winners;
     const { firstRow, rows } = parameters.band;
     const team = new DisparityTeam(shape, depth);
@@ -91,14 +93,17 @@ export const pickWinners = defineKernel({
     const indices = consecutive(team.first, team.perMember);
     const tags = select(indices.lt(search.disparities), indices, NO_KEY);
 
-    const offerToRight = (x: Value, index: Value, key: Value): void => {
-      const column = x.sub(search.minDisparity).sub(index);
-      when(key.lt(NO_KEY).and(isOutside(column, width).not()), () => {
-        rightKeys.atomicMin(rowStart.add(column), key);
-      });
+    // Lanes from `first` on, which have met left pixel x last.
+    const offerToRight = (x: Value, keys: Value, first: number): void => {
+      for (let lane = first; lane < keys.lanes; lane++) {
+        const column = x.mul(stride).sub(search.minDisparity).sub(laneOf(indices, lane)).shr(Math.log2(stride));
+        when(laneOf(keys, lane).lt(NO_KEY).and(isOutside(column, width).not()), () => {
+          rightKeys.atomicMin(rowStart.add(column), laneOf(keys, lane));
+        });
+      }
     };
 
-    // A right pixel meets the next left pixel one disparity higher, so its best key so far moves up a lane each step.
+    // A right pixel meets the next left pixel a stride higher in disparity, so its best key so far moves up each step.
     const right = variable(constant(NO_KEY, 'i32').splat(team.perMember));
     forRange(0, stretch, (step) => {
       const x = start.add(step);
@@ -106,17 +111,19 @@ export const pickWinners = defineKernel({
       const places = times(axes, (axis) => rows.mul(rowPixels).mul(axis).add(pixel));
       const costs = summedCosts(team, volumes, places);
       const keys = costs.shl(INDEX_BITS).or(tags);
-      const disparity = disparityOf(leftWinner(team, costs, keys), search);
-      when(team.member.eq(0).and(x.lt(width)), () => winners.elements.as('i32').store(rowStart.add(x), disparity));
+      const winner = leftWinner(team, costs, keys);
+      const disparity = disparityOf(winner, search);
+      when(team.member.eq(0).and(x.lt(width)), () => {
+        winners.elements.as('i32').store(rowStart.add(x), disparity);
+        evidence?.elements.store(rowStart.add(x).mul(4), evidenceOf(winner, search));
+      });
 
-      const moved = team.fromBelow(right.get(), NO_KEY);
+      const moved = team.fromBelow(right.get(), NO_KEY, stride);
       right.set(moved);
       when(x.lt(width), () => right.set(min(moved, keys)));
-      const last = team.perMember - 1;
-      when(team.member.eq(team.size - 1), () => offerToRight(x, laneOf(indices, last), laneOf(right.get(), last)));
+      when(team.member.eq(team.size - 1), () => offerToRight(x, right.get(), team.perMember - stride));
     });
-    for (const [lane, key] of lanesOf(right.get()).entries())
-      offerToRight(start.add(stretch).sub(1), laneOf(indices, lane), key);
+    offerToRight(start.add(stretch).sub(1), right.get(), 0);
   },
 });
 
