@@ -27,6 +27,7 @@ const SECTIONS: Record<string, string> = {
   'ops/tensors': 'Tensors',
   'ops/custom': 'Your own operations',
   'ops/match': 'Template matching',
+  'ops/chessboard|camera/solver': 'Calibrating cameras',
   'ops/stereo|camera|formats/calibration': 'Stereo',
   'files|formats': 'Files',
 };

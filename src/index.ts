@@ -10,6 +10,15 @@ export type {
 export type { Reversal } from './camera/layout.js';
 export type { ViewOptions } from './camera/rectification.js';
 export { scaleCalibration } from './camera/scale.js';
+export type { CalibrationBoard } from './camera/solver/board.js';
+export {
+  type CalibrationQuality,
+  type CameraFit,
+  calibrateCamera,
+  calibrateStereo,
+  type StereoCalibrationBoard,
+  type StereoFit,
+} from './camera/solver/calibrate.js';
 export type { AnyDeviceKind, DeviceKind, DeviceOptions } from './devices/backend.js';
 export type { Device } from './devices/device.js';
 export {
@@ -76,6 +85,7 @@ export { type LabelOptions, label } from './ops/blobs/label.js';
 export type { FoundBlob } from './ops/blobs/measure.js';
 export { type Canvas, draw } from './ops/canvas/draw.js';
 export { fromSource } from './ops/canvas/source.js';
+export { type Chessboard, type FindChessboardOptions, findChessboard } from './ops/chessboard/find-chessboard.js';
 export { type ColorizeOptions, colorize } from './ops/color/colorize.js';
 export { toGray } from './ops/color/gray.js';
 export { toHsv } from './ops/color/hsv.js';

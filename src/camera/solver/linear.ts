@@ -16,3 +16,12 @@ export function leastSquares(equations: readonly (readonly number[])[]): number[
   if (!(Math.min(...lengths) > DEPENDENT * Math.max(...lengths))) return undefined;
   return factors.solve(Matrix.columnVector(equations.map((equation) => equation[equation.length - 1]))).to1DArray();
 }
+
+/** The X for which A·X is B, each as rows. There is none unless A, of which the upper triangle is read, is positive definite. */
+export function solveSymmetric(a: readonly number[][], b: number[][]): number[][] | undefined {
+  const { CholeskyDecomposition, Matrix } = matrices();
+  const mirrored = a.map((line, row) => line.map((value, column) => (column < row ? a[column][row] : value)));
+  if (!mirrored.every((line) => line.every(Number.isFinite))) return undefined;
+  const factor = new CholeskyDecomposition(mirrored);
+  return factor.isPositiveDefinite() ? factor.solve(new Matrix(b)).to2DArray() : undefined;
+}

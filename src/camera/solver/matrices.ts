@@ -1,5 +1,5 @@
 // The linear algebra library, for bundlers. The package's `#matrices` import gives Node `matrices-node.ts` instead.
 
-import { Matrix, QrDecomposition } from 'ml-matrix';
+import { CholeskyDecomposition, Matrix, QrDecomposition } from 'ml-matrix';
 
-export const matrices = () => ({ Matrix, QrDecomposition });
+export const matrices = () => ({ CholeskyDecomposition, Matrix, QrDecomposition });

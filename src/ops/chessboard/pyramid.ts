@@ -1,0 +1,67 @@
+// A picture at halving sizes, so that squares of any size can be looked at with a few pixels.
+
+import { type EvaluationOptions, readImages } from '../../engine/index.js';
+import type { Checks } from '../../image/checks.js';
+import type { Image, Pixels } from '../../image/image.js';
+import { clampNumber } from '../../image/integers.js';
+import type { Point } from '../../image/point.js';
+import { gaussianBlur } from '../filter/gaussian.js';
+import { resize } from '../geometry/resize.js';
+import { crop } from '../layout/crop.js';
+import { saddleMap } from './saddles.js';
+
+/** The shortest side that could hold a board. */
+export const MIN_SIDE = 24;
+
+export class Level {
+  /** How many of the picture's pixels one of these is wide. */
+  readonly scale: number;
+  readonly saddles: Pixels<'i16'>;
+  readonly #gray: Pixels<'u8'>;
+
+  constructor(scale: number, gray: Pixels<'u8'>, saddles: Pixels<'i16'>) {
+    this.scale = scale;
+    this.#gray = gray;
+    this.saddles = saddles;
+  }
+
+  /** Where a pixel of this level is in the picture. */
+  inPicture({ x, y }: Point): Point {
+    return { x: (x + 0.5) * this.scale - 0.5, y: (y + 0.5) * this.scale - 0.5 };
+  }
+
+  /** The brightness at a place in the picture, or NaN outside it. */
+  at(pictureX: number, pictureY: number): number {
+    const { data, width, height } = this.#gray;
+    const x = (pictureX + 0.5) / this.scale - 0.5;
+    const y = (pictureY + 0.5) / this.scale - 0.5;
+    if (!(x >= 0 && y >= 0 && x < width - 1 && y < height - 1)) return Number.NaN;
+    const column = Math.floor(x);
+    const row = Math.floor(y);
+    const at = row * width + column;
+    const upper = data[at] + (x - column) * (data[at + 1] - data[at]);
+    const lower = data[at + width] + (x - column) * (data[at + width + 1] - data[at + width]);
+    return upper + (y - row) * (lower - upper);
+  }
+}
+
+/** The largest first. */
+export type Pyramid = readonly Level[];
+
+export async function readPyramid(check: Checks, gray: Image<'u8'>, evaluation: EvaluationOptions): Promise<Pyramid> {
+  const sizes = [gray];
+  for (let last = gray; Math.min(last.width, last.height) >= 2 * MIN_SIDE; sizes.push(last)) {
+    const [width, height] = [last.width >> 1, last.height >> 1];
+    last = resize(crop(last, { width: 2 * width, height: 2 * height }), { width, height });
+  }
+  const smooth = sizes.map((image) => gaussianBlur(image, { size: 5 }));
+  const results = await readImages(check, [...smooth, ...smooth.map(saddleMap)], evaluation);
+  return sizes.map(
+    (_, at) => new Level(2 ** at, results[at] as Pixels<'u8'>, results[sizes.length + at] as Pixels<'i16'>),
+  );
+}
+
+/** The smallest level in which a length still takes this many pixels, or else the picture itself. */
+export function levelFor(pyramid: Pyramid, length: number, pixels: number): Level {
+  return pyramid[clampNumber(Math.floor(Math.log2(length / pixels)), 0, pyramid.length - 1)];
+}
