@@ -27,11 +27,9 @@ function usageError({ code, message }: CommanderError): FovealError {
 }
 
 handleStreamErrors();
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   // Looked for by hand, because the error may be that parsing failed.
   const json = process.argv.includes('--json');
   if (!(error instanceof CommanderError)) reportError(error, { json });
   else if (error.exitCode !== 0) reportError(usageError(error), { json });
-}
+});

@@ -13,7 +13,10 @@ interface KindEntry {
 /** In the order of the automatic choice, which passes over software that stands in for a GPU. The last always opens. */
 export const KINDS: Record<AnyDeviceKind, KindEntry> = {
   cuda: { open: (options) => platform.openCuda(options) },
-  webgpu: { open: async (options) => (await import('./webgpu/open.js')).openWebGpu(options) },
+  webgpu: {
+    open: async (options) => (await import('./webgpu/open.js')).openWebGpu(options),
+    isWorthTrying: () => platform.mayHaveGpu(),
+  },
   opencl: { open: (options) => platform.openOpenCl(options), isWorthTrying: () => platform.mayHaveGpu() },
   wasm: { open: async (options) => (await import('./wasm/backend.js')).openWasm(options) },
 };

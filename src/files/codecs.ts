@@ -1,6 +1,7 @@
 // The sharp package, and the formats that it writes.
 
 import type { Sharp, SharpOptions } from 'sharp';
+import { packages } from '#packages';
 import { bytesOf } from '../image/dtype.js';
 import { FovealError } from '../image/errors.js';
 import type { Pixels, Shape } from '../image/image.js';
@@ -11,7 +12,7 @@ const DEFAULT_JPEG_QUALITY = 95;
 
 /** sharp is slow to load, which programs that need no codec are spared. */
 export async function openSharp(input: Uint8Array | Pixels['data'], options: SharpOptions): Promise<Sharp> {
-  const { default: sharp } = await import('sharp').catch((cause) => {
+  const sharp = await packages.sharp().catch((cause) => {
     const advice = 'reinstall it with npm install --include=optional sharp';
     throw new FovealError('INTERNAL', `the sharp package did not load on this system; ${advice}`, { cause });
   });

@@ -29,7 +29,7 @@ export async function openTestDevice(kind, options) {
 
 /** OpenCL on a CPU takes about a second for each kernel, so it runs every suite only when it is asked for. */
 async function openUnasked(kind) {
-  if (KINDS[kind].isWorthTrying?.() === false) throw new Error('there is no GPU');
+  if (kind === 'opencl' && !KINDS.opencl.isWorthTrying()) throw new Error('there is no GPU');
   const device = await openTestDevice(kind);
   if (kind !== 'opencl' || !device.backend.isSoftware) return device;
   await device.close();

@@ -2,7 +2,6 @@
 
 import { on } from 'node:events';
 import { stat } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { abortable } from '../../devices/abort.js';
 import { Checks } from '../../image/checks.js';
@@ -11,6 +10,7 @@ import { type FrameOptions, fromFrame } from '../../ops/frames/from-frame.js';
 import { attempt, checkPath, type FilePath } from '../paths.js';
 import { CAMERA_DRIVERS, type CameraDriver, type CameraOptions, type VideoInput } from './input.js';
 import type { Reply, Request } from './thread.js';
+import threadSource from './thread-source.js';
 
 /** Options of `readVideo`. */
 export interface VideoOptions {
@@ -86,8 +86,7 @@ async function* readFrames(
 ): AsyncGenerator<VideoFrameImage, void> {
   const input = await attempt(check, `read '${name}'`, () => findInput(name, camera));
   signal?.throwIfAborted();
-  const script = createRequire(import.meta.url).resolve('#video-thread');
-  const thread = new Worker(script, { workerData: input, execArgv: [] });
+  const thread = new Worker(threadSource, { eval: true, workerData: input, execArgv: [] });
   const exited = new Promise((resolve) => thread.once('exit', resolve));
   const replies = on(thread, 'message');
   const ask = (request: Request): void => thread.postMessage(request);

@@ -52,7 +52,8 @@ port.on('message', async (request: Request) => {
 
 const silence =
   input.camera && setTimeout(end, 1000 * SILENCE_SECONDS, `the camera sent nothing for ${SILENCE_SECONDS} seconds`);
-try {
+
+async function passFrames(): Promise<void> {
   for await (const frame of decodeFrames(ffmpeg, input)) {
     silence?.refresh();
     // A camera's frame replaces one that nobody has asked for. A file waits instead.
@@ -63,7 +64,9 @@ try {
       resume = resolve;
     });
   }
-  end();
-} catch (error) {
-  end(messageOf(error));
 }
+
+passFrames().then(
+  () => end(),
+  (error) => end(messageOf(error)),
+);

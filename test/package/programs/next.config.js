@@ -1,0 +1,2 @@
+// This only keeps a build from asking the registry about upgrades. foveal needs no setting.
+module.exports = { experimental: { agentUpgrade: false } };

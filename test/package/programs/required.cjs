@@ -1,0 +1,1 @@
+module.exports = { foveal: require('foveal'), files: require('foveal/node') };

@@ -1,0 +1,3 @@
+const job = require('./job.cjs');
+
+job(require('foveal'), require('foveal/node')).then((result) => console.log(JSON.stringify(result)));

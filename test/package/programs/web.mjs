@@ -1,0 +1,3 @@
+import { showSum } from './in-page.mjs';
+
+showSum();
