@@ -15,6 +15,7 @@ function adviceFor(name: string, message: string): string {
   if (/Cannot find module '.*\.node'/.test(message)) {
     return `it has no build for ${process.platform} on ${process.arch}, so use another device`;
   }
+  if (message.includes('--experimental-vm-modules')) return 'Jest needs that flag to load it, or use another device';
   return `run npm install ${name}`;
 }
 

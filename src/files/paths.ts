@@ -1,7 +1,7 @@
 // Path arguments, and errors that name the file.
 
 import { fileURLToPath } from 'node:url';
-import { getSystemErrorMap } from 'node:util';
+import util from 'node:util';
 import type { Checks } from '../image/checks.js';
 import { FovealError, messageOf } from '../image/errors.js';
 
@@ -38,5 +38,6 @@ export function ifMissing(error: NodeJS.ErrnoException): undefined {
 /** The system's own words, without Node's prefix and the name of a temporary file. */
 function explain(cause: unknown): string {
   const { errno = 0 } = cause as NodeJS.ErrnoException;
-  return getSystemErrorMap().get(errno)?.[1] ?? messageOf(cause).trim().split('\n')[0];
+  // Deno lacks the map.
+  return util.getSystemErrorMap?.().get(errno)?.[1] ?? messageOf(cause).trim().split('\n')[0];
 }

@@ -104,6 +104,7 @@ it('advises installing a native package only where that can help', () => {
     ['Error loading shared library ld-linux-x86-64.so.2: No such file or directory', /needs glibc, which Alpine lacks/],
     ['libstdc++.so.6: cannot open shared object file: No such file or directory', /system's libstdc\+\+\.so\.6$/],
     ["Cannot find module '/app/webgpu/dist/linux-arm/dawn.node'\nRequire stack:", /has no build for/],
+    ['A dynamic import callback was invoked without --experimental-vm-modules', /Jest needs that flag/],
   ];
   for (const [message, advice] of cases) assert.match(loadFailure('webgpu', new Error(message)).message, advice);
 });

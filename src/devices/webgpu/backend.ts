@@ -38,6 +38,9 @@ interface BackendOptions {
   readonly owned: boolean;
 }
 
+/** Deno calls no adapter a fallback. */
+const SOFTWARE_DRIVER = /llvmpipe|SwiftShader|Basic Render/;
+
 const NO_SUBGROUPS = { min: 0, max: 0 };
 
 interface Dispatch {
@@ -100,9 +103,9 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
     this.errors = new ErrorWatch(device);
     this.features = { packedDot, subgroupSizes };
     this.owned = owned;
-    this.isSoftware = isFallbackAdapter;
-    this.name = (description || `${vendor} ${architecture}`.trim() || 'GPU') + (isFallbackAdapter ? ' (software)' : '');
-    this.traits = traitsOf(device, isFallbackAdapter, subgroupSizes.min);
+    this.isSoftware = isFallbackAdapter || SOFTWARE_DRIVER.test(description);
+    this.name = (description || `${vendor} ${architecture}`.trim() || 'GPU') + (this.isSoftware ? ' (software)' : '');
+    this.traits = traitsOf(device, this.isSoftware, subgroupSizes.min);
     this.maxColumns = device.limits.maxComputeWorkgroupsPerDimension;
     this.uniformAlignment = device.limits.minUniformBufferOffsetAlignment;
     this.uniforms = device.createBuffer({

@@ -16,7 +16,8 @@ const LIMITS = [
 
 export async function openWebGpu({ gpuDevice }: DeviceOptions): Promise<Backend> {
   const gpu = await platform.gpu();
-  const packedDot = gpu.wgslLanguageFeatures.has('packed_4x8_integer_dot_product');
+  // Deno lists no language features.
+  const packedDot = gpu.wgslLanguageFeatures?.has('packed_4x8_integer_dot_product') ?? false;
   if (gpuDevice) return provenBackend(new WebGpuBackend(gpuDevice as GPUDevice, { packedDot, owned: false }));
 
   const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
