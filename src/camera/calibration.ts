@@ -1,6 +1,7 @@
 // A stereo rig as plain data, and the checks that make any such data safe to use.
 
 import type { Checks } from '../image/checks.js';
+import { withLentSize } from '../image/sizes.js';
 import { applied, halfRotation, isRotation, transposed, type Vector3 } from './matrix3.js';
 
 /** The geometry of a rectified pair: depth is `focal · baseline / (disparity + disparityOffset)`. */
@@ -262,8 +263,9 @@ function record<const Key extends string>(
   if (typeof value !== 'object' || value === null || Array.isArray(value) || value instanceof Promise) {
     throw check.invalid(name, 'an object', value);
   }
-  for (const key of Object.keys(value)) check.choice(`each field of ${name}`, key, keys);
-  return value;
+  const fields = (keys as readonly string[]).includes('width') ? withLentSize(value, keys) : value;
+  for (const key of Object.keys(fields)) check.choice(`each field of ${name}`, key, keys);
+  return fields;
 }
 
 function optional<T>(value: unknown, checked: () => T): T | undefined {

@@ -2,7 +2,22 @@
 
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { crop, frameLayout, fromFrame, fromPixels, full, identity, keep, ramp, read, resize, warpAffine } from 'foveal';
+import {
+  crop,
+  findContours,
+  frameLayout,
+  fromFrame,
+  fromPixels,
+  full,
+  identity,
+  keep,
+  minAreaRect,
+  ramp,
+  read,
+  resize,
+  scaleCalibration,
+  warpAffine,
+} from 'foveal';
 import { fovealError } from '../support/pixels.js';
 
 const image = full(3, { width: 4, height: 2, channels: 3, dtype: 'u16' });
@@ -30,6 +45,23 @@ it('takes the size of a match, a blob or a canvas', () => {
   for (const size of [{ ...box, score: 1, scale: 2 }, { ...box, area: 8, centroid: { x: 2, y: 1 } }, canvas]) {
     for (const made of [resize(large, size), full(0, size)]) assert.equal(describe(made), '4×2×1 f32');
   }
+});
+
+it('takes the size of a contour, a rotated rectangle or a rig', async () => {
+  const [contour] = await findContours(full(255, { width: 4, height: 2, dtype: 'u8' }), { device: 'wasm' });
+  const upright = { ...minAreaRect(contour.points), width: 4, height: 2 };
+  const size = { width: 4, height: 2 };
+  const lens = { ...size, fx: 5, fy: 5, cx: 2, cy: 1, distortion: [0, 0, 0, 0] };
+  const raw = { ...size, left: lens, right: lens, rotation: [1, 0, 0, 0, 1, 0, 0, 0, 1], translation: [-1, 0, 0] };
+  for (const lender of [contour, upright, lens, raw, { ...size, focal: 5, cx: 2, cy: 1, baseline: 1 }]) {
+    for (const made of [resize(large, lender), full(0, lender), crop(large, lender)])
+      assert.equal(describe(made), '4×2×1 f32');
+  }
+});
+
+it('lends a size to a calibration', () => {
+  const { rectified } = scaleCalibration({ rectified: { ...image, focal: 5, cx: 2, cy: 1, baseline: 1 } }, 2);
+  assert.deepEqual([rectified.width, rectified.height], [8, 4]);
 });
 
 it('still finds a misspelt option', () => {
