@@ -78,6 +78,11 @@ export function bytesOfArray(data: ArrayBufferView): Uint8Array {
   return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }
 
+/** The same memory, which must be aligned for the dtype. */
+export function arrayOverBytes<T extends DType>(dtype: T, bytes: Uint8Array): ArrayOf<T> {
+  return new ARRAYS[dtype](bytes.buffer as ArrayBuffer, bytes.byteOffset, bytes.length / bytesOf(dtype)) as ArrayOf<T>;
+}
+
 /** The number as an element of the dtype: rounded half to even and saturated, with NaN becoming an integer 0. */
 export function saturateNumber(value: number, dtype: DType): number {
   if (dtype === 'f64') return value;

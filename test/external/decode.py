@@ -31,6 +31,8 @@ def decode_other(path):
         if not profile:
             return numpy.asarray(image.convert("RGB")), True
         image = ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")
+    if image.mode in ("1", "P"):
+        image = image.convert("L" if image.mode == "1" else "RGBA" if "transparency" in image.info else "RGB")
     samples = numpy.atleast_3d(numpy.asarray(image))
     # Pillow widens 16-bit PGM to 32 bits.
     is_widened = image.mode == "I" and path.lower().endswith(".pgm")

@@ -1,11 +1,11 @@
 // What every format's decoder takes and gives.
 
 import type { CodePoints } from '../../formats/code-points.js';
-import { bytesOfArray, newArray } from '../../image/dtype.js';
-import { elementCount, type Pixels, type Shape, shapeOf } from '../../image/image.js';
+import { arrayOverBytes, bytesOfArray } from '../../image/dtype.js';
+import { type Pixels, type Shape, shapeOf } from '../../image/image.js';
 import type { ByteSource } from '../source.js';
 
-/** An image's packed elements, as bytes. */
+/** An image's packed elements, as bytes that are aligned for its dtype. */
 export interface Decoded {
   readonly shape: Shape;
   readonly bytes: Uint8Array;
@@ -25,7 +25,5 @@ export function decodedOf(pixels: Pixels): Decoded {
 }
 
 export function pixelsOf({ shape, bytes }: Decoded): Pixels {
-  const data = newArray(shape.dtype, elementCount(shape));
-  bytesOfArray(data).set(bytes);
-  return { ...shape, data };
+  return { ...shape, data: arrayOverBytes(shape.dtype, bytes) };
 }

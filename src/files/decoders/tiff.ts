@@ -61,7 +61,9 @@ async function unpack(directory: TiffDirectory, page: TiffPage): Promise<Pixels>
   let plane = 0;
   for (const grey of planesAsGrey(directory, page, blocks)) {
     const { bytes } = await decodeBytes(grey, admitAll);
-    placePlane(unpackPlane(bytes, directory, page, blocks), plane++, data, page, blocks);
+    const values = unpackPlane(bytes, directory, page, blocks);
+    if (blocks.width === page.shape.width && values.length === data.length) return { ...page.shape, data: values };
+    placePlane(values, plane++, data, page, blocks);
   }
   return { ...page.shape, data };
 }

@@ -1,6 +1,6 @@
 // From the decompressed bytes of a TIFF's plane to its numbers.
 
-import { type ArrayOf, bytesOf, bytesOfArray, newArray } from '../../image/dtype.js';
+import { type ArrayOf, arrayOverBytes, bytesOf, newArray } from '../../image/dtype.js';
 import { badFile, reverseEach, unsupported, viewOf } from '../bytes.js';
 import type { Blocks } from './blocks.js';
 import type { TiffDirectory } from './directory.js';
@@ -13,7 +13,7 @@ const UNPREDICTED_CODECS = [1, 32773];
 
 const WORDS = { 8: Uint8Array, 16: Uint16Array, 32: Uint32Array, 64: BigUint64Array };
 
-/** Gives the blocks' samples, row after row. It overwrites `bytes`, which start at a multiple of 8. */
+/** Gives the blocks' samples, row after row. It overwrites `bytes` and may share them; they start at a multiple of 8. */
 export function unpackPlane(bytes: Uint8Array, directory: TiffDirectory, page: TiffPage, blocks: Blocks): ArrayOf {
   const { bits, kind, shape } = page;
   const isPredicted = !UNPREDICTED_CODECS.includes(directory.number('compression', 1));
@@ -30,9 +30,10 @@ export function unpackPlane(bytes: Uint8Array, directory: TiffDirectory, page: T
       throw unsupported(`a TIFF of ${bits}-bit ${kind} samples with predictor ${predictor}`);
     }
   }
+  const isLong = bits === 64 && kind !== 'float';
+  if (!isLong && bits === 8 * bytesOf(shape.dtype)) return arrayOverBytes(shape.dtype, bytes);
   const values = newArray(shape.dtype, blocks.rows * blocks.width * blocks.samples);
-  if (bits === 64 && kind !== 'float') widenLongs(bytes, values, kind === 'signed');
-  else if (bits === 8 * bytesOf(shape.dtype)) bytesOfArray(values).set(bytes);
+  if (isLong) widenLongs(bytes, values, kind === 'signed');
   else widen(bytes, values, page, blocks);
   return values;
 }
