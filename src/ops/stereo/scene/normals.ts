@@ -4,6 +4,7 @@ import type { RectifiedRig } from '../../../camera/calibration.js';
 import { type PixelFunction, pixelImage } from '../../../engine/index.js';
 import { Checks } from '../../../image/checks.js';
 import { type Image, shapeOf } from '../../../image/image.js';
+import { times } from '../../../image/integers.js';
 import { constant, min, select, type Value } from '../../../kernel/index.js';
 import { checkCameraFor, isPositiveAndFinite } from '../depth.js';
 import { checkMaxStep, type EdgeOptions, MAX_RELATIVE_STEP } from './edges.js';
@@ -56,16 +57,35 @@ function windowOf(parallaxAt: (x: number, y: number) => Value, reach: number, ma
   return window;
 }
 
+function sum(terms: readonly Value[]): Value {
+  return terms.reduce((a, b) => a.add(b));
+}
+
+type RowSums = Readonly<Record<'count' | 'x' | 'xx' | 'rise' | 'riseX', Value>> & { readonly y: number };
+
+/** Pixels at x and −x share their products, and a row shares those with y. */
+function sumsOfRow(window: readonly Neighbour[], y: number): RowSums {
+  const row = window.filter((pixel) => pixel.y === y).sort((a, b) => a.x - b.x);
+  const middle = row.length >> 1;
+  const weights = row.map(({ weight }) => weight);
+  const rises = row.map(({ parallax, weight }) => parallax.sub(window[0].parallax).mul(weight));
+  const outward = (term: (x: number) => Value): Value => sum(times(middle, (at) => term(at + 1)));
+  const both = (values: Value[], x: number): Value => values[middle + x].add(values[middle - x]);
+  const plain = (values: Value[]): Value => outward((x) => both(values, x)).add(values[middle]);
+  const timesX = (values: Value[]): Value => outward((x) => values[middle + x].sub(values[middle - x]).mul(x));
+  const xx = outward((x) => both(weights, x).mul(x * x));
+  return { y, count: plain(weights), x: timesX(weights), xx, rise: plain(rises), riseX: timesX(rises) };
+}
+
 /** Least squares: the parallax's slopes along x and y, and whether the pixels span a plane at all. */
 function fitSlopes(window: readonly Neighbour[]): { alongX: Value; alongY: Value; isFitted: Value } {
-  const sums = window
-    .map(({ x, y, parallax, weight }) => {
-      const rise = parallax.sub(window[0].parallax).mul(weight);
-      const terms = [1, x, y, x * x, x * y, y * y].map((factor) => weight.mul(factor));
-      return [...terms, rise, rise.mul(x), rise.mul(y)];
-    })
-    .reduce((total, terms) => total.map((sum, at) => sum.add(terms[at])));
-  const [count, x, y, xx, xy, yy, rise, riseX, riseY] = sums;
+  const rows = [...new Set(window.map(({ y }) => y))].map((y) => sumsOfRow(window, y));
+  const total = (term: (row: RowSums) => Value): Value => sum(rows.map(term));
+  const [count, x, xx, rise, riseX] = (['count', 'x', 'xx', 'rise', 'riseX'] as const).map((name) =>
+    total((row) => row[name]),
+  );
+  const [y, xy, riseY] = (['count', 'x', 'rise'] as const).map((name) => total((row) => row[name].mul(row.y)));
+  const yy = total((row) => row.count.mul(row.y ** 2));
   const centred = (product: Value, a: Value, b: Value): Value => product.mul(count).sub(a.mul(b));
   const [spreadX, spreadY, skew] = [centred(xx, x, x), centred(yy, y, y), centred(xy, x, y)];
   const [towardX, towardY] = [centred(riseX, rise, x), centred(riseY, rise, y)];
@@ -91,7 +111,7 @@ const normalFunction: PixelFunction<number> = {
     const [focal, cx, cy] = ['focal', 'cx', 'cy'].map((name) => number(name, 'f32'));
     const onAxis = window[0].parallax.sub(alongX.mul(at.x.to('f32').sub(cx))).sub(alongY.mul(at.y.to('f32').sub(cy)));
     const away = [alongX.mul(focal), alongY.mul(focal), onAxis];
-    const squares = away.map((part) => part.mul(part)).reduce((a, b) => a.add(b));
+    const squares = sum(away.map((part) => part.mul(part)));
     const scale = constant(-1, 'f32').div(squares.sqrt());
     return at.pick(away.map((part) => select(isFitted, part.mul(scale), number('unknown', 'f32'))));
   },
