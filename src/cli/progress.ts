@@ -51,7 +51,7 @@ export class Progress {
   }
 
   #status(): string {
-    const count = `${this.#done}${this.#total === undefined ? '' : `/${this.#total}`} frames`;
+    const count = this.#total === undefined ? `${this.#done} done` : `${this.#done}/${this.#total} frames`;
     if (this.#done === 0) return count;
     const rate = this.#done / this.seconds;
     if (this.#total === undefined) return `${count}, ${rate.toFixed(1)} a second`;

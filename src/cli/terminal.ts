@@ -43,9 +43,16 @@ export function reportError(error: unknown, style: OutputStyle, frame?: { left: 
   process.exitCode = EXIT_ERROR;
 }
 
+let isStdoutOpen = true;
+
+export function canPrint(): boolean {
+  return isStdoutOpen;
+}
+
 /** A reader that stops early, as `head` does, is no error, and the output files are still wanted. */
 export function handleStreamErrors(): void {
   process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+    isStdoutOpen = false;
     if (code !== 'EPIPE') reportError(new FovealError('BAD_FILE', `cannot write the results: ${message}`), {});
   });
   // There is nowhere left to report this one.

@@ -1,10 +1,12 @@
 // foveal stereo on pictures that hold both views, on films, and with ffmpeg's test source in place of a camera.
 
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { describe, it } from 'node:test';
 import { loadDisparity } from 'foveal/node';
-import { assertRefused, foveal } from '../support/command.js';
+import { assertRefused, BIN, foveal } from '../support/command.js';
 import { ffmpeg, isRunning, saveFilm, until, watchFfmpeg, withFfmpeg, withProcesses } from '../support/films.js';
 import { scratchFolder } from '../support/folders.js';
 import { medianOf, SIZE, savePixels, stereoPicture } from '../support/pair-files.js';
@@ -48,6 +50,7 @@ describe('foveal stereo on pictures of both views', () => {
     assertRefused(await run('odd.png --side-by-side'), /even width/);
     assertRefused(await run('odd.png film.mp4'), /of one kind/);
     assertRefused(await run('film.mp4 --side-by-side -o map.pfm'), /must name a folder/);
+    assertRefused(await run('film.mp4 --side-by-side --preview view.avi'), /or a film such as .mp4/);
   });
 });
 
@@ -143,6 +146,14 @@ describe('foveal stereo on a camera', { ...withProcesses, concurrency: true }, (
     const { status, stderr } = await disturbed(t, (_, decoder) => process.kill(decoder, 'SIGSTOP'));
     assert.match(stderr, /past frame \d+: the camera sent nothing for 20 seconds/);
     assert.equal(status, 2);
+  });
+
+  it('stops when nobody reads its results, if they are all that it makes', async () => {
+    const child = spawn(process.execPath, [BIN, ...`stereo ${CAMERA} --disparities 16 --device wasm`.split(' ')], {
+      timeout: 120_000,
+    });
+    child.stdout.once('data', () => child.stdout.destroy());
+    assert.deepEqual(await once(child, 'exit'), [0, null]);
   });
 
   it('names a camera that is not there', async (t) => {

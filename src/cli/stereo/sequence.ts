@@ -8,7 +8,7 @@ import { allExist, OutputGuard } from '../outputs.js';
 import { overlap } from '../overlap.js';
 import type { Pair } from '../pairs/pair.js';
 import { Progress } from '../progress.js';
-import { printResult, reportError } from '../terminal.js';
+import { canPrint, printResult, reportError } from '../terminal.js';
 import { inputsOf, type Job } from './job.js';
 import { outputFolders, outputsOf, pathsOf, requireSeparateFolders } from './outputs/paths.js';
 import { computePair, type LoadedPair, loadPair, writePair } from './pair.js';
@@ -89,6 +89,8 @@ async function matchFrames(
         if (picture) await film?.add(outcome.item, picture);
         progress.advance(() => printResult(options, report, [describeFrame(report, options)]));
         tally.count(report);
+        // A camera would run for ever, with nothing to show for it.
+        if (source.kind === 'camera' && !canPrint() && !film && report.outputs.length === 0) break;
       } else {
         progress.advance(() => reportError(outcome.reason, options, outcome.item.origin));
         tally.failed++;

@@ -9,6 +9,9 @@ import type { Job } from '../job.js';
 import type { StereoOptions } from '../options.js';
 import { OUTPUT_KINDS, type OutputKind } from './kinds.js';
 
+/** Geometry, and films that a preview cannot be. */
+const OTHER_FILES = /\.(ply|glb|avi|m4v|mpe?g|ogv|wmv)$/i;
+
 export interface Output {
   readonly kind: OutputKind;
   readonly path: string;
@@ -47,8 +50,9 @@ export function requireSeparateFolders(job: Job): void {
     if (inputs.includes(identity)) {
       throw check.error('INVALID_ARGUMENT', `the output folder '${path}' is also an input folder`);
     }
-    if (source.kind !== 'folder' && (formatOfName(path) || isFilmName(path) || /\.(ply|glb)$/i.test(path))) {
-      const found = `the input is read as a ${source.kind}, so ${kind.flag} must name a folder for its frames`;
+    if (source.kind !== 'folder' && (formatOfName(path) || isFilmName(path) || OTHER_FILES.test(path))) {
+      const film = kind.option === 'preview' ? ', or a film such as .mp4' : '';
+      const found = `the input is read as a ${source.kind}, so ${kind.flag} must name a folder for its frames${film}`;
       throw check.error('INVALID_ARGUMENT', `${found}, but got '${path}'`);
     }
     const pattern = `${identity} ${kind.extension(options)}`;
