@@ -23,7 +23,6 @@ export function checkPoints(check: Checks, name: string, value: unknown, fewest 
   if (!Array.isArray(value) || value.length < fewest) {
     throw check.invalid(name, `an array of ${fewest > 0 ? `${fewest} or more ` : ''}points, { x, y }`, value);
   }
-  const bad = value.findIndex((point) => !isPoint(point));
-  if (bad >= 0) checkPoint(check, `${name}[${bad}]`, value[bad]);
+  for (let at = 0; at < value.length; at++) if (!isPoint(value[at])) checkPoint(check, `${name}[${at}]`, value[at]);
   return value;
 }

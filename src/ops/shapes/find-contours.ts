@@ -3,7 +3,8 @@ import { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import { maskBytes } from '../blobs/label.js';
 import { bitmapOf, bitmapSizeOf } from './bitmap.js';
-import { BorderFollower, type Contour } from './borders.js';
+import { type Contour, listContours } from './borders.js';
+import { BorderFollower } from './follower.js';
 
 /** Options of `findContours`. */
 export interface FindContoursOptions extends EvaluationOptions {
@@ -32,5 +33,5 @@ export async function findContours(mask: Image, options?: FindContoursOptions): 
     throw check.invalid('mask', 'under 2³¹ pixels, with rows rounded up to 32', mask, 'LIMIT_EXCEEDED');
   }
   const [{ data }] = await readImages(check, [bitmapOf(maskBytes(mask))], evaluation);
-  return new BorderFollower(data, wordsPerRow).contours(holes, minArea);
+  return listContours(new BorderFollower(data, wordsPerRow), holes, minArea);
 }

@@ -16,39 +16,58 @@ export interface RotatedRect {
   corners: [Point, Point, Point, Point];
 }
 
-/** Without the points that lie within the four diagonal extremes, which leaves far fewer to sort. */
-function outlying(points: readonly Point[]): Point[] {
-  let [topLeft, topRight, bottomRight, bottomLeft] = [points[0], points[0], points[0], points[0]];
+interface Hull {
+  readonly corners: Point[];
+  /** How far rounding may have moved the points. One that is no farther from a side lies on it. */
+  readonly slack: number;
+}
+
+/** Lengths below this share of the coordinates are rounding error. */
+const ROUNDING = 1e-14;
+
+/** How far a point lies along the way from one point to another, times that way's length. */
+function reachOf(from: Point, to: Point, point: Point): number {
+  return (to.x - from.x) * (point.x - from.x) + (to.y - from.y) * (point.y - from.y);
+}
+
+/** Quickhull: adds the corners between two of the hull's, from those of some points that lie outside their chord. */
+function addCorners(hull: Hull, from: Point, to: Point, points: readonly Point[]): void {
+  const outside: Point[] = [];
+  let farthest = from;
+  const least = hull.slack * Math.sqrt(squaredDistance(from, to));
+  let most = 0;
   for (const point of points) {
-    if (point.x + point.y < topLeft.x + topLeft.y) topLeft = point;
-    if (point.x - point.y > topRight.x - topRight.y) topRight = point;
-    if (point.x + point.y > bottomRight.x + bottomRight.y) bottomRight = point;
-    if (point.x - point.y < bottomLeft.x - bottomLeft.y) bottomLeft = point;
+    const height = turnOf(to, from, point);
+    if (height <= least) continue;
+    outside.push(point);
+    // Of several that are as far out, only the first and the last are corners.
+    if (height < most || (height === most && reachOf(from, to, point) >= reachOf(from, to, farthest))) continue;
+    most = height;
+    farthest = point;
   }
-  return points.filter(
-    (point) =>
-      turnOf(topLeft, topRight, point) <= 0 ||
-      turnOf(topRight, bottomRight, point) <= 0 ||
-      turnOf(bottomRight, bottomLeft, point) <= 0 ||
-      turnOf(bottomLeft, topLeft, point) <= 0,
-  );
+  if (outside.length === 0) return;
+  addCorners(hull, from, farthest, outside);
+  hull.corners.push(farthest);
+  addCorners(hull, farthest, to, outside);
 }
 
-/** The side of the hull from the first of some sorted points up to, but without, the last. */
-function chainOf(sorted: readonly Point[]): Point[] {
-  const chain: Point[] = [];
-  for (const point of sorted) {
-    while (chain.length > 1 && turnOf(chain[chain.length - 2], chain[chain.length - 1], point) <= 0) chain.pop();
-    chain.push(point);
+/** Of one or more points. */
+function hullOf(points: readonly Point[]): Hull {
+  let [left, right, top, bottom] = [points[0], points[0], points[0], points[0]];
+  for (const point of points) {
+    if (point.x < left.x || (point.x === left.x && point.y < left.y)) left = point;
+    if (point.x > right.x || (point.x === right.x && point.y > right.y)) right = point;
+    if (point.y < top.y || (point.y === top.y && point.x < top.x)) top = point;
+    if (point.y > bottom.y || (point.y === bottom.y && point.x > bottom.x)) bottom = point;
   }
-  return chain.slice(0, -1);
-}
-
-function hullOf(points: readonly Point[]): Point[] {
-  if (points.length === 0) return [];
-  const sorted = outlying(points).sort((a, b) => a.x - b.x || a.y - b.y);
-  if (squaredDistance(sorted[0], sorted[sorted.length - 1]) === 0) return [sorted[0]];
-  return chainOf(sorted).concat(chainOf(sorted.reverse()));
+  const slack = ROUNDING * Math.max(-left.x, right.x, -top.y, bottom.y);
+  const [first, last] = right.x - left.x >= bottom.y - top.y ? [left, right] : [top, bottom];
+  const hull = { corners: [first], slack };
+  if (first === last) return hull;
+  addCorners(hull, first, last, points);
+  hull.corners.push(last);
+  addCorners(hull, last, first, points);
+  return hull;
 }
 
 /**
@@ -56,7 +75,11 @@ function hullOf(points: readonly Point[]): Point[] {
  * line give its two ends.
  */
 export function convexHull(points: readonly Point[]): Point[] {
-  return hullOf(checkPoints(new Checks('convexHull'), 'points', points));
+  if (checkPoints(new Checks('convexHull'), 'points', points).length === 0) return [];
+  const { corners } = hullOf(points);
+  const isBefore = (a: Point, b: Point): boolean => a.x < b.x || (a.x === b.x && a.y < b.y);
+  const leftmost = corners.reduce((found, corner, at) => (isBefore(corner, corners[found]) ? at : found), 0);
+  return [...corners.slice(leftmost), ...corners.slice(0, leftmost)];
 }
 
 /** `along` is a unit vector, and the rectangle is `length` long that way. */
@@ -75,31 +98,31 @@ function uprightRect(center: Point, along: Point, length: number, breadth: numbe
 
 /** The rectangle of least area, at any angle, around one or more points. Points on one line give it a side of 0. */
 export function minAreaRect(points: readonly Point[]): RotatedRect {
-  const hull = hullOf(checkPoints(new Checks('minAreaRect'), 'points', points, 1));
-  const corner = (index: number): Point => hull[index % hull.length];
+  const { corners: hull, slack } = hullOf(checkPoints(new Checks('minAreaRect'), 'points', points, 1));
+  const ring = hull.concat(hull);
   let best = { area: Infinity, center: { x: hull[0].x, y: hull[0].y }, along: { x: 1, y: 0 }, length: 0, breadth: 0 };
   // It lies along a side of the hull. From one side to the next, the corners that touch it only move forward.
   let [front, top, rear] = [0, 0, 0];
-  for (let side = 0; side < hull.length && hull.length > 1; side++) {
-    const [start, end] = [corner(side), corner(side + 1)];
+  for (const [side, start] of hull.entries()) {
+    const end = ring[side + 1];
     const sideLength = Math.sqrt(squaredDistance(start, end));
-    const along = { x: (end.x - start.x) / sideLength, y: (end.y - start.y) / sideLength };
-    const ahead = (at: number): number => (corner(at).x - start.x) * along.x + (corner(at).y - start.y) * along.y;
-    const inward = (at: number): number => turnOf(start, end, corner(at)) / sideLength;
-    const farthest = (first: number, reach: (at: number) => number): number => {
+    if (sideLength <= slack) continue;
+    const farthest = (first: number, measure: typeof turnOf, sign: number): number => {
+      const gain = (at: number): number => sign * (measure(start, end, ring[at + 1]) - measure(start, end, ring[at]));
       let at = first;
-      while (at < side + hull.length && reach(at + 1) >= reach(at)) at++;
+      while (at < side + hull.length && gain(at) >= -slack * sideLength) at++;
       return at;
     };
-    front = farthest(Math.max(front, side + 1), ahead);
-    top = farthest(Math.max(top, front), inward);
-    rear = farthest(Math.max(rear, top), (at) => -ahead(at));
-    const [length, breadth] = [ahead(front) - ahead(rear), Math.abs(inward(top))];
+    front = farthest(Math.max(front, side + 1), reachOf, 1);
+    top = farthest(Math.max(top, side + 1), turnOf, 1);
+    rear = farthest(Math.max(rear, front), reachOf, -1);
+    const [ahead, behind] = [front, rear].map((at) => reachOf(start, end, ring[at]) / sideLength);
+    const [length, breadth] = [ahead - behind, Math.abs(turnOf(start, end, ring[top])) / sideLength];
     if (length * breadth >= best.area) continue;
-    const middle = (ahead(front) + ahead(rear)) / 2;
+    const along = { x: (end.x - start.x) / sideLength, y: (end.y - start.y) / sideLength };
     const center = {
-      x: start.x + middle * along.x - (breadth / 2) * along.y,
-      y: start.y + middle * along.y + (breadth / 2) * along.x,
+      x: start.x + ((ahead + behind) * along.x - breadth * along.y) / 2,
+      y: start.y + ((ahead + behind) * along.y + breadth * along.x) / 2,
     };
     best = { area: length * breadth, center, along, length, breadth };
   }

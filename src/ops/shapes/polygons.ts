@@ -34,8 +34,8 @@ export function polygonArea(points: readonly Point[]): number {
 export function polygonLength(points: readonly Point[], options?: PolygonOptions): number {
   const check = new Checks('polygonLength');
   checkPoints(check, 'points', points);
-  const sides = points.length - (checkClosed(check, options) ? 0 : 1);
-  let length = 0;
-  for (let at = 0; at < sides; at++) length += Math.sqrt(squaredDistance(points[at], points[(at + 1) % points.length]));
+  const closes = checkClosed(check, options) && points.length > 0;
+  let length = closes ? Math.sqrt(squaredDistance(points[points.length - 1], points[0])) : 0;
+  for (let at = 1; at < points.length; at++) length += Math.sqrt(squaredDistance(points[at - 1], points[at]));
   return length;
 }

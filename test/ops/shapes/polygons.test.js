@@ -51,6 +51,20 @@ it("finds a rectangle of OpenCV's area that holds every point", () => {
   }
 });
 
+it('is not misled by points that repeat or line up but for rounding', () => {
+  for (const [at, points] of CLOUDS.entries()) {
+    const turn = ({ x, y }, angle) => ({
+      x: x * Math.cos(angle) - y * Math.sin(angle),
+      y: x * Math.sin(angle) + y * Math.cos(angle),
+    });
+    const flat = at % 4 === 0 ? points.map(({ x }) => ({ x, y: 7 })) : points;
+    const turned = flat.flatMap((point) => [turn(point, at), turn(turn(point, 1), at - 1)]);
+    const [expected, { width, height }] = [minAreaRect(flat), minAreaRect(turned)];
+    assertNear(width * height, expected.width * expected.height);
+    if (at % 4 === 0) assertNear(width + height, expected.width);
+  }
+});
+
 it("lists a rectangle's corners from the top left", () => {
   const corners = pointsOf([1, 2, 4, 2, 4, 10, 1, 10]);
   const expected = { center: { x: 2.5, y: 6 }, width: 3, height: 8, degrees: 0, corners };
