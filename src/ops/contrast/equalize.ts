@@ -2,10 +2,11 @@ import { type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, type ImageAmong, shapeOf } from '../../image/image.js';
-import { constant, forRange, max, min, select, type Value, variable } from '../../kernel/index.js';
+import { constant, forRange, max, select, type Value, variable } from '../../kernel/index.js';
 import { histogram } from '../reduce/histogram.js';
 import { scan } from '../scan/scan.js';
 import { byChannel, entryOf, LEVELLED, levelsOf } from './levels.js';
+import { relevel } from './relevel.js';
 
 /** From how many pixels are at or below each level, the level that each becomes. */
 const spreadLevels: PixelFunction = {
@@ -31,14 +32,6 @@ const spreadLevels: PixelFunction = {
   worksInF64: () => true,
 };
 
-const relevelled: PixelFunction = {
-  name: 'equalize',
-  reads: ['same', 'many'],
-  cost: 6,
-  compute: ({ at, inputs: [image, tables] }) =>
-    entryOf(tables, min(at.batch, tables.batch.sub(1)), image.at(at).to('i32')),
-};
-
 /**
  * Spreads the levels of a u8 or u16 image over its dtype's range, so that its histogram is as flat as it can be. Each
  * channel, and each image of a batch, is equalised alone. A flat image stays as it is.
@@ -48,6 +41,6 @@ export function equalize<T extends DType>(image: ImageAmong<T, 'u8' | 'u16'>): I
   return byChannel<T>(image, (plane) => {
     const totals = scan(histogram(plane, { bins: levelsOf(dtype) }));
     const tables = pixelImage(spreadLevels, { shape: { ...shapeOf(totals), dtype }, inputs: [totals] });
-    return pixelImage(relevelled, { shape: plane, inputs: [plane, tables] });
+    return relevel(plane, tables);
   });
 }
