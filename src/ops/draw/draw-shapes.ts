@@ -8,7 +8,7 @@ import { checkPoint, checkPoints, type Point } from '../../image/point.js';
 import type { PerChannel } from '../arithmetic/formula.js';
 import { painting } from './paint.js';
 import { drawBox, drawCircle, drawPath, fillRings } from './rasterize.js';
-import { Strokes } from './strokes.js';
+import { MAX_COLORS, Strokes } from './strokes.js';
 
 /** How `drawShapes` draws a shape. */
 export interface DrawingStyle {
@@ -93,6 +93,7 @@ export function drawShapes<T extends DType>(image: Image<T>, shapes: readonly Dr
   const check = new Checks('drawShapes');
   const { dtype, channels } = check.image('image', image, { channels: [1, 2, 3, 4] });
   if (!Array.isArray(shapes)) throw check.invalid('shapes', 'an array', shapes);
+  if (shapes.length > MAX_COLORS) throw check.invalid('shapes', `at most ${MAX_COLORS}`, shapes, 'LIMIT_EXCEEDED');
   const strokes = new Strokes(image);
   const colors = newArray(dtype, nextPowerOfTwo(shapes.length) * channels);
   for (const [at, given] of shapes.entries()) {

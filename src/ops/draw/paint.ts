@@ -2,6 +2,7 @@
 
 import { defineItemKernel, gridOf, PIXEL_ALIGNMENT, param, type Routine } from '../../engine/index.js';
 import {
+  forRange,
   forStep,
   laneIndices,
   lanesOf,
@@ -13,12 +14,12 @@ import {
   type Value,
   when,
 } from '../../kernel/index.js';
-import { STROKE_WORDS } from './strokes.js';
+import { BAND_BITS, BAND_ROWS, STROKE_WORDS } from './strokes.js';
 
 /** Pixels that are painted at once. */
 const RUN = PIXEL_ALIGNMENT;
 
-/** Each item looks through all of its row's strokes, so a CPU takes long ones. */
+/** Each item looks through all of its band's strokes, so a CPU takes long ones. */
 const ITEM_PIXELS = { gpu: RUN, cpu: 4096 };
 
 const paintStretch = defineItemKernel({
@@ -33,21 +34,28 @@ const paintStretch = defineItemKernel({
   },
   item(index, { source, target, strokes, colors, locate, stretch }, channels: number) {
     const { dtype, elements } = target;
-    const { x: column, y, batch } = locate(index);
-    const start = column.mul(stretch);
+    const { x: column, y: band, batch } = locate(index);
+    const [start, top] = [column.mul(stretch), band.mul(BAND_ROWS)];
     const end = start.add(min(stretch, target.rowPixels.sub(start)));
-    const placeOf = (x: Value): Value => target.rowStart(y, batch).add(x.mul(channels));
-    forStep(start, end, RUN, (x) => elements.store(placeOf(x), source.as(dtype).load(placeOf(x), RUN * channels)));
+    const placeOf = (x: Value, y: Value): Value => target.rowStart(y, batch).add(x.mul(channels));
+    forRange(top, top.add(min(BAND_ROWS, target.height.sub(top))), (y) =>
+      forStep(start, end, RUN, (x) =>
+        elements.store(placeOf(x, y), source.as(dtype).load(placeOf(x, y), RUN * channels)),
+      ),
+    );
 
-    forStep(strokes.load(y), strokes.load(y.add(1)), STROKE_WORDS, (at) => {
-      const [left, right, color] = lanesOf(strokes.load(at, STROKE_WORDS));
+    forStep(strokes.load(band), strokes.load(band.add(1)), STROKE_WORDS, (at) => {
+      const [left, right, word] = lanesOf(strokes.load(at, STROKE_WORDS));
       when(left.lt(end).and(right.gt(start)), () => {
-        const paint = repeatAll(colors.as(dtype).load(color.mul(channels), channels), RUN);
+        const [first, last] = [0, BAND_BITS].map((shift) => top.add(word.shr(shift).and(BAND_ROWS - 1)));
+        const paint = repeatAll(colors.as(dtype).load(word.shr(2 * BAND_BITS).mul(channels), channels), RUN);
         const pixels = repeatEach(laneIndices(RUN, 'i8'), channels);
         forStep(max(left, start).and(-RUN).assumeMultipleOf(RUN), min(right, end), RUN, (x) => {
           const [from, to] = [max(left.sub(x), 0).to('i8'), min(right.sub(x), RUN).to('i8')];
           const isCovered = pixels.ge(from).and(pixels.lt(to));
-          elements.store(placeOf(x), select(isCovered, paint, elements.load(placeOf(x), RUN * channels)));
+          forRange(first, last.add(1), (y) =>
+            elements.store(placeOf(x, y), select(isCovered, paint, elements.load(placeOf(x, y), RUN * channels))),
+          );
         });
       });
     });
@@ -61,8 +69,8 @@ export const painting: Routine = {
     const [source, target] = [plan.input(0).buffer, plan.output()];
     const [strokes, colors] = [plan.inputAsStored(1).buffer, plan.inputAsStored(2).buffer];
     const stretch = Math.min(ITEM_PIXELS[plan.traits.schedule], target.rowPixels);
-    const grid = gridOf(target, { width: stretch, height: 1 });
+    const grid = gridOf(target, { width: stretch, height: BAND_ROWS });
     const args = { source, target, strokes, colors, locate: grid, stretch };
-    plan.forEach(paintStretch, target.channels, grid.count, args, stretch * target.channels);
+    plan.forEach(paintStretch, target.channels, grid.count, args, (stretch * target.channels * BAND_ROWS) / 4);
   },
 };

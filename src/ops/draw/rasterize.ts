@@ -86,14 +86,6 @@ export function fillRings(strokes: Strokes, rings: readonly (readonly Point[])[]
   }
 }
 
-/** A row of pixels from `left` to `right`, but for a gap. */
-function addAround(strokes: Strokes, y: number, left: number, right: number, gapLeft: number, gapRight: number): void {
-  if (gapLeft <= gapRight) {
-    strokes.add(y, left, Math.ceil(gapLeft) - 1);
-    strokes.add(y, Math.floor(gapRight) + 1, right);
-  } else strokes.add(y, left, right);
-}
-
 /** An outline lies on the box's outermost pixels, and grows outward and inward in turn. Without one, it is filled. */
 export function drawBox(strokes: Strokes, box: Point & { width: number; height: number }, thickness?: number): void {
   const first = nearestPixel(box);
@@ -101,11 +93,20 @@ export function drawBox(strokes: Strokes, box: Point & { width: number; height: 
   if (end.x === first.x || end.y === first.y) return;
   const outward = Math.floor((thickness ?? 0) / 2);
   const [left, top, right, bottom] = [first.x - outward, first.y - outward, end.x - 1 + outward, end.y - 1 + outward];
-  const rim = thickness ?? Infinity;
-  strokes.eachRow(top, bottom, (y) => {
-    if (y < top + rim || y > bottom - rim) strokes.add(y, left, right);
-    else addAround(strokes, y, left, right, left + rim, right - rim);
-  });
+  if (thickness === undefined || 2 * thickness > Math.min(right - left, bottom - top)) {
+    strokes.addRows(top, bottom, left, right);
+    return;
+  }
+  for (const y of [top, bottom - thickness + 1]) strokes.addRows(y, y + thickness - 1, left, right);
+  for (const x of [left, right - thickness + 1]) strokes.addRows(top, bottom, x, x + thickness - 1);
+}
+
+/** A row of pixels from `left` to `right`, but for a gap. */
+function addAround(strokes: Strokes, y: number, left: number, right: number, gapLeft: number, gapRight: number): void {
+  if (gapLeft <= gapRight) {
+    strokes.add(y, left, Math.ceil(gapLeft) - 1);
+    strokes.add(y, Math.floor(gapRight) + 1, right);
+  } else strokes.add(y, left, right);
 }
 
 /** A thin outline is the disc's pixels that have a side outside it. Without a thickness, it is filled. */

@@ -1,11 +1,19 @@
-// A drawing as strokes: stretches of a row in one colour, which are painted in the order that they were added.
+// A drawing as strokes: rectangles of one colour within a band of rows, painted in the order that they were added.
 
 import { nextPowerOfTwo } from '../../image/integers.js';
 
-/** In the table: a stroke's first pixel, the one past its last, and the number of its colour. */
+export const BAND_BITS = 3;
+export const BAND_ROWS = 2 ** BAND_BITS;
+
+/**
+ * In the table: a stroke's first column, the one past its last, and a word that holds its first and last rows in the band,
+ * in `BAND_BITS` each, below the number of its colour.
+ */
 export const STROKE_WORDS = 3;
 
-/** The same while they are gathered, after the row. */
+export const MAX_COLORS = 2 ** (31 - 2 * BAND_BITS);
+
+/** While strokes are gathered, each also has its band. */
 const GATHERED_WORDS = STROKE_WORDS + 1;
 
 export class Strokes {
@@ -29,33 +37,29 @@ export class Strokes {
 
   /** The pixels of one of the image's rows whose centres lie from `left` to `right`, both included. */
   add(y: number, left: number, right: number): void {
-    const first = Math.max(Math.ceil(left), 0);
-    const end = Math.min(Math.floor(right) + 1, this.width);
-    if (!(first < end)) return;
-    if (this.length === this.gathered.length) {
-      const longer = new Int32Array(2 * this.length);
-      longer.set(this.gathered);
-      this.gathered = longer;
+    this.addInBand(y, y, left, right);
+  }
+
+  /** The same for the rows from `top` to `bottom`, which may lie anywhere. */
+  addRows(top: number, bottom: number, left: number, right: number): void {
+    const last = Math.min(bottom, this.height - 1);
+    for (let y = Math.max(top, 0); y <= last; y = (y | (BAND_ROWS - 1)) + 1) {
+      this.addInBand(y, Math.min(y | (BAND_ROWS - 1), last), left, right);
     }
-    const { gathered, length } = this;
-    gathered[length] = y;
-    gathered[length + 1] = first;
-    gathered[length + 2] = end;
-    gathered[length + 3] = this.color;
-    this.length += GATHERED_WORDS;
   }
 
   /**
-   * The index at which each row's strokes start, and the last row's end, followed by the strokes. Its length is rounded up,
-   * so that the frames of a video share a plan.
+   * The index at which each band's strokes start, and the last band's end, followed by the strokes. Its length is rounded
+   * up, so that the frames of a video share a plan.
    */
   table(): Int32Array {
-    const { gathered, length, height } = this;
-    const table = new Int32Array(nextPowerOfTwo(height + 1 + (length / GATHERED_WORDS) * STROKE_WORDS));
+    const { gathered, length } = this;
+    const bands = Math.ceil(this.height / BAND_ROWS);
+    const table = new Int32Array(nextPowerOfTwo(bands + 1 + (length / GATHERED_WORDS) * STROKE_WORDS));
     for (let at = 0; at < length; at += GATHERED_WORDS) table[gathered[at]] += STROKE_WORDS;
-    // Each row's entry is first its end, and moves to its start as the row is filled from behind.
-    table[0] += height + 1;
-    for (let y = 1; y <= height; y++) table[y] += table[y - 1];
+    // Each band's entry is first its end, and moves to its start as the band is filled from behind.
+    table[0] += bands + 1;
+    for (let band = 1; band <= bands; band++) table[band] += table[band - 1];
     for (let at = length - GATHERED_WORDS; at >= 0; at -= GATHERED_WORDS) {
       const place = table[gathered[at]] - STROKE_WORDS;
       table[gathered[at]] = place;
@@ -64,5 +68,22 @@ export class Strokes {
       table[place + 2] = gathered[at + 3];
     }
     return table;
+  }
+
+  private addInBand(top: number, bottom: number, left: number, right: number): void {
+    const first = Math.max(Math.ceil(left), 0);
+    const end = Math.min(Math.floor(right) + 1, this.width);
+    if (!(first < end)) return;
+    if (this.length === this.gathered.length) {
+      const longer = new Int32Array(4 * this.length);
+      longer.set(this.gathered);
+      this.gathered = longer;
+    }
+    const { gathered, length } = this;
+    gathered[length] = top >> BAND_BITS;
+    gathered[length + 1] = first;
+    gathered[length + 2] = end;
+    gathered[length + 3] = (((this.color << BAND_BITS) | (bottom % BAND_ROWS)) << BAND_BITS) | (top % BAND_ROWS);
+    this.length += GATHERED_WORDS;
   }
 }

@@ -73,7 +73,10 @@ onEachDevice('drawShapes', (device) => {
     assert.deepEqual(data, makePixels(SIZE, (_, y) => 255 * (y >= 18 && y < 22)).data);
     const isWithin = (x, y, margin) => Math.min(x - 10, y - 10, 29 - x, 19 - y) >= margin;
     const box = { x: 10.2, y: 9.6, width: 20, height: 10 };
-    await expectMask({ box, thickness: 3 }, (x, y) => isWithin(x, y, -1) && !isWithin(x, y, 2));
+    for (const thickness of [3, 8, 9, 12]) {
+      const outward = thickness >> 1;
+      await expectMask({ box, thickness }, (x, y) => isWithin(x, y, -outward) && !isWithin(x, y, thickness - outward));
+    }
   });
 
   const formats = [
