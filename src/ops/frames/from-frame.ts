@@ -46,7 +46,7 @@ export function fromFrame(
 ): Image<'u16'>;
 /** A frame whose format is known only at run time. */
 export function fromFrame(
-  data: FrameBytes | readonly FrameBytes[],
+  data: FrameBytes | readonly FrameBytes[] | readonly Image<'u8'>[],
   description: FrameOptions<FrameFormat | DeepFrameFormat>,
 ): Image<'u8' | 'u16'>;
 export function fromFrame(data: unknown, description: FrameOptions<AnyFrameFormat>): Image {
