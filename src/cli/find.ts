@@ -1,6 +1,6 @@
 // foveal find: every occurrence of a template in an image.
 
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Device } from '../devices/device.js';
 import { read } from '../engine/run/read.js';
 import { encodePixels, formatOfPath } from '../files/save.js';
@@ -9,18 +9,14 @@ import { isFloat, rangeOf } from '../image/dtype.js';
 import type { Image, Pixels } from '../image/image.js';
 import { convert } from '../ops/arithmetic/products.js';
 import { toRgb } from '../ops/color/rgb.js';
-import {
-  DEFAULT_MIN_SCORE,
-  type FindTemplateOptions,
-  findTemplate,
-  type TemplateMatch,
-} from '../ops/match/find/find-template.js';
+import { type FindTemplateOptions, findTemplate, type TemplateMatch } from '../ops/match/find/find-template.js';
+import { DEFAULT_MIN_SCORE } from '../ops/match/find/search.js';
 import { type CommonOptions, newCommand, numberOption, withDevice } from './options.js';
 import { requireSafeOutputs, writeOutputs } from './outputs.js';
 import { readingsOf } from './readings.js';
 import { EXIT_NOTHING_FOUND, printResult } from './terminal.js';
 
-interface FindOptions extends CommonOptions, Pick<FindTemplateOptions, 'scales' | 'minScore' | 'limit'> {
+interface FindOptions extends CommonOptions, Pick<FindTemplateOptions, 'scales' | 'minScore' | 'limit' | 'color'> {
   readonly preview?: string;
 }
 
@@ -43,6 +39,7 @@ export function findCommand(): Command {
       parseScales,
     )
     .option('--min-score <score>', 'from 0 to 1; lower finds look-alikes too', score, DEFAULT_MIN_SCORE)
+    .addOption(new Option('--color <rule>', 'ignore finds the same shape in any colour').choices(['match', 'ignore']))
     .option('--limit <count>', 'print only the best matches', count)
     .option('--preview <file>', 'write the image with each match outlined')
     .action(runFind);
@@ -59,7 +56,7 @@ function parseScales(text: string): FindOptions['scales'] {
 
 async function runFind(imagePath: string, templatePath: string, options: FindOptions): Promise<void> {
   const check = new Checks('find');
-  const { preview: path, scales, minScore, limit } = options;
+  const { preview: path, scales, minScore, limit, color } = options;
   const preview =
     path === undefined
       ? undefined
@@ -72,7 +69,7 @@ async function runFind(imagePath: string, templatePath: string, options: FindOpt
       results.push({
         image,
         template,
-        matches: await findTemplate(image, template, { scales, minScore, limit, device }),
+        matches: await findTemplate(image, template, { scales, minScore, limit, color, device }),
       });
     }
     const [{ image, template, matches }] = results.sort(

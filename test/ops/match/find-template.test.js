@@ -1,6 +1,20 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { add, convert, crop, findTemplate, full, keep, pad, read, resize, toGray, toRgba } from 'foveal';
+import {
+  add,
+  convert,
+  crop,
+  findTemplate,
+  full,
+  keep,
+  pad,
+  read,
+  resize,
+  subtract,
+  toGray,
+  toRgb,
+  toRgba,
+} from 'foveal';
 import { encode, load } from 'foveal/node';
 import { cacheOf } from '../../../dist/modules/engine/run/cache.js';
 import { countWork, onEachDevice } from '../../support/devices.js';
@@ -9,6 +23,15 @@ import { beyondSample, sampled } from '../../support/sample.js';
 import { boxesOf, cutOut, loadScreen, screenFile } from '../../support/screens.js';
 
 const [screen, button, tick] = await Promise.all([loadScreen(100), cutOut('blue Save'), load(screenFile('tick.png'))]);
+
+// A row for each font, with a label, three that differ in a character, the first moved thrice, and in two other colours.
+const labels = await load(screenFile('labels.png'));
+const [SAME_LABEL, OTHER_COLORS] = [
+  [0, 4, 5, 6],
+  [7, 8],
+];
+const boxesAt = (row, columns) => columns.map((column) => ({ x: 8 + 100 * column, y: 8 + 40 * row }));
+const labelAt = (column, row) => crop(labels, { ...boxesAt(row, [column])[0], width: 90, height: 30 });
 
 /** One match for each box, and no other. Text snaps to whole pixels, so another scale may move a match by one. */
 function assertFound(matches, boxes, tolerance = 0) {
@@ -33,6 +56,8 @@ describe('findTemplate', () => {
     await refuses(/unknown option 'left' in region/, screen, button, { region: { left: 1 } });
     for (const scales of [[], [1, 0], 1.5, { min: 2, max: 1 }, { min: 1 }, null])
       await refuses(/scales/, screen, button, { scales });
+    await refuses(/color/, screen, button, { color: false });
+    await refuses(/one brightness/, screen, await cutOut('swatch'), { color: 'ignore', device: 'wasm' });
     await refuses(/opaque/, screen, full(0, { width: 4, height: 4, channels: 4, dtype: 'u8' }), { device: 'wasm' });
     await assert.rejects(
       findTemplate(full(0, { width: 9, height: 9, batch: 2 }), button),
@@ -50,6 +75,43 @@ onEachDevice('findTemplate', (device) => {
     const results = await find(screen, await Promise.all(kinds.map((kind) => cutOut(kind))));
     for (const [at, kind] of kinds.entries()) assertFound(results[at], boxesOf(kind));
     assert.deepEqual(results[0][0], { x: 13, y: 11, width: 96, height: 32, score: 1, scale: 1 });
+  });
+
+  it('tells labels one character apart, and knows a label moved by part of a pixel', async () => {
+    for (const row of sampled(device, [0, 1, 2, 3], 4)) {
+      const template = labelAt(0, row);
+      assertFound(await find(labels, template), boxesAt(row, SAME_LABEL), 1);
+    }
+  });
+
+  it('lets no other scale excuse a wrong character', beyondSample(device), async () => {
+    for (const scales of [[1, 1.02], { min: 0.9, max: 1.1 }]) {
+      assertFound(await find(labels, labelAt(0, 0), { scales }), boxesAt(0, SAME_LABEL), 2);
+    }
+  });
+
+  it('finds a button in any colours when asked, and still no other label', async () => {
+    for (const row of sampled(device, [0, 1, 2, 3], 4)) {
+      const matches = await find(labels, labelAt(0, row), { color: 'ignore' });
+      assertFound(matches, boxesAt(row, [...SAME_LABEL, ...OTHER_COLORS]), 1);
+    }
+  });
+
+  it('ignores colour at other scales, and through a mask', beyondSample(device), async () => {
+    const saves = (percent) =>
+      ['blue', 'red', 'teal', 'grey', 'disabled'].flatMap((color) => boxesOf(`${color} Save`, percent));
+    for (const scales of [[1.5], { min: 1, max: 2 }]) {
+      assertFound(await find(await loadScreen(150), button, { color: 'ignore', scales }), saves(150), 1);
+    }
+    const negative = subtract(255, toRgb(screen));
+    assertFound(await find(negative, tick, { color: 'ignore' }), [...boxesOf('tick'), ...boxesOf('red tick')]);
+  });
+
+  it('gives the first of very many ties', async () => {
+    const white = (width, height) => full(255, { width, height, channels: 3, dtype: 'u8' });
+    const all = await find(white(200, 90), white(4, 4));
+    assert.equal(all.length, 50 * 22);
+    assert.deepEqual(await find(white(200, 90), white(4, 4), { limit: 3 }), all.slice(0, 3));
   });
 
   it('finds a transparent template on any ground', async () => {

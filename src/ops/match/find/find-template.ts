@@ -6,12 +6,11 @@ import { toGray } from '../../color/gray.js';
 import { toRgb } from '../../color/rgb.js';
 import { mergeChannels, splitChannels } from '../../layout/channels.js';
 import { checkRectangle, crop, type Region } from '../../layout/crop.js';
-import { findCandidates } from './minima.js';
+import { searchScale } from './one-scale.js';
 import { colorChannels, Pattern } from './pattern.js';
 import { type ScaleRange, searchRange } from './scale-range.js';
-import { type Candidate, mismatchOfScore, readOne, type Search, scoreOfMismatch } from './search.js';
-import { suppressOverlaps } from './suppress.js';
-import { survivors, worstMismatches } from './verify.js';
+import { type Candidate, DEFAULT_MIN_SCORE, mismatchOfScore, readOne, type Search, scoreOfMismatch } from './search.js';
+import { apartFrom, suppressOverlaps } from './suppress.js';
 
 /** Options of `findTemplate`. */
 export interface FindTemplateOptions extends EvaluationOptions {
@@ -19,6 +18,8 @@ export interface FindTemplateOptions extends EvaluationOptions {
   readonly minScore?: number;
   /** How large occurrences are, relative to the template: a list, or any scale in a range. `[1]` by default. */
   readonly scales?: readonly number[] | { readonly min: number; readonly max: number };
+  /** `ignore` finds the same shapes in any colours, such as a button's while the pointer is over it. `match` by default. */
+  readonly color?: 'match' | 'ignore';
   /** The most occurrences to give for each template. */
   readonly limit?: number;
   /** Only finds occurrences that lie wholly inside this rectangle of the image. */
@@ -37,8 +38,6 @@ export interface TemplateMatch {
   /** Its size relative to the template. */
   scale: number;
 }
-
-export const DEFAULT_MIN_SCORE = 0.8;
 
 const PICTURE = { channels: [1, 2, 3, 4], single: true };
 
@@ -72,18 +71,22 @@ function matchOf({ x, y, width, height, mismatch, scale }: Candidate, left: numb
   return { x: x + left, y: y + top, width, height, score: scoreOfMismatch(mismatch), scale };
 }
 
+/** An occurrence can hide only so many of another scale, so only so many of each can come before the last that is wanted. */
+function enoughFor(limit: number, scales: Scales): number {
+  const all = 'min' in scales ? [scales.min, scales.max] : scales.toSorted((a, b) => a - b);
+  return Math.max(limit, 1) * Math.ceil(4 * (all[all.length - 1] / all[0] + 2) ** 2);
+}
+
 async function findPattern(search: Search, pattern: Pattern, scales: Scales): Promise<Candidate[]> {
   const isRange = 'min' in scales;
   // Fine texture does not survive the reductions of a range's search, but can still be an exact copy.
   const listed = isRange ? [1].filter((scale) => scale >= scales.min && scale <= scales.max) : scales;
-  const found = [isRange ? await searchRange(search, pattern, scales) : []];
-  for (const scale of listed.filter((candidate) => pattern.fits(candidate))) {
-    const candidates = await findCandidates(search, search.image, await pattern.at(scale), scale);
-    found.push(
-      survivors(search, await worstMismatches(search, pattern, scale, suppressOverlaps(candidates, pattern.isFlat))),
-    );
-  }
-  return suppressOverlaps(found.flat(), pattern.isFlat);
+  const results = [{ found: isRange ? await searchRange(search, pattern, scales) : [], flawed: [] as Candidate[] }];
+  for (const scale of listed) if (pattern.fits(scale)) results.push(await searchScale(search, pattern, scale));
+  const [found, flawed] = (['found', 'flawed'] as const).map((kind) => results.flatMap((result) => result[kind]));
+  // A flawed copy would pass at a slightly different scale, where more is tolerated.
+  const passing = flawed.filter(({ mismatch }) => mismatch <= search.maxMismatch);
+  return suppressOverlaps([...apartFrom(found, flawed), ...passing], pattern.isFlat);
 }
 
 /**
@@ -109,10 +112,11 @@ export async function findTemplate(
     check.image(nameOf(at), template, PICTURE),
   );
   for (const [at, template] of templates.entries()) checkDType(check, nameOf(at), template, image);
-  const known = ['minScore', 'scales', 'limit', 'region', ...EVALUATION_OPTIONS] as const;
+  const known = ['minScore', 'scales', 'color', 'limit', 'region', ...EVALUATION_OPTIONS] as const;
   const {
     minScore = DEFAULT_MIN_SCORE,
     scales: givenScales = [1],
+    color = 'match',
     limit = Number.POSITIVE_INFINITY,
     region = {},
     device,
@@ -120,14 +124,16 @@ export async function findTemplate(
   } = check.options(options, known);
   const maxMismatch = mismatchOfScore(check.number('minScore', minScore, { min: 0, max: 1 }));
   const scales = checkScales(check, givenScales);
+  const ignoresColor = check.choice('color', color, ['match', 'ignore']) === 'ignore';
   if (limit !== Number.POSITIVE_INFINITY) check.integer('limit', limit, { min: 0 });
+  const enough = enoughFor(limit, scales);
   const rectangle = checkRectangle(check, image, region, 'region');
   const searched = crop(image, rectangle);
   const { x: left, y: top } = rectangle;
 
   // Where either side is grey, only brightness can be compared.
   const compared = templates.map((template) =>
-    colorChannels(image.channels) === 1 ? grayWithAlpha(template) : template,
+    ignoresColor || colorChannels(image.channels) === 1 ? grayWithAlpha(template) : template,
   );
   const channelCounts = [...new Set(compared.map(({ channels }) => colorChannels(channels)))];
   const views = channelCounts.map((channels) => (channels === 1 ? toGray(searched) : toRgb(searched)));
@@ -135,7 +141,14 @@ export async function findTemplate(
     const results: TemplateMatch[][] = [];
     for (const [at, template] of kept.slice(views.length).entries()) {
       const view = kept[channelCounts.indexOf(colorChannels(template.channels))];
-      const search = { check, image: view, evaluation: { signal, device: view.device }, maxMismatch };
+      const search = {
+        check,
+        image: view,
+        evaluation: { signal, device: view.device },
+        maxMismatch,
+        ignoresColor,
+        enough,
+      };
       const pattern = new Pattern(search, await readOne(search, template), nameOf(at));
       const found = await findPattern(search, pattern, scales);
       results.push(found.slice(0, limit).map((candidate) => matchOf(candidate, left, top)));

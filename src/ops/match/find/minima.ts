@@ -15,6 +15,7 @@ import { clampNumber } from '../../../image/integers.js';
 import { concat, constant, forRange, min, variable, when } from '../../../kernel/index.js';
 import { SIZE } from '../planes.js';
 import type { ScaledPattern } from './pattern.js';
+import { ascending } from './ranking.js';
 import type { Candidate, Search, Size } from './search.js';
 
 /** One thread scans a tile. */
@@ -87,23 +88,38 @@ function hasBetterNeighbour({ grid: { across, down }, errors }: Minima, tile: nu
   return false;
 }
 
-/** The local minima of `sqdiff` that are low enough to reach the search's score. */
+function* bestFirst(
+  minima: Minima,
+  { maxMismatch }: Search,
+  pattern: ScaledPattern,
+  scale: number,
+): Generator<Candidate> {
+  const { errors, places } = minima;
+  const { width, height, mismatchOf } = pattern;
+  const tiles = new Int32Array(errors.length);
+  let count = 0;
+  for (let tile = 0; tile < errors.length; tile++) {
+    const mismatch = mismatchOf(errors[tile]);
+    if (Number.isFinite(mismatch) && mismatch <= maxMismatch && !hasBetterNeighbour(minima, tile))
+      tiles[count++] = tile;
+  }
+  const isBefore = (a: number, b: number): boolean =>
+    (mismatchOf(errors[a]) - mismatchOf(errors[b]) ||
+      places[2 * a + 1] - places[2 * b + 1] ||
+      places[2 * a] - places[2 * b]) < 0;
+  for (const tile of ascending(tiles.subarray(0, count), isBefore)) {
+    yield { x: places[2 * tile], y: places[2 * tile + 1], width, height, scale, mismatch: mismatchOf(errors[tile]) };
+  }
+}
+
+/** The local minima of the errors that are low enough to reach the search's score. They come best first, on demand. */
 export async function findCandidates(
   search: Search,
   image: Image,
   pattern: ScaledPattern,
   scale: number,
-): Promise<Candidate[]> {
-  const { width, height } = pattern;
+): Promise<Iterable<Candidate>> {
   // Windows in neighbouring tiles overlap too much to be two occurrences.
-  const [tileWidth, tileHeight] = [width, height].map((side) => clampNumber(side >> 2, 1, MAX_TILE_SIDE));
-  const minima = await tileMinima(search, pattern.errorsIn(image), { width: tileWidth, height: tileHeight });
-  const { errors, places } = minima;
-  const candidates: Candidate[] = [];
-  for (let tile = 0; tile < errors.length; tile++) {
-    const mismatch = pattern.mismatchOf(errors[tile]);
-    if (!Number.isFinite(mismatch) || mismatch > search.maxMismatch || hasBetterNeighbour(minima, tile)) continue;
-    candidates.push({ x: places[2 * tile], y: places[2 * tile + 1], width, height, scale, mismatch });
-  }
-  return candidates;
+  const [width, height] = [pattern.width, pattern.height].map((side) => clampNumber(side >> 2, 1, MAX_TILE_SIDE));
+  return bestFirst(await tileMinima(search, pattern.errorsIn(image), { width, height }), search, pattern, scale);
 }

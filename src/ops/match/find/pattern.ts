@@ -4,9 +4,11 @@ import { readImages, tableImage } from '../../../engine/index.js';
 import { type DType, isFloat, newArray, rangeOf, saturateNumber } from '../../../image/dtype.js';
 import { type Image, type Pixels, shapeOf } from '../../../image/image.js';
 import { times } from '../../../image/integers.js';
+import type { Point } from '../../../image/point.js';
 import { resize } from '../../geometry/resize.js';
 import { scoreMap } from '../match-template.js';
 import { NOISE_LEVELS, type Search, type Size } from './search.js';
+import { inShadesOf, shapeErrors } from './shades.js';
 
 /** Pixels that are more transparent than this share of the most opaque one depend on what is behind them. */
 const MIN_OPACITY = 0.95;
@@ -23,10 +25,12 @@ export interface ScaledPattern {
   readonly colors: Image;
   /** 255 or 0. */
   readonly mask: Image<'u8'>;
-  /** The `sqdiff` map of an image. */
+  /** A map that is low where the image is like the template. */
   errorsIn(image: Image): Image;
   /** Of an entry of that map. */
   mismatchOf(error: number): number;
+  /** Patches with the template at `corner`, less the differences that the search ignores. */
+  inOwnColors(patches: Image, corner: Point): Image;
 }
 
 export function colorChannels(channels: number): number {
@@ -106,6 +110,9 @@ export class Pattern {
     this.selection = selectionOf(template);
     const { count, means, peak, variance } = statisticsOf(this.colors, this.selection);
     if (count === 0) throw search.check.error('INVALID_ARGUMENT', `${name} must have an opaque pixel, but has none`);
+    if (search.ignoresColor && variance === 0) {
+      throw search.check.error('INVALID_ARGUMENT', `${name} has one brightness, so without colour it has no shape`);
+    }
     this.isFlat = variance === 0 && count === this.selection.length;
     // Wider dtypes seldom use their whole range: a camera may give 12 bits, and floats may run to 1 or to 255.
     const range = 2 ** Math.ceil(Math.log2(peak || 1));
@@ -148,18 +155,23 @@ export class Pattern {
 
   private describe(pixels: Pixels, selection: Uint8Array): ScaledPattern {
     const { width, height, channels } = pixels;
-    const { count, variance } = statisticsOf(pixels, selection);
+    const { count, means, variance } = statisticsOf(pixels, selection);
     const [colors, mask] = [imageOf(pixels), maskOf(selection, pixels)];
     // Noise is not smoothed here, as it is when a candidate is verified.
     const explicable = VARIANCES_PER_MISMATCH * variance + 4 * (NOISE_LEVELS * this.level) ** 2;
+    const { ignoresColor } = this.search;
+    const shades = { colors, mask: count < width * height ? mask : undefined, mean: means[0], variance };
+    const perError = ignoresColor ? 1 / VARIANCES_PER_MISMATCH : 1 / (count * channels * explicable);
     return {
       width,
       height,
       colors,
       mask,
-      errorsIn: (image) => scoreMap(image, colors, count < width * height ? mask : undefined, { method: 'sqdiff' }),
+      errorsIn: (image) =>
+        ignoresColor ? shapeErrors(image, shades) : scoreMap(image, colors, shades.mask, { method: 'sqdiff' }),
+      inOwnColors: (patches, corner) => (ignoresColor ? inShadesOf(shades, patches, corner) : patches),
       mismatchOf(error) {
-        const mismatch = error / (count * channels * explicable);
+        const mismatch = error * perError;
         return mismatch < ROUNDING ? 0 : mismatch;
       },
     };

@@ -5,8 +5,9 @@ import { resize } from '../../geometry/resize.js';
 import { findCandidates, tileMinima } from './minima.js';
 import { inBatches, patchesOf } from './patches.js';
 import type { Pattern } from './pattern.js';
+import { take } from './ranking.js';
 import { type Candidate, groupBy, type Search } from './search.js';
-import { suppressOverlaps } from './suppress.js';
+import { suppressOverlaps, withoutOverlaps } from './suppress.js';
 import { survivors, worstMismatches } from './verify.js';
 
 export interface ScaleRange {
@@ -22,6 +23,9 @@ const SMALLEST_SIDE = 8;
 
 /** Between rungs, the reduced template's long side changes by this many pixels: half a pixel at each end at worst. */
 const RUNG_PIXELS = 2;
+
+/** A reduced image ranks candidates only roughly, so a limit leaves at least this many at each rung. */
+const FEWEST_COARSE = 4096;
 
 /** Displays scale in these steps. */
 const DISPLAY_STEP = 0.25;
@@ -73,7 +77,7 @@ async function searchCoarsely(search: Search, pattern: Pattern, scale: number): 
   );
   const found = await findCandidates(search, resize(search.image, { width, height }), template, scale);
   const [xGain, yGain] = [search.image.width / width, search.image.height / height];
-  return found.map((box) => ({
+  return take(withoutOverlaps(found, pattern.isFlat), Math.max(search.enough, FEWEST_COARSE)).map((box) => ({
     ...box,
     ...centredAt(pattern, scale, (box.x + box.width / 2) * xGain, (box.y + box.height / 2) * yGain),
   }));

@@ -11,6 +11,10 @@ export interface Search {
   readonly image: Image;
   /** The largest mismatch that reaches `minScore`. */
   readonly maxMismatch: number;
+  /** The image and the template are then grey, and brightness and contrast do not count. */
+  readonly ignoresColor: boolean;
+  /** So many of the best at each scale are enough for the search's limit. */
+  readonly enough: number;
 }
 
 export interface Size {
@@ -31,6 +35,8 @@ export interface Candidate extends Box {
 
 /** The root-mean-square difference, in 8-bit levels, that counts as a mismatch of 1 where the template is flat. */
 export const NOISE_LEVELS = 9;
+
+export const DEFAULT_MIN_SCORE = 0.8;
 
 export function scoreOfMismatch(mismatch: number): number {
   return 1 / (1 + mismatch / 2);

@@ -11,19 +11,16 @@ function overlapOf(a: Box, b: Box): number {
   return (Math.max(width, 0) * Math.max(height, 0)) / Math.min(a.width * a.height, b.width * b.height);
 }
 
+/** Squares that share a key only cost comparisons. */
+const KEYS_PER_ROW = 2 ** 14;
+
 /** Boxes listed under each square of a grid that they touch. */
 class BoxIndex {
   private readonly squares = new Map<number, Box[]>();
-  private readonly side: number;
-  private readonly columns: number;
-
-  constructor(boxes: readonly Box[]) {
-    const meanArea = boxes.reduce((sum, { width, height }) => sum + width * height, 0) / boxes.length;
-    this.side = Math.ceil(2 * Math.sqrt(meanArea));
-    this.columns = Math.ceil(boxes.reduce((right, { x, width }) => Math.max(right, x + width), 0) / this.side);
-  }
+  private side = 0;
 
   add(box: Box): void {
+    this.side ||= Math.ceil(2 * Math.sqrt(box.width * box.height));
     this.someSquare(box, (key) => {
       const boxes = this.squares.get(key) ?? [];
       boxes.push(box);
@@ -33,29 +30,40 @@ class BoxIndex {
   }
 
   overlaps(box: Box, allowed: number): boolean {
-    return this.someSquare(
-      box,
-      (key) => this.squares.get(key)?.some((other) => overlapOf(other, box) > allowed) ?? false,
+    return (
+      this.side > 0 &&
+      this.someSquare(box, (key) => this.squares.get(key)?.some((other) => overlapOf(other, box) > allowed) ?? false)
     );
   }
 
   private someSquare({ x, y, width, height }: Box, test: (key: number) => boolean): boolean {
-    const { side, columns } = this;
+    const { side } = this;
     for (let row = Math.floor(y / side); row * side < y + height; row++) {
       for (let column = Math.floor(x / side); column * side < x + width; column++)
-        if (test(row * columns + column)) return true;
+        if (test(row * KEYS_PER_ROW + column)) return true;
     }
     return false;
   }
 }
 
-/** Best first; of equals the larger, and then in row order. A flat template matches itself at any shift, so it never overlaps. */
+/** Those that no earlier one overlaps. A flat template matches itself at any shift, so its occurrences never overlap. */
+export function* withoutOverlaps(ranked: Iterable<Candidate>, isFlat: boolean): Generator<Candidate> {
+  const taken = new BoxIndex();
+  for (const candidate of ranked) {
+    if (taken.overlaps(candidate, isFlat ? 0 : MAX_OVERLAP)) continue;
+    taken.add(candidate);
+    yield candidate;
+  }
+}
+
+/** Best first; of equals the larger, and then in row order. */
 export function suppressOverlaps(candidates: readonly Candidate[], isFlat: boolean): Candidate[] {
-  const taken = new BoxIndex(candidates);
   const ranked = candidates.toSorted((a, b) => a.mismatch - b.mismatch || b.scale - a.scale || a.y - b.y || a.x - b.x);
-  return ranked.filter((candidate) => {
-    const isFree = !taken.overlaps(candidate, isFlat ? 0 : MAX_OVERLAP);
-    if (isFree) taken.add(candidate);
-    return isFree;
-  });
+  return [...withoutOverlaps(ranked, isFlat)];
+}
+
+export function apartFrom(candidates: readonly Candidate[], boxes: Iterable<Box>): Candidate[] {
+  const taken = new BoxIndex();
+  for (const box of boxes) taken.add(box);
+  return candidates.filter((candidate) => !taken.overlaps(candidate, MAX_OVERLAP));
 }
