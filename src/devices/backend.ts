@@ -58,23 +58,6 @@ export interface Download<Buffer> {
   readonly into: Uint8Array;
 }
 
-export interface PictureLayout {
-  readonly width: number;
-  readonly height: number;
-  readonly rowPixels: number;
-}
-
-/**
- * A way between a browser's pictures and RGBA buffers that avoids the host. Both calls join the queue.
- * Pictures are plain objects here, so that programs for Node need no DOM types.
- */
-export interface Pictures<Buffer> {
-  readonly maxSide: number;
-  take(source: object, buffer: Buffer, layout: PictureLayout): void;
-  /** The picture lasts until the next await. */
-  show(buffer: Buffer, layout: PictureLayout): object;
-}
-
 export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
   readonly kind: AnyDeviceKind;
   readonly name: string;
@@ -101,7 +84,6 @@ export interface Backend<Buffer = unknown, Compiled extends Program = Program> {
   /** Starts whatever has been queued, by the next turn of the event loop. */
   flush(): void;
   fence(): Fence;
-  pictures?(): Promise<Pictures<Buffer>>;
   close(): Promise<void>;
 }
 

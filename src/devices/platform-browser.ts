@@ -10,7 +10,8 @@ export const platform: Platform = {
       port1.onmessage = () => resolve(port1.close());
       port2.postMessage(undefined);
     }),
-  canShareMemory: () => crossOriginIsolated,
+  // Isolation is not enough: WebKitGTK has no shared memory even then, and older Firefox cannot wait without blocking.
+  canShareMemory: () => crossOriginIsolated && typeof SharedArrayBuffer === 'function' && 'waitAsync' in Atomics,
 
   startWorker(main, data, onEnd) {
     // A blob needs no help from a bundler, and no file that a server might not have.

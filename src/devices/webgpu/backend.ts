@@ -12,7 +12,6 @@ import {
   type Fence,
   MAX_LAUNCH_BYTES,
   MAX_LAUNCHES_IN_FLIGHT,
-  type Pictures,
   type Traits,
 } from '../backend.js';
 import { type Piece, piecesOf } from '../pieces.js';
@@ -92,7 +91,6 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
   private isFlushDue = false;
   private readback: GPUBuffer | undefined;
   private bufferCount = 0;
-  private pictureMover: Promise<Pictures<WebGpuBuffer>> | undefined;
 
   constructor(device: GPUDevice, { packedDot, owned }: BackendOptions) {
     const { description, vendor, architecture, isFallbackAdapter, subgroupMinSize, subgroupMaxSize } =
@@ -211,11 +209,6 @@ export class WebGpuBackend implements Backend<WebGpuBuffer, Pipeline> {
     // Not every fence is waited for, and one that is reports the failure itself.
     done.catch(() => {});
     return () => this.errors.settle(done);
-  }
-
-  pictures(): Promise<Pictures<WebGpuBuffer>> {
-    this.pictureMover ??= import('./pictures.js').then(({ WebGpuPictures }) => new WebGpuPictures(this));
-    return this.pictureMover;
   }
 
   async close(): Promise<void> {

@@ -2,10 +2,14 @@
 
 import { FovealError, internalError } from '../../image/errors.js';
 
+/** Firefox looks for finished work only every 100 ms, and at each submission. This is in milliseconds. */
+const FIREFOX_NUDGE = 2;
+
 export class ErrorWatch {
   failure: FovealError | undefined;
   private readonly device: GPUDevice;
   private readonly waiting = new Set<(failure: FovealError) => void>();
+  private readonly needsNudging = globalThis.navigator?.userAgent.includes('Firefox/');
   private reports: Promise<unknown> = Promise.resolve();
 
   constructor(device: GPUDevice) {
@@ -38,7 +42,7 @@ export class ErrorWatch {
 
   /** The promise's result, once all watched calls are known to be sound. Never outlasts the device. */
   settle<T>(promise: Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
+    const settled = new Promise<T>((resolve, reject) => {
       if (this.failure) reject(this.failure);
       this.waiting.add(reject);
       Promise.allSettled([promise, this.reports]).then(([outcome]) => {
@@ -47,6 +51,9 @@ export class ErrorWatch {
         this.waiting.delete(reject);
       });
     });
+    if (!this.needsNudging) return settled;
+    const nudge = setInterval(() => this.device.queue.submit([]), FIREFOX_NUDGE);
+    return settled.finally(() => clearInterval(nudge));
   }
 
   private fail(failure: FovealError): void {

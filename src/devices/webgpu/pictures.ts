@@ -1,15 +1,15 @@
 // Moves pictures between the browser and buffers without leaving the GPU.
 
 import { ceilDivide } from '../../image/integers.js';
-import type { PictureLayout, Pictures } from '../backend.js';
-import type { ErrorWatch } from './errors.js';
+import type { Backend } from '../backend.js';
+import type { WebGpuBackend } from './backend.js';
 import type { WebGpuBuffer } from './pipeline.js';
 
-/** What pictures need of the backend. */
-interface Submitter {
-  readonly device: GPUDevice;
-  readonly errors: ErrorWatch;
-  submit(encode: (encoder: GPUCommandEncoder) => void): void;
+/** Of RGBA pixels in a buffer. */
+export interface PictureLayout {
+  readonly width: number;
+  readonly height: number;
+  readonly rowPixels: number;
 }
 
 const TILE = 16;
@@ -37,20 +37,19 @@ const SHADER = `
 
 const FORMAT = 'rgba8unorm';
 
-export class WebGpuPictures implements Pictures<WebGpuBuffer> {
-  readonly maxSide: number;
-  private readonly backend: Submitter;
+/** Both calls join the queue. */
+class Pictures {
+  private readonly backend: WebGpuBackend;
   private readonly rowPixels: GPUBuffer;
   private readonly copyIn: GPUComputePipeline;
   private readonly paint: GPURenderPipeline;
   private readonly canvas = new OffscreenCanvas(1, 1);
   private readonly context = this.canvas.getContext('webgpu') as GPUCanvasContext;
 
-  constructor(backend: Submitter) {
+  constructor(backend: WebGpuBackend) {
     const { device } = backend;
     const module = device.createShaderModule({ code: SHADER });
     this.backend = backend;
-    this.maxSide = device.limits.maxTextureDimension2D;
     this.rowPixels = device.createBuffer({ size: 4, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST });
     this.copyIn = device.createComputePipeline({ layout: 'auto', compute: { module } });
     this.paint = device.createRenderPipeline({
@@ -61,7 +60,18 @@ export class WebGpuPictures implements Pictures<WebGpuBuffer> {
     this.context.configure({ device, format: FORMAT, alphaMode: 'premultiplied' });
   }
 
-  take(source: CanvasImageSource, { handle }: WebGpuBuffer, layout: PictureLayout): void {
+  /** Says whether it could. Firefox copies no video to a texture. */
+  take(source: CanvasImageSource, buffer: unknown, layout: PictureLayout): boolean {
+    try {
+      this.copy(source, buffer as WebGpuBuffer, layout);
+      return true;
+    } catch (error) {
+      if (error instanceof TypeError) return false;
+      throw error;
+    }
+  }
+
+  private copy(source: CanvasImageSource, { handle }: WebGpuBuffer, layout: PictureLayout): void {
     const { device, errors } = this.backend;
     const size = [layout.width, layout.height];
     const usage = GPUTextureUsage.COPY_DST | GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.TEXTURE_BINDING;
@@ -82,7 +92,9 @@ export class WebGpuPictures implements Pictures<WebGpuBuffer> {
     });
   }
 
-  show({ handle }: WebGpuBuffer, layout: PictureLayout): CanvasImageSource {
+  /** The picture lasts until the next await. */
+  show(buffer: unknown, layout: PictureLayout): CanvasImageSource {
+    const { handle } = buffer as WebGpuBuffer;
     const { canvas } = this;
     if (canvas.width !== layout.width || canvas.height !== layout.height)
       Object.assign(canvas, { width: layout.width, height: layout.height });
@@ -108,4 +120,15 @@ export class WebGpuPictures implements Pictures<WebGpuBuffer> {
     const entries = all.map(([binding, resource]) => ({ binding: Number(binding), resource }));
     return device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
   }
+}
+
+const made = new WeakMap<Backend, Pictures>();
+
+/** Nothing, unless the device is WebGPU and a texture can be that large. */
+export function picturesOf(backend: Backend, { width, height }: PictureLayout): Pictures | undefined {
+  if (backend.kind !== 'webgpu') return undefined;
+  const webgpu = backend as WebGpuBackend;
+  if (Math.max(width, height) > webgpu.device.limits.maxTextureDimension2D) return undefined;
+  if (!made.has(backend)) made.set(backend, new Pictures(webgpu));
+  return made.get(backend);
 }

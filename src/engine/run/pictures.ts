@@ -1,7 +1,7 @@
 // Between a browser's pictures and RGBA images: directly where the device can, else through a 2D canvas.
 // The exports name no DOM type, because programs without those types load their declarations.
 
-import type { Backend, PictureLayout, Pictures } from '../../devices/backend.js';
+import { type PictureLayout, picturesOf } from '../../devices/webgpu/pictures.js';
 import type { Checks } from '../../image/checks.js';
 import { bytesOfArray } from '../../image/dtype.js';
 import { FovealError, messageOf } from '../../image/errors.js';
@@ -14,9 +14,9 @@ import { Storage } from './storage.js';
 
 type Context2d = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
 
-async function picturesOf(backend: Backend, { width, height }: PictureLayout): Promise<Pictures<unknown> | undefined> {
-  const pictures = await backend.pictures?.();
-  return pictures && Math.max(width, height) <= pictures.maxSide ? pictures : undefined;
+/** WebGPU copies the pixels of an element's file, which under `srcset` are not those of its natural size. */
+function needsDrawing(source: object): boolean {
+  return 'naturalWidth' in source;
 }
 
 function rowsOf(source: CanvasImageSource, { width, height, rowPixels }: PictureLayout): Uint8Array {
@@ -35,13 +35,13 @@ export function keepPicture(
     const { backend, pool } = device;
     const layout = storedImage(shape);
     requireBufferFit(layout.buffer, backend.traits);
-    const pictures = await picturesOf(backend, layout);
+    const pictures = needsDrawing(source) ? undefined : picturesOf(backend, layout);
     await device.pace(options.signal);
     const storage = new Storage(device, await pool.acquire(layout.buffer.bytes));
     try {
       const { buffer } = storage.allocation;
-      if (pictures) pictures.take(source, buffer, layout);
-      else await backend.upload(buffer, rowsOf(source as CanvasImageSource, layout));
+      const picture = source as CanvasImageSource;
+      if (!pictures?.take(picture, buffer, layout)) await backend.upload(buffer, rowsOf(picture, layout));
       return new KeptNode(shape, storage);
     } catch (cause) {
       storage.release();
@@ -59,7 +59,7 @@ export function showPicture(check: Checks, image: Image, context2d: object, opti
   return evaluate(check, [image], options, false, async ([{ allocation }], { backend }) => {
     const layout = storedImage(image);
     const { width, height, rowPixels } = layout;
-    const pictures = await picturesOf(backend, layout);
+    const pictures = picturesOf(backend, layout);
     const rows = pictures ? undefined : new ImageData(rowPixels, height);
     if (rows) await backend.download([{ buffer: allocation.buffer, into: bytesOfArray(rows.data) }]);
     else await backend.fence()();
@@ -67,6 +67,6 @@ export function showPicture(check: Checks, image: Image, context2d: object, opti
     // Setting the size clears the canvas, so it comes after every wait.
     Object.assign(context.canvas, { width, height });
     if (rows) context.putImageData(rows, 0, 0);
-    if (pictures) context.drawImage(pictures.show(allocation.buffer, layout) as CanvasImageSource, 0, 0);
+    if (pictures) context.drawImage(pictures.show(allocation.buffer, layout), 0, 0);
   });
 }

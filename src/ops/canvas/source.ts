@@ -12,8 +12,8 @@ const SIZE_FIELDS: Record<string, readonly [string, string]> = {
 };
 
 /**
- * In browsers: keeps a bitmap, canvas, image element, video or `VideoFrame` as RGBA u8. On WebGPU its pixels never visit
- * the host. Leave the source as it is until the promise settles.
+ * In browsers: keeps a bitmap, canvas, image element, video or `VideoFrame` as RGBA u8. An image element gives its
+ * natural size. Leave the source as it is until the promise settles.
  */
 export async function fromSource(source: object, options?: EvaluationOptions): Promise<KeptImage<'u8'>> {
   const check = new Checks('fromSource');
