@@ -118,6 +118,11 @@ const median = defineStencil({
   },
 });
 
+/** `medianBlur` with its defaults. An operation that builds on this leaves the options' code out of a bundle. */
+export function median3x3<T extends DType>(input: Image<T>): Image<T> {
+  return stencilImage(median, { shape: input, input, settings: { size: 3, rule: 'replicate' }, numbers: { fill: 0 } });
+}
+
 /** The median of each channel over a square. NaN is skipped; of an even number of values, the lower middle one wins. */
 export function medianBlur<T extends DType>(image: Image<T>, options?: MedianOptions): Image<T> {
   const check = new Checks('medianBlur');

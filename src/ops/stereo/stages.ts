@@ -2,7 +2,7 @@
 
 import type { Image } from '../../image/image.js';
 import { toGray } from '../color/gray.js';
-import { medianBlur } from '../filter/median.js';
+import { median3x3 } from '../filter/median.js';
 import { pickChannels } from '../layout/pick-channels.js';
 import type { CheckedOptions } from './options.js';
 import { refineEdges } from './refine/edges.js';
@@ -30,7 +30,7 @@ export interface Stages {
 
 function checkedWinners({ views }: Matching, options: CheckedOptions): DisparityMap {
   const { stride, speckleSize } = options;
-  const map = applyMask(consistentLeftView(medianBlur(views), options, options.leftRightTolerance), options);
+  const map = applyMask(consistentLeftView(median3x3(views), options, options.leftRightTolerance), options);
   const limits = { maxSize: Math.floor(speckleSize / stride ** 2), maxDifference: SUBPIXELS * Math.max(1, stride / 2) };
   return limits.maxSize > 0 ? removeSpeckles(map, limits) : map;
 }

@@ -52,7 +52,7 @@ function describe(gray: Input, at: Position, neighbours: readonly Offset[]): Val
 
 const wholeWindow: PixelFunction = {
   name: 'census',
-  reads: withinReach(REACH.x, REACH.y),
+  reads: /* @__PURE__ */ withinReach(REACH.x, REACH.y),
   cost: 190,
   compute: ({ at, inputs: [gray] }) => at.pick(chunksOf(windowOffsets(), 31).map((half) => describe(gray, at, half))),
 };

@@ -4,9 +4,7 @@
 import { type Input, type PixelFunction, type Position, pixelImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { constant, max, type Value } from '../../../kernel/index.js';
-import { medianBlur } from '../../filter/median.js';
-import { erode } from '../../morphology/morphology.js';
-import { max as largest, min as least } from '../../reduce/reductions.js';
+import { spanOf, WHITE } from './span.js';
 
 const LEVELS = 256;
 
@@ -16,8 +14,9 @@ export const FINE_BITS = 10;
 /** Channel 0 is the middle of the span, and channel 1 the fine levels in one of the image's units. */
 const scaleOfSpan: PixelFunction = {
   name: 'levels',
-  compute({ at, inputs: ends }) {
-    const [low, high] = ends.map((end) => end.at(at.withChannels([0])).to('i32'));
+  compute({ at, inputs: [span] }) {
+    const [low, headroom] = span.pixel(at).map((end) => end.to('i32'));
+    const high = headroom.neg().add(WHITE);
     return at.pick([low.add(high).shr(1), constant(LEVELS << FINE_BITS, 'i32').div(max(high.sub(low), LEVELS))]);
   },
 };
@@ -52,12 +51,10 @@ export interface Levels {
   toBytes(image: Image): Image;
 }
 
-/** The span leaves out stuck pixels, and the black borders that rectifying leaves. */
 export function levelsOf(gray: Image): Levels {
   if (gray.dtype === 'u8') return { exact: gray, toBytes: (image) => image };
-  const [typical, mask] = [medianBlur(gray), erode(gray)];
-  const ends = [least(typical, { mask }), largest(typical, { mask })];
-  const scale = pixelImage(scaleOfSpan, { shape: { ...shapeOf(ends[0]), dtype: 'i32', channels: 2 }, inputs: ends });
+  const span = spanOf(gray);
+  const scale = pixelImage(scaleOfSpan, { shape: { ...shapeOf(span), dtype: 'i32' }, inputs: [span] });
   return {
     exact: pixelImage(inFineLevels, { shape: { ...shapeOf(gray), dtype: 'i32' }, inputs: [gray, scale] }),
     toBytes: (image) => pixelImage(inLevels, { shape: { ...shapeOf(image), dtype: 'u8' }, inputs: [image, scale] }),
