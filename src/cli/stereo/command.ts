@@ -49,6 +49,12 @@ function requireCompanions(check: Checks, options: StereoOptions): void {
   for (const [name, value, otherName, other] of needs) {
     if (value !== undefined && other === undefined) throw check.error('INVALID_ARGUMENT', `${name} needs ${otherName}`);
   }
+  if (options.smooth && (options.shard || resume)) {
+    throw check.error(
+      'INVALID_ARGUMENT',
+      `--smooth needs every frame, so it does not go with ${resume ? '--resume' : '--shard'}`,
+    );
+  }
   if ((minDepth ?? 0) >= (maxDepth ?? Infinity)) {
     throw check.error('INVALID_ARGUMENT', '--min-depth must be less than --max-depth');
   }
@@ -56,8 +62,9 @@ function requireCompanions(check: Checks, options: StereoOptions): void {
 
 async function matchOnePair(job: Job, pair: Pair): Promise<void> {
   const { check, options } = job;
-  if (options.shard)
-    throw check.error('INVALID_ARGUMENT', '--shard needs folders of frames or a film, but got one pair');
+  const forSequences = (options.shard && '--shard') || (options.smooth && '--smooth');
+  if (forSequences)
+    throw check.error('INVALID_ARGUMENT', `${forSequences} needs folders of frames or a film, but got one pair`);
   const outputs = requestedOutputs(options);
   for (const { kind, path } of outputs) kind.checkName(check, kind.flag, path, options);
   await requireSafeOutputs(check, pathsOf(outputs), inputsOf(job));

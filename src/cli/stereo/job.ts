@@ -6,10 +6,12 @@ import { isFilmName } from '../../files/video/write.js';
 import type { Checks } from '../../image/checks.js';
 import type { PairSource } from '../pairs/pair.js';
 import { warn } from '../terminal.js';
+import { RowAligner } from './align.js';
 import type { StereoOptions } from './options.js';
 import { PreviewFilm } from './outputs/film.js';
 import { RangeChooser } from './range.js';
 import { Rig } from './rig/rig.js';
+import { Smoother } from './smooth.js';
 import { findTruth, type Truth } from './truth.js';
 
 export interface Job {
@@ -19,6 +21,8 @@ export interface Job {
   readonly rig?: Rig;
   readonly truth?: Truth;
   readonly ranges: RangeChooser;
+  readonly aligner?: RowAligner;
+  readonly smoother?: Smoother;
   /** The preview, if it is one film for the whole sequence. */
   readonly film?: PreviewFilm;
   /** Warns the first time that it hears of a topic. */
@@ -36,6 +40,8 @@ export async function startJob(check: Checks, options: StereoOptions, source: Pa
     rig,
     truth: await findTruth(check, options, source),
     ranges: new RangeChooser(check, options, rig && scaleCalibration(rig.calibration, options.scale ?? 1)),
+    aligner: options.align ? new RowAligner(source.kind !== 'folder') : undefined,
+    smoother: options.smooth ? new Smoother() : undefined,
     film:
       source.kind !== 'still' && isFilmName(preview) ? new PreviewFilm(check, preview, options.previewRate) : undefined,
     warnOnce(topic, message) {

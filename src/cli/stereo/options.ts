@@ -13,6 +13,8 @@ export interface Shard {
   readonly count: number;
 }
 
+const QUALITIES = ['fast', 'standard'] as const;
+
 export interface StereoOptions extends CommonOptions, PairOptions, RigOptions {
   readonly output?: readonly string[];
   readonly preview?: string;
@@ -21,6 +23,7 @@ export interface StereoOptions extends CommonOptions, PairOptions, RigOptions {
   readonly mesh?: string;
   readonly normals?: string;
   readonly rectified?: string;
+  readonly confidence?: string;
   readonly key: boolean;
   readonly minDepth?: number;
   readonly maxDepth?: number;
@@ -28,7 +31,11 @@ export interface StereoOptions extends CommonOptions, PairOptions, RigOptions {
   readonly disparities?: number;
   readonly minDisparity?: number;
   readonly paths?: 4 | 8;
+  readonly quality: (typeof QUALITIES)[number];
   readonly fill?: boolean;
+  readonly minConfidence?: number;
+  readonly align?: boolean;
+  readonly smooth?: boolean;
   readonly truth?: string;
   readonly truthScale?: number;
   readonly tolerance: number | 'kitti';
@@ -51,6 +58,8 @@ export function addStereoOptions(command: Command): Command {
   const fraction = numberOption('above 0 and at most 1, such as 0.5', (value) => value > 0 && value <= 1);
   const distance = numberOption('0 or more', (value) => value >= 0);
   const divisor = numberOption('a number other than 0', (value) => value !== 0);
+  const share = numberOption('from 0 to 1, such as 0.5', (value) => value >= 0 && value <= 1);
+  const quality = new Option('--quality <quality>', 'fast is for video, and for large pairs');
   const format = new Option('--format <format>', 'of the files in -o folders (default: pfm)');
   const depthFormat = new Option('--depth-format <format>', 'of those in the --depth folder (default: pfm)');
   const meshFormat = new Option('--mesh-format <format>', 'of those in the --mesh folder (default: ply)');
@@ -59,6 +68,7 @@ export function addStereoOptions(command: Command): Command {
     .option('-o, --output <file>', "the disparities as data: .pfm, or KITTI's .png; repeatable", repeatable)
     .option('--preview <file>', 'a colour picture of the disparities; for frames, a folder or a film such as .mp4')
     .option('--no-key', 'leave the colour key off the preview')
+    .option('--confidence <file>', 'how far to trust each pixel: .pfm or .tif from 0 to 1, or .png from 0 to 255')
     .option('--depth <file>', "distances: .png in millimetres, or .pfm or .tif in the baseline's unit")
     .option('--cloud <file>', 'a coloured point cloud: .ply')
     .option('--mesh <file>', 'a coloured mesh: .ply or .glb')
@@ -67,11 +77,14 @@ export function addStereoOptions(command: Command): Command {
     .option('--min-depth <distance>', 'leave what is nearer out of --depth, --cloud and --mesh', distance)
     .option('--max-depth <distance>', 'and what is farther', positive)
     .optionsGroup('Matching:')
+    .addOption(quality.choices(QUALITIES).default('standard'))
+    .option('--align', "measure how far the views' rows are apart, and move the right view to remove it")
     .option('--scale <factor>', 'match smaller views; maps, and disparities in options, are of that size', fraction)
     .option('--disparities <count>', "how many to search (default: the calibration's, else estimated)", count)
     .option('--min-disparity <first>', 'the first to search, which may be negative', wholeNumber)
-    .option('--paths <4|8>', '4 is faster, 8 more accurate (default: 8)', paths)
+    .option('--paths <4|8>', '4 is faster, 8 more accurate (default: 8, or 4 if fast)', paths)
     .option('--fill', 'a dense map, with holes filled and edges refined')
+    .option('--min-confidence <0..1>', 'leave less confident pixels unknown; 0.5 drops most wrong ones', share)
     .optionsGroup('Scoring:')
     .option('--truth <file>', 'a disparity map to score against')
     .option(
@@ -85,6 +98,7 @@ export function addStereoOptions(command: Command): Command {
     .addOption(depthFormat.choices(['pfm', 'png', 'tif']))
     .addOption(meshFormat.choices(MESH_FORMATS))
     .option('--preview-rate <rate>', "frames a second in a preview film (default: the input's, or 10)", positive)
+    .option('--smooth', 'steady the disparities from frame to frame, where the picture is still')
     .option('--resume', 'skip the frames whose outputs all exist')
     .option('--shard <I/N>', 'take only part I of N, counting from 0 or from 1', parseShard);
 }

@@ -10,6 +10,7 @@ import { countNonZero } from '../../ops/reduce/reductions.js';
 import type { DisparityScore } from '../../ops/stereo/score.js';
 import { writeOutputs } from '../outputs.js';
 import { describeOrigin, type Origin, type Pair, type RawViews } from '../pairs/pair.js';
+import type { AlignmentReport } from './align.js';
 import type { Job } from './job.js';
 import { matchViews } from './match.js';
 import type { Encoder } from './outputs/kinds.js';
@@ -36,6 +37,7 @@ export interface PairReport extends Origin, DisparityRange {
   readonly outputs: readonly string[];
   readonly score?: DisparityScore;
   readonly rig?: RigReport;
+  readonly alignment?: AlignmentReport;
 }
 
 export interface PairResult {
@@ -74,7 +76,8 @@ export async function computePair(job: Job, pair: Pair, loaded: LoadedPair, devi
   for (const { kind, path } of outputs) encoders.push(await kind.compute(job, match, path));
   const { width, height } = disparity;
   const measured = { milliseconds, density: await densityOf(disparity), outputs: pathsOf(outputs), score };
-  const report = { ...pair.origin, width, height, device: device.kind, ...range, ...measured, rig: job.rig?.report };
+  const preparation = { rig: job.rig?.report, alignment: job.aligner?.report };
+  const report = { ...pair.origin, width, height, device: device.kind, ...range, ...measured, ...preparation };
   warnOfResults(job, report);
   return { report, encoders, picture: job.film && (await drawPreview(job, match)) };
 }

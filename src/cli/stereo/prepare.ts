@@ -6,7 +6,7 @@ import type { Image } from '../../image/image.js';
 import type { Origin, RawViews } from '../pairs/pair.js';
 import type { Job } from './job.js';
 
-/** Rectified, if there is a calibration. */
+/** Rectified, if there is a calibration, and aligned if asked. */
 export interface Views {
   readonly left: Image;
   readonly right: Image;
@@ -14,6 +14,12 @@ export interface Views {
   readonly camera?: StereoCamera;
 }
 
-export async function prepareViews({ rig }: Job, raw: RawViews, origin: Origin, device: Device): Promise<Views> {
-  return rig ? rig.rectify(raw, origin, device) : raw;
+export async function prepareViews(
+  { rig, aligner }: Job,
+  raw: RawViews,
+  origin: Origin,
+  device: Device,
+): Promise<Views> {
+  const views = rig ? await rig.rectify(raw, origin, device) : raw;
+  return aligner ? { ...views, right: await aligner.align(views.left, views.right, device) } : views;
 }

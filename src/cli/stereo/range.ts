@@ -15,6 +15,7 @@ const FRAMES_BETWEEN_CHECKS = 32;
 export class RangeChooser {
   readonly #check: Checks;
   readonly #isCalibrated: boolean;
+  readonly #isAligned: boolean;
   /** What the options and the calibration fix, if anything, and whether that includes the far end. */
   readonly #given: DisparityRange | undefined;
   readonly #isComplete: boolean;
@@ -26,6 +27,7 @@ export class RangeChooser {
     const { disparities, minDisparity = stored?.minDisparity ?? 0 } = options;
     this.#check = check;
     this.#isCalibrated = calibration !== undefined;
+    this.#isAligned = options.align === true;
     this.#isComplete = disparities !== undefined || stored !== undefined;
     if (disparities !== undefined) this.#given = { minDisparity, disparities };
     else if (stored) this.#given = startingAt(minDisparity, stored);
@@ -57,8 +59,10 @@ export class RangeChooser {
       ? 'check that the calibration is for these cameras, in this order, and that the images are not rectified twice'
       : "give the cameras' --calibration";
     switch (fault.kind) {
-      case 'unrectified':
-        return `the views do not look rectified, as points lie about ${fault.rows.toFixed(1)} rows apart; ${rectify}`;
+      case 'unrectified': {
+        const remedy = this.#isAligned ? rectify : `try --align, or ${rectify}`;
+        return `the views do not look rectified, as points lie about ${fault.rows.toFixed(1)} rows apart; ${remedy}`;
+      }
       case 'unrelated':
         return `little matches, so the views are of different scenes or far from rectified; if they are a pair, ${rectify}`;
       case 'swapped':

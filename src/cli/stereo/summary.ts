@@ -3,6 +3,7 @@
 import type { Device } from '../../devices/device.js';
 import type { DisparityScore } from '../../ops/stereo/score.js';
 import { describeOrigin } from '../pairs/pair.js';
+import { describeAlignment } from './align.js';
 import type { Job } from './job.js';
 import type { StereoOptions } from './options.js';
 import type { PairReport } from './pair.js';
@@ -27,10 +28,11 @@ function describeScore({ bad, meanError }: DisparityScore, options: StereoOption
 
 /** For a run of one pair. */
 export function describePair(report: PairReport, device: Device, options: StereoOptions): string[] {
-  const { width, height, milliseconds, density, score, outputs, rig } = report;
+  const { width, height, milliseconds, density, score, outputs, rig, alignment } = report;
   return [
     `device   ${describeDevice(device)}`,
     ...(rig ? [`rig      ${describeRig(rig)}`] : []),
+    ...(alignment ? [`rows     ${describeAlignment(alignment)}`] : []),
     `matched  ${width}×${height}, disparities ${describeRange(report)}, ${percent(density)} of pixels known`,
     `time     ${duration(milliseconds)}, which includes compiling the kernels`,
     ...(score ? [`error    ${describeScore(score, options)}`] : []),

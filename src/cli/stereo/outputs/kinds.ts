@@ -99,6 +99,13 @@ export const OUTPUT_KINDS: readonly OutputKind[] = [
     checkName: (check, flag, path) => formatOfPath(check, flag, path, ['png', 'tiff', 'jpeg', 'webp']),
     compute: computeRectified,
   },
+  {
+    flag: '--confidence',
+    option: 'confidence',
+    extension: () => 'png',
+    checkName: (check, flag, path) => formatOfPath(check, flag, path, ['png', 'pfm', 'tiff']),
+    compute: computeConfidence,
+  },
 ];
 
 /** The command has refused the outputs that need a calibration, if there is none. */
@@ -130,6 +137,12 @@ async function computeDepth(job: Job, match: Match, path: string): Promise<Encod
     job.warnOnce('far', `most depths are beyond ${FARTHEST_IN_PNG} m, so they are 0 in '${path}'; ${remedy}`);
   }
   return imageEncoder(job, pixels, path);
+}
+
+async function computeConfidence(job: Job, match: Match, path: string): Promise<Encoder> {
+  const shares = match.confidence as Image;
+  const isPng = formatOfPath(job.check, '--confidence', path) === 'png';
+  return imageEncoder(job, await read(isPng ? convert(shares, 'u8', { scale: 255 }) : shares), path);
 }
 
 /** Side by side, so that rows are easy to compare and the command can read it again. */
