@@ -5,6 +5,7 @@ import { Checks } from '../../image/checks.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { constant, max, min, select, type Value } from '../../kernel/index.js';
 import { minimum } from '../arithmetic/extremes.js';
+import { convert } from '../arithmetic/products.js';
 import { absdiff } from '../arithmetic/sums.js';
 import { toGray } from '../color/gray.js';
 import { boxBlur } from '../filter/box.js';
@@ -28,6 +29,9 @@ const MOTION_SIZE = 13;
 /** The limit is twice the frame's noise, within these grey levels. Larger changes count as this much noise. */
 const LIMIT = { least: 2, most: 16 };
 const LOUDEST_NOISE = 12;
+
+/** The camera itself moves if this many edges move for each that stays. Flat ground then moves too, though unseen. */
+const MOVING_EDGES = 2;
 
 /** Values are counted in these parts of a pixel, in which an f32 is exact as far as the largest. */
 const PARTS = 4096;
@@ -53,7 +57,7 @@ function partsOf(disparity: Value): { isKnown: Value; parts: Value } {
 const steadied: PixelFunction = {
   name: 'smoothOverTime',
   reads: 'same',
-  compute({ at, inputs: [disparity, previous, change, limit] }) {
+  compute({ at, inputs: [disparity, previous, change, limit, balance] }) {
     const [now, before] = [partsOf(disparity.at(at)), partsOf(previous.at(at))];
     const held = withoutDoubt(before.parts);
     const step = now.parts.sub(held);
@@ -64,12 +68,22 @@ const steadied: PixelFunction = {
       select(now.isKnown, constant(DOUBT_FROM.disagreement, 'i32'), DOUBT_FROM.unknown),
     );
     const doubt = max(before.parts.and(MAX_DOUBT).add(added), 0);
-    const holds = before.isKnown.and(change.at(at).le(limit.at(at))).and(doubt.le(MAX_DOUBT));
+    const isStill = change.at(at).le(limit.at(at)).and(balance.at(at).le(0));
+    const holds = before.isKnown.and(isStill).and(doubt.le(MAX_DOUBT));
     const kept = select(agrees, rounded(held.add(step.shr(BLEND_BITS))), held).add(doubt);
     const pixels = select(holds, kept, rounded(now.parts))
       .to('f32')
       .mul(1 / PARTS);
     return select(holds.or(now.isKnown), pixels, disparity.at(at));
+  },
+};
+
+/** Each edge's vote on whether the camera moves. */
+const edgeVotes: PixelFunction = {
+  name: 'smoothOverTime',
+  compute({ at, inputs: [detail, change, limit] }) {
+    const vote = select(change.at(at).gt(limit.at(at)), constant(1, 'i8'), -MOVING_EDGES);
+    return select(detail.at(at).gt(limit.at(at)), vote, 0);
   },
 };
 
@@ -83,7 +97,8 @@ const limitForNoise: PixelFunction = {
 
 /**
  * A frame's disparities, steadied by `previous`, which is this function's result for the frame before. Where the picture
- * is still, values are averaged, and outlast a few frames that lose or contradict them. Where it moves, they are new.
+ * is still, values are averaged, and outlast a few frames that lose or contradict them. Where it moves, and
+ * everywhere if the camera does, they are new.
  */
 export function smoothOverTime(disparity: Image<'f32'>, previous: Image<'f32'>, options: SmoothOptions): Image<'f32'> {
   const check = new Checks('smoothOverTime');
@@ -98,7 +113,8 @@ export function smoothOverTime(disparity: Image<'f32'>, previous: Image<'f32'>, 
 
   const gray = toGray(left);
   const { toBytes } = levelsOf(gray);
-  const difference = absdiff(toBytes(gray), toBytes(toGray(previousLeft)));
+  const picture = toBytes(gray);
+  const difference = absdiff(picture, toBytes(toGray(previousLeft)));
   const total = sum(minimum(difference, LOUDEST_NOISE));
   const limit = pixelImage(limitForNoise, {
     shape: { ...shapeOf(total), dtype: 'u8' },
@@ -106,5 +122,8 @@ export function smoothOverTime(disparity: Image<'f32'>, previous: Image<'f32'>, 
     numbers: { twiceOverPixels: 2 / (left.width * left.height) },
   });
   const change = dilate(boxBlur(difference, { size: CHANGE_SIZE }), { size: MOTION_SIZE });
-  return pixelImage(steadied, { shape: disparity, inputs: [disparity, previous, change, limit] });
+  const detail = absdiff(picture, boxBlur(picture, { size: CHANGE_SIZE }));
+  const votes = pixelImage(edgeVotes, { shape: { ...shapeOf(picture), dtype: 'i8' }, inputs: [detail, change, limit] });
+  const balance = convert(sum(votes), 'i8');
+  return pixelImage(steadied, { shape: disparity, inputs: [disparity, previous, change, limit, balance] });
 }
