@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { keep, listDevices, openDevice, read, sum } from 'foveal';
+import { fromPixels, keep, listDevices, openDevice, read, sum } from 'foveal';
 import { openWithDriver } from '../../dist/modules/devices/cuda/backend.js';
 import { KINDS } from '../../dist/modules/devices/kinds.js';
 import { loadFailure } from '../../dist/modules/devices/native-package.js';
@@ -43,6 +43,40 @@ describe('a CUDA driver', () => {
       assert.deepEqual([...driver.held], []);
     });
   }
+
+  for (const canReplay of [true, false]) {
+    it(`that ${canReplay ? 'can' : 'cannot'} make graphs gets every launch of a series that recurs`, async (context) => {
+      const driver = install(context, { failures: canReplay ? {} : { cuGraphInstantiateWithFlags: 2 } });
+      const device = await openDevice();
+      const { backend } = device;
+      const program = await backend.compile({ name: 'nothing', groupSize: 32, body() {} });
+      const seriesWith = (number) => {
+        for (const groups of [1, 2, 3]) backend.launch(program, groups, [2 ** 40, 512], Uint32Array.of(number, 7));
+        backend.flush();
+        return driver.launched.splice(0);
+      };
+      const [first, other] = [seriesWith(5), seriesWith(6)];
+      assert.equal(first[2], '3,0,0,0,0,0,1,0,0,0,2,0,0,0,0,0,0,5,0,0,0,7,0,0,0');
+      const again = [5, 5, 5, 6].map(seriesWith);
+      const replayed = canReplay ? first.map((launch) => `${launch} replayed`) : first;
+      assert.deepEqual(again, [first, replayed, replayed, other]);
+      await device.close();
+      assert.deepEqual([...driver.held], []);
+    });
+  }
+
+  it('reads an array that is sent again and again where it lies, and sees its changes', async (context) => {
+    const driver = install(context);
+    const device = await openDevice();
+    const data = new Uint8Array(1024 * 600);
+    for (let frame = 0; frame < 5; frame++) {
+      const image = fromPixels(data.fill(frame), { width: 1024, height: 600, borrow: true });
+      assert.deepEqual((await read(image, { device })).data, data);
+    }
+    assert.ok(driver.held.has(Number(driver.addressOf(data))));
+    await device.close();
+    assert.deepEqual([...driver.held], []);
+  });
 
   it('that has timed out asks for a new process, and gives way to the next device', async (context) => {
     const failures = {};

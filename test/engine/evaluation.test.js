@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import fc from 'fast-check';
-import { flip, fromPixels, full, keep, listDevices, openDevice, read } from 'foveal';
+import { add, flip, fromPixels, full, keep, listDevices, max, min, openDevice, read } from 'foveal';
 import { countWork, devices, onEachDevice, openTestDevice, withTraits } from '../support/devices.js';
 import {
   ARRAYS,
@@ -94,11 +94,21 @@ onEachDevice('evaluation', (device) => {
 
   it('fills the same large arrays again and again, in any order', async () => {
     const size = { width: 512, height: 256, dtype: 'u32' };
-    const arrays = Array.from({ length: 6 }, () => new Uint32Array(512 * 256 + 3).subarray(3));
-    for (let value = 0; value < 24; value++) {
+    const arrays = Array.from({ length: 10 }, () => new Uint32Array(512 * 256 + 3).subarray(3));
+    for (let value = 0; value < 50; value++) {
       const into = arrays[value % arrays.length];
       await read(full(value, size), { device, into });
       assert.ok(into.every((element) => element === value));
+    }
+  });
+
+  it('sees each change to a borrowed array and to a number, when the same launches recur', async () => {
+    const data = new Uint32Array(512 * 256);
+    for (let frame = 0; frame < 12; frame++) {
+      const image = fromPixels(data.fill(frame), { width: 512, height: 256, borrow: true });
+      const raised = add(image, frame >> 3);
+      const results = await read([min(raised), max(raised), flip(raised, 'y')], { device });
+      for (const { data: values } of results) assert.equal(values[0], frame + (frame >> 3));
     }
   });
 

@@ -23,7 +23,27 @@ export function standInDriver({ failures = {}, canView = true } = {}) {
   };
   const release = (address) => void held.delete(address);
   const copy = (target, source, length) => view(target, length).set(view(source, length));
+  const launched = [];
+  const graphs = [undefined];
+  let capture;
   const behaviours = {
+    cuLaunchKernel(...parameters) {
+      const [low, high] = new Uint32Array(view(parameters[9], 8).slice().buffer);
+      (capture ?? launched).push([parameters[1], ...view(low + 2 ** 32 * high, 24)].join());
+    },
+    cuStreamBeginCapture_v2() {
+      capture = [];
+    },
+    cuStreamEndCapture(_, result) {
+      answer(result, graphs.push(capture) - 1);
+      capture = undefined;
+    },
+    cuGraphInstantiateWithFlags(result, graph) {
+      answer(result, graph);
+      held.add(graph);
+    },
+    cuGraphExecDestroy: release,
+    cuGraphLaunch: (graph) => void launched.push(...graphs[graph].map((launch) => `${launch} replayed`)),
     cuDeviceGetCount: (result) => answer(result, 1),
     cuDeviceGetName: (name) => void name.write('Stand-in'),
     cuDeviceGetAttribute: (result, attribute) =>
@@ -47,6 +67,9 @@ export function standInDriver({ failures = {}, canView = true } = {}) {
   return {
     /** What has been taken and not given back. */
     held,
+    /** Each kernel's count of groups, and the start of its parameter. */
+    launched,
+    hasGraphs: true,
     functions: new Proxy({}, { get: functionNamed }),
     errorName: (code) => ({ 221: 'CUDA_ERROR_JIT_COMPILER_NOT_FOUND', 702: 'CUDA_ERROR_LAUNCH_TIMEOUT' })[code],
     addressOf: (array) => BigInt(place(array.buffer) + array.byteOffset),

@@ -6,17 +6,10 @@ import { times } from '../../image/integers.js';
 import type { KernelSource } from '../../kernel/kernel.js';
 import { compilePtx, OLDEST_CAPABILITY } from '../../targets/ptx/index.js';
 import { entryName } from '../../targets/ptx/printer.js';
-import {
-  type Backend,
-  type DeviceOptions,
-  type Download,
-  type Fence,
-  MAX_LAUNCH_BYTES,
-  type Program,
-  type Traits,
-} from '../backend.js';
+import type { Backend, DeviceOptions, Download, Fence, Program, Traits } from '../backend.js';
 import { Context, NEEDS_RESTART } from './context.js';
 import { ATTRIBUTES, type Driver, loadDriver, OUT_OF_MEMORY } from './driver.js';
+import { Launches } from './launches.js';
 import { cString, fromCString, type LoadedModule, loadModule } from './modules.js';
 import { Staging } from './staging.js';
 import { cudaTraits } from './traits.js';
@@ -74,9 +67,7 @@ class CudaBackend implements Backend<number, CudaProgram> {
   private readonly programs = new Set<CudaProgram>();
   private readonly events: number[];
   private fences = 0;
-  /** A kernel's one parameter, and after it the one-entry list of parameter addresses that a launch takes. */
-  private readonly parameter = new Uint32Array(MAX_LAUNCH_BYTES / 4 + 2);
-  private readonly parameterList: number;
+  private readonly launches: Launches;
 
   constructor(context: Context) {
     this.context = context;
@@ -97,9 +88,7 @@ class CudaBackend implements Backend<number, CudaProgram> {
     });
     this.events = times(FENCE_EVENTS, () => context.createEvent());
     this.staging = new Staging(context);
-    const address = context.driver.addressOf(this.parameter);
-    new BigUint64Array(this.parameter.buffer, MAX_LAUNCH_BYTES)[0] = address;
-    this.parameterList = Number(address) + MAX_LAUNCH_BYTES;
+    this.launches = new Launches(context);
   }
 
   get failure(): FovealError | undefined {
@@ -131,44 +120,31 @@ class CudaBackend implements Backend<number, CudaProgram> {
   }
 
   discard(program: CudaProgram): void {
+    this.launches.forgetGraphs();
     this.programs.delete(program);
     program.module.unload();
   }
 
   upload(buffer: number, bytes: Uint8Array): Promise<void> {
+    this.launches.submit();
     return this.staging.upload(buffer, bytes);
   }
 
   download(downloads: readonly Download<number>[]): Promise<void> {
+    this.launches.submit();
     return this.staging.download(downloads);
   }
 
   launch({ entry, signature }: CudaProgram, groups: number, buffers: readonly number[], numbers: Uint32Array): void {
-    const { context, parameter } = this;
-    for (let at = 0; at < buffers.length; at++) {
-      parameter[2 * at] = buffers[at];
-      parameter[2 * at + 1] = buffers[at] / 2 ** 32;
-    }
-    parameter.set(numbers, 2 * buffers.length);
-    context.call(
-      'cuLaunchKernel',
-      entry,
-      groups,
-      1,
-      1,
-      signature.groupSize,
-      1,
-      1,
-      0,
-      context.stream,
-      this.parameterList,
-      0,
-    );
+    this.launches.add(entry, groups, signature.groupSize, buffers, numbers);
   }
 
-  flush(): void {}
+  flush(): void {
+    this.launches.submit();
+  }
 
   fence(): Fence {
+    this.launches.submit();
     const event = this.events[this.fences++ % FENCE_EVENTS];
     this.context.record(event);
     return () => this.context.wait(event);

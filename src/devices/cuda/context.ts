@@ -39,6 +39,13 @@ export class Context {
     this.require(name, this.attempt(name, ...parameters));
   }
 
+  /** Every evaluation comes here, so it spells its call out. */
+  launch(entry: number, groups: number, groupSize: number, parameters: number): void {
+    const { cuCtxSetCurrent, cuLaunchKernel } = this.driver.functions;
+    cuCtxSetCurrent(this.handle);
+    this.require('cuLaunchKernel', cuLaunchKernel(entry, groups, 1, 1, groupSize, 1, 1, 0, this.stream, parameters, 0));
+  }
+
   /** Calls a function that answers through its first parameter. */
   get(name: FunctionName, ...parameters: Parameter[]): number {
     this.result[0] = 0n;
@@ -63,6 +70,10 @@ export class Context {
 
   record(event: number): void {
     this.call('cuEventRecord', event, this.stream);
+  }
+
+  isIdle(): boolean {
+    return this.attempt('cuStreamQuery', this.stream) === SUCCESS;
   }
 
   wait(event: number): Promise<void> {

@@ -32,6 +32,7 @@ const FUNCTIONS = {
   cuDevicePrimaryCtxRelease_v2: 'i',
   cuCtxSetCurrent: 'n',
   cuStreamCreate: 'pu',
+  cuStreamQuery: 'n',
   cuStreamDestroy_v2: 'n',
   cuEventCreate: 'pu',
   cuEventRecord: 'nn',
@@ -52,11 +53,21 @@ const FUNCTIONS = {
   cuLaunchKernel: 'nuuuuuuunnn',
 };
 
-/** Drivers have these from CUDA 12.0. */
-const LIBRARY_FUNCTIONS = { cuLibraryLoadData: 'ppnnunnu', cuLibraryGetModule: 'pn', cuLibraryUnload: 'n' };
-const LIBRARY_VERSION = 12_000;
+/** Drivers have all of these from CUDA 12.0. */
+const NEWER_FUNCTIONS = {
+  cuLibraryLoadData: 'ppnnunnu',
+  cuLibraryGetModule: 'pn',
+  cuLibraryUnload: 'n',
+  cuStreamBeginCapture_v2: 'ni',
+  cuStreamEndCapture: 'np',
+  cuGraphInstantiateWithFlags: 'pnn',
+  cuGraphLaunch: 'nn',
+  cuGraphDestroy: 'n',
+  cuGraphExecDestroy: 'n',
+};
+const NEWER_VERSION = 12_000;
 
-export type FunctionName = keyof typeof FUNCTIONS | keyof typeof LIBRARY_FUNCTIONS;
+export type FunctionName = keyof typeof FUNCTIONS | keyof typeof NEWER_FUNCTIONS;
 
 export type Parameter = number | ArrayBufferView;
 
@@ -64,6 +75,7 @@ export interface Driver {
   readonly functions: Record<FunctionName, (...parameters: Parameter[]) => number>;
   /** Assembles on another thread, which needs no context. Gives the library, or nothing on a failure. */
   readonly loadLibrary: ((code: Buffer) => Promise<number | undefined>) | undefined;
+  readonly hasGraphs: boolean;
   errorName(code: number): string;
   /** The array must be long enough to live outside the JavaScript heap, where it does not move. */
   addressOf(array: ArrayBufferView): bigint;
@@ -89,7 +101,8 @@ export async function loadDriver(): Promise<Driver> {
     );
   const [functions, version] = [bind(FUNCTIONS), new Int32Array(1)];
   functions.cuDriverGetVersion(version);
-  if (version[0] >= LIBRARY_VERSION) Object.assign(functions, bind(LIBRARY_FUNCTIONS));
+  const isNewer = version[0] >= NEWER_VERSION;
+  if (isNewer) Object.assign(functions, bind(NEWER_FUNCTIONS));
 
   // The other thread uses the buffers in place, so their list is read after the call, which keeps both alive.
   const loadLibrary = async (code: Buffer): Promise<number | undefined> => {
@@ -101,7 +114,8 @@ export async function loadDriver(): Promise<Driver> {
   const errorName = library.func('cuGetErrorName', 'int', ['int', koffi.out(koffi.pointer('const char *'))]);
   return {
     functions: functions as unknown as Driver['functions'],
-    loadLibrary: 'cuLibraryLoadData' in functions ? loadLibrary : undefined,
+    loadLibrary: isNewer ? loadLibrary : undefined,
+    hasGraphs: isNewer,
     errorName(code) {
       const name = [`error ${code}`];
       return errorName(code, name) === SUCCESS ? name[0] : `error ${code}`;

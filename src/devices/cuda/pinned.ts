@@ -3,10 +3,11 @@
 import type { Context } from './context.js';
 import { SUCCESS } from './driver.js';
 
-const MAX_PINNED = 4;
+const MAX_PINNED = 8;
+const SIGHTINGS = 3;
 
 /** Below this, the copy is too short to matter. Above it, pinning would block the event loop for too long. */
-const BYTES = { min: 2 ** 18, max: 2 ** 26 };
+export const PINNED_BYTES = { min: 2 ** 18, max: 2 ** 26 };
 
 export interface PinnedBlock {
   readonly address: number;
@@ -29,24 +30,29 @@ export function pinnedBlock(context: Context, length: number): PinnedBlock {
   return { address, bytes, free: () => void context.attempt('cuMemHostUnregister', address) };
 }
 
-/** Pins arrays that a program reads into again and again, so that the GPU writes them with no copy on the host. */
+/** Pins arrays that a program uses again and again, so that the GPU reads and writes them with no copy on the host. */
 export class PinnedArrays {
   private readonly context: Context;
   /** Holding a buffer keeps its memory from being freed while it is pinned. */
   private readonly addresses = new Map<ArrayBufferLike, number>();
-  /** Pinning costs more than a copy, so a buffer gets one try, when it is seen again. */
+  /** Pinning costs more than a copy, so a buffer gets one try, when it keeps coming back. */
   private readonly sightings = new WeakMap<ArrayBufferLike, number>();
 
   constructor(context: Context) {
     this.context = context;
   }
 
-  /** Where the GPU can write the array, if it is pinned. */
+  /** Where the GPU can reach the array, if it is pinned. */
   addressOf({ buffer, byteOffset }: Uint8Array): number | undefined {
     const sightings = (this.sightings.get(buffer) ?? 0) + 1;
     this.sightings.set(buffer, sightings);
     const isFixed = buffer instanceof ArrayBuffer && !buffer.resizable;
-    if (sightings === 2 && isFixed && buffer.byteLength >= BYTES.min && buffer.byteLength <= BYTES.max)
+    if (
+      sightings === SIGHTINGS &&
+      isFixed &&
+      buffer.byteLength >= PINNED_BYTES.min &&
+      buffer.byteLength <= PINNED_BYTES.max
+    )
       this.pin(buffer);
     const address = this.addresses.get(buffer);
     return address === undefined ? undefined : address + byteOffset;

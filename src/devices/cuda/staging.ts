@@ -4,7 +4,7 @@ import { times } from '../../image/integers.js';
 import type { Download } from '../backend.js';
 import { CHUNK_BYTES, CHUNKS, type Chunk, ChunkRing } from '../chunk-ring.js';
 import type { Context } from './context.js';
-import { PinnedArrays, type PinnedBlock, pinnedBlock } from './pinned.js';
+import { PINNED_BYTES, PinnedArrays, type PinnedBlock, pinnedBlock } from './pinned.js';
 
 function chunkAt(context: Context, block: PinnedBlock, start: number): Chunk<number> {
   const [address, event] = [block.address + start, context.createEvent()];
@@ -38,7 +38,13 @@ export class Staging {
   }
 
   upload(target: number, bytes: Uint8Array): Promise<void> {
-    return this.ring.upload(target, bytes);
+    const { context } = this;
+    const pinned = bytes.length >= PINNED_BYTES.min ? this.pinned.addressOf(bytes) : undefined;
+    // The array is not free until the GPU has read it, and the ring spares the host a wait behind earlier work.
+    if (pinned === undefined || !context.isIdle()) return this.ring.upload(target, bytes);
+    context.call('cuMemcpyHtoDAsync_v2', target, pinned, bytes.length, context.stream);
+    context.record(this.event);
+    return context.wait(this.event);
   }
 
   async download(downloads: readonly Download<number>[]): Promise<void> {
