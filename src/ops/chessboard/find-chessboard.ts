@@ -6,7 +6,7 @@ import type { Point } from '../../image/point.js';
 import { convert } from '../arithmetic/products.js';
 import { toGray } from '../color/gray.js';
 import { minMaxLoc } from '../reduce/min-max-loc.js';
-import { type Grid, ordered, rectangleOf } from './grid.js';
+import { type Grid, LIKELY_CORNERS, ordered, rectangleOf } from './grid.js';
 import { growLattice, isAmong } from './grow.js';
 import { MIN_SIDE, type Pyramid, readPyramid } from './pyramid.js';
 import { type Seed, seedsIn } from './seeds.js';
@@ -30,9 +30,6 @@ export interface Chessboard {
 /** A lattice may stop short because of where it began, so each corner may be part of this many. */
 const ATTEMPTS = 2;
 
-/** A smaller pattern may be part of the scene, so the search goes on. */
-const LIKELY_CORNERS = 24;
-
 /** Grey, and stretched to 8 bits if it has another dtype, since a sensor seldom uses all of 16. */
 async function grayBytes(image: Image, evaluation: EvaluationOptions): Promise<Image<'u8'>> {
   const gray = toGray(image);
@@ -53,7 +50,7 @@ function search(pyramid: Pyramid, columns?: number, rows?: number): Grid | undef
       if (earlier.length >= ATTEMPTS || earlier.some(({ isWhole }) => isWhole)) continue;
       const corners = growLattice(pyramid, seed);
       if (corners.length < MIN_CORNERS ** 2) continue;
-      const rectangle = rectangleOf(pyramid, corners);
+      const rectangle = rectangleOf(pyramid, corners, columns && rows ? [columns, rows] : []);
       const isPart = earlier.some((lattice) => lattice.corners.length > corners.length + MIN_CORNERS);
       lattices.push({ corners, isWhole: rectangle !== undefined });
       const grid = rectangle && !isPart ? ordered(rectangle, columns, rows) : undefined;

@@ -9,16 +9,24 @@ import { lengthOf, minus, plus } from './vectors.js';
 /** Rows of corners. */
 export type Grid = readonly (readonly Corner[])[];
 
+/** A smaller pattern may be part of the scene. */
+export const LIKELY_CORNERS = 24;
+
 /** Things beside a board may pass for flawed corners, or for one clear one, but not for this share of a row. */
 const STRAY_SHARE = 0.75;
 
-function withoutStrays(corners: readonly LatticeCorner[], axis: 'column' | 'row'): LatticeCorner[] {
-  const lines = new Map<number, LatticeCorner[]>();
-  for (const corner of corners) lines.set(corner[axis], [...(lines.get(corner[axis]) ?? []), corner]);
-  const longest = Math.max(...[...lines.values()].map((line) => line.length));
-  return [...lines.values()]
-    .filter((line) => line.length > STRAY_SHARE * longest || line.filter(isClear).length > 1)
-    .flat();
+type Axis = 'column' | 'row';
+
+/** `counts` are the numbers of lines that the board may have along this axis, if they are known. */
+function withoutStrays(corners: readonly LatticeCorner[], axis: Axis, counts: readonly number[]): LatticeCorner[] {
+  const byIndex = new Map<number, LatticeCorner[]>();
+  for (const corner of corners) byIndex.set(corner[axis], [...(byIndex.get(corner[axis]) ?? []), corner]);
+  const lines = [...byIndex.values()];
+  const longest = Math.max(...lines.map((line) => line.length));
+  const whole = lines.filter((line) => line.length > STRAY_SHARE * longest);
+  const likely = lines.filter((line) => whole.includes(line) || line.filter(isClear).length > 1);
+  // Two clear corners more might be all that shows of a hidden row, unless the board's size says that there is none.
+  return (counts.includes(whole.length) && !counts.includes(likely.length) ? whole : likely).flat();
 }
 
 /** Glare or a shadow may keep this share of the corners out of the lattice. */
@@ -41,14 +49,21 @@ function fillHoles(pyramid: Pyramid, cells: (LatticeCorner | undefined)[][]): vo
 }
 
 /** The lattice without its strays, if that makes a full rectangle. Otherwise part of the board is hidden. */
-export function rectangleOf(pyramid: Pyramid, lattice: readonly LatticeCorner[]): Grid | undefined {
-  const corners = withoutStrays(withoutStrays(lattice, 'row'), 'column');
-  if (corners.filter(isClear).length <= corners.length / 2) return undefined;
+export function rectangleOf(
+  pyramid: Pyramid,
+  lattice: readonly LatticeCorner[],
+  sides: readonly number[],
+): Grid | undefined {
+  const corners = withoutStrays(withoutStrays(lattice, 'row', sides), 'column', sides);
+  if (corners.length === 0) return undefined;
   const [[left, columns], [top, rows]] = (['column', 'row'] as const).map((axis) => {
     const indices = corners.map((corner) => corner[axis]).sort((a, b) => a - b);
     return [indices[0], indices[indices.length - 1] - indices[0] + 1];
   });
   if (Math.min(columns, rows) < MIN_CORNERS || corners.length < (1 - MISSING_SHARE) * columns * rows) return undefined;
+  // Overexposure or a shaking hand flaws every corner, but nothing else makes so large a rectangle and stops there.
+  const isNeat = lattice.length === columns * rows && lattice.length >= LIKELY_CORNERS;
+  if (!isNeat && corners.filter(isClear).length <= corners.length / 2) return undefined;
   const cells = times(rows, () => new Array<LatticeCorner | undefined>(columns).fill(undefined));
   for (const corner of corners) cells[corner.row - top][corner.column - left] = corner;
   fillHoles(pyramid, cells);

@@ -5,7 +5,7 @@ import type { Point } from '../../image/point.js';
 import { edgeLength, type Walk } from './look.js';
 import type { Level } from './pyramid.js';
 import { RING_RADIUS, saddlesIn } from './saddles.js';
-import { type Axes, scaled } from './vectors.js';
+import { type Axes, scaled, thicknessOf } from './vectors.js';
 
 export interface Seed {
   readonly place: Point;
@@ -19,11 +19,13 @@ const TILES_FOR_EACH_SADDLE = 100;
 /** In a level's pixels. Larger squares are found in a smaller level. It widens, as the edge's direction is rough. */
 const WALK: Walk = { from: 2, to: 28, by: 1, width: (distance) => 1 + distance / 5 };
 
+/** As a share of a square: a ring that stays within a corner's four. */
+const WIDE_RING = 0.7;
+
 const CIRCLE = times(24, (at) => ({ x: Math.cos((at * Math.PI) / 12), y: Math.sin((at * Math.PI) / 12) }));
 
 /** The two lines through a saddle, if the brightness around it crosses its mean just four times. */
-function edgesAt(level: Level, { x, y }: Point): Axes | undefined {
-  const radius = RING_RADIUS * level.scale;
+function edgesAt(level: Level, { x, y }: Point, radius: number): Axes | undefined {
   const ring = CIRCLE.map((point) => level.at(x + radius * point.x, y + radius * point.y));
   const mean = ring.reduce((sum, value) => sum + value) / ring.length;
   const angles: number[] = [];
@@ -48,14 +50,23 @@ function stepAlong(level: Level, place: Point, edge: Point, aside: Point): Point
   return length < Infinity ? scaled(edge, length * level.scale) : undefined;
 }
 
+function axesAt(level: Level, place: Point, radius: number): Axes | undefined {
+  const edges = edgesAt(level, place, radius);
+  const across = edges && stepAlong(level, place, edges[0], edges[1]);
+  const down = across && stepAlong(level, place, edges[1], edges[0]);
+  return down && [across, down];
+}
+
 /** The most promising first. */
 export function* seedsIn(level: Level): Generator<Seed> {
   const limit = Math.max(FEWEST_SADDLES, level.saddles.data.length / TILES_FOR_EACH_SADDLE);
+  const radius = RING_RADIUS * level.scale;
   for (const saddle of saddlesIn(level.saddles, limit)) {
     const place = level.inPicture(saddle);
-    const edges = edgesAt(level, place);
-    const across = edges && stepAlong(level, place, edges[0], edges[1]);
-    const down = across && stepAlong(level, place, edges[1], edges[0]);
-    if (down) yield { place, axes: [across, down] };
+    const rough = axesAt(level, place, radius);
+    if (!rough) continue;
+    // Close to the corner, blur makes a slanted board's edges look more nearly square than they are.
+    const wider = WIDE_RING * thicknessOf(rough);
+    yield { place, axes: (wider > radius && axesAt(level, place, wider)) || rough };
   }
 }
