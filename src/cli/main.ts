@@ -4,6 +4,8 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { FovealError } from '../image/errors.js';
+import { boardCommand } from './board.js';
+import { calibrateCommand } from './calibrate/command.js';
 import { devicesCommand } from './devices.js';
 import { findCommand } from './find.js';
 import { stereoCommand } from './stereo/command.js';
@@ -17,7 +19,7 @@ const program = new Command('foveal')
   .exitOverride()
   .configureOutput({ outputError: () => {} });
 
-for (const command of [stereoCommand(), findCommand(), devicesCommand()]) {
+for (const command of [stereoCommand(), calibrateCommand(), boardCommand(), findCommand(), devicesCommand()]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 

@@ -30,13 +30,17 @@ export function warn(message: string): void {
   note(`warning: ${message}`);
 }
 
+/** On one line. The name of the library function that failed means nothing to someone who did not call it. */
+export function causeOf(error: unknown): string {
+  return messageOf(error)
+    .replace(/^[a-z]\w*: /, '')
+    .replace(/\s*\n\s*/g, ' ');
+}
+
 /** Prints one line, and makes the command fail in the end. `frame` names the files of one pair among many. */
 export function reportError(error: unknown, style: OutputStyle, frame?: { left: string; right: string }): void {
   const code = error instanceof FovealError ? error.code : 'INTERNAL';
-  // The name of the library function that failed means nothing to someone who did not call it.
-  const message = messageOf(error)
-    .replace(/^[a-z]\w*: /, '')
-    .replace(/\s*\n\s*/g, ' ');
+  const message = causeOf(error);
   const subject = frame && !message.includes(frame.left) && !message.includes(frame.right) ? `${frame.left}: ` : '';
   console.error(`foveal: ${subject}${message}`);
   printResult(style, { ...frame, error: { code, message } }, []);

@@ -7,13 +7,15 @@ import { jsonText, openCvText, rosTexts } from '../formats/calibration/write.js'
 import { Checks } from '../image/checks.js';
 import { attempt, checkPath, type FilePath } from './paths.js';
 import { sourceOfFile } from './source.js';
-import { writeAtomically } from './write.js';
+import { type FileContents, writeAtomically } from './write.js';
 
 /** Options of `saveCalibration`. */
 export interface SaveCalibrationOptions {
   /** By default the path decides: `.json` is foveal's own form, and `.yml` or `.yaml` is OpenCV's. */
   readonly format?: 'json' | 'opencv' | 'ros';
 }
+
+export const CALIBRATION_FORMATS = ['json', 'opencv', 'ros'] as const;
 
 const YAML_ENDING = /\.ya?ml$/i;
 
@@ -54,19 +56,28 @@ export async function saveCalibration(
   const check = new Checks('saveCalibration');
   const rig = checkCalibration(check, calibration);
   const target = checkPath(check, 'path', path);
-  const { format = formatOf(check, target) } = check.options(options, ['format']);
-  check.choice('format', format, ['json', 'opencv', 'ros']);
-  const paths = format === 'ros' ? ['left', 'right'].map((side) => rosPath(target, side)) : [target];
-  const texts = format === 'ros' ? rosTexts(check, rig) : [format === 'json' ? jsonText(rig) : openCvText(check, rig)];
-  const files = paths.map((path, at) => ({ path, bytes: new TextEncoder().encode(texts[at]) }));
-  await writeAtomically(check, files);
+  const { format } = check.options(options, ['format']);
+  const { paths, filesOf } = calibrationOutput(check, 'path', target, format);
+  await writeAtomically(check, filesOf(rig));
   return paths;
 }
 
-function formatOf(check: Checks, path: string): 'json' | 'opencv' {
+/** The paths are known first, so that a command can check them before it has a calibration. */
+export function calibrationOutput(check: Checks, name: string, path: string, format = formatOf(check, name, path)) {
+  check.choice('format', format, CALIBRATION_FORMATS);
+  const paths = format === 'ros' ? ['left', 'right'].map((side) => rosPath(path, side)) : [path];
+  const filesOf = (rig: Calibration): FileContents[] => {
+    const texts =
+      format === 'ros' ? rosTexts(check, rig) : [format === 'json' ? jsonText(rig) : openCvText(check, rig)];
+    return paths.map((path, at) => ({ path, bytes: new TextEncoder().encode(texts[at]) }));
+  };
+  return { paths, filesOf };
+}
+
+function formatOf(check: Checks, name: string, path: string): (typeof CALIBRATION_FORMATS)[number] {
   if (YAML_ENDING.test(path)) return 'opencv';
   if (/\.json$/i.test(path)) return 'json';
-  throw check.invalid('path', 'a name that ends in .json, .yml or .yaml', path);
+  throw check.invalid(name, 'a name that ends in .json, .yml or .yaml', path);
 }
 
 function rosPath(path: string, side: string): string {

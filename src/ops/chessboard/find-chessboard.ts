@@ -3,12 +3,9 @@ import { EVALUATION_OPTIONS, type EvaluationOptions } from '../../engine/index.j
 import { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import type { Point } from '../../image/point.js';
-import { convert } from '../arithmetic/products.js';
-import { toGray } from '../color/gray.js';
-import { minMaxLoc } from '../reduce/min-max-loc.js';
 import { type Grid, LIKELY_CORNERS, ordered, rectangleOf } from './grid.js';
 import { growLattice, isAmong } from './grow.js';
-import { MIN_SIDE, type Pyramid, readPyramid } from './pyramid.js';
+import { type Pyramid, readPyramid } from './pyramid.js';
 import { type Seed, seedsIn } from './seeds.js';
 import { isRegular, sharpened } from './sharpen.js';
 
@@ -30,18 +27,13 @@ export interface Chessboard {
 /** A lattice may stop short because of where it began, so each corner may be part of this many. */
 const ATTEMPTS = 2;
 
-/** Grey, and stretched to 8 bits if it has another dtype, since a sensor seldom uses all of 16. */
-async function grayBytes(image: Image, evaluation: EvaluationOptions): Promise<Image<'u8'>> {
-  const gray = toGray(image);
-  if (gray.dtype === 'u8') return gray as Image<'u8'>;
-  const extremes = await minMaxLoc(gray, evaluation);
-  const [low, high] = [extremes?.min.value ?? 0, extremes?.max.value ?? 0];
-  const scale = 255 / (high - low);
-  return convert(gray, 'u8', scale > 0 && Number.isFinite(scale) ? { scale, offset: -low * scale } : {});
+export function chessboardOf(grid: Grid): Chessboard {
+  const corners = grid.flatMap((line) => line.map(({ place }) => place));
+  return { corners, columns: grid[0].length, rows: grid.length };
 }
 
 /** Of the boards in the smallest level that shows a likely one, that with the most corners. */
-function search(pyramid: Pyramid, columns?: number, rows?: number): Grid | undefined {
+export function search(pyramid: Pyramid, columns?: number, rows?: number): Grid | undefined {
   const lattices: { corners: Seed[]; isWhole: boolean }[] = [];
   let [best, mostCorners]: [Grid | undefined, number] = [undefined, 0];
   for (const level of pyramid.toReversed()) {
@@ -73,11 +65,6 @@ export async function findChessboard(image: Image, options?: FindChessboardOptio
   const { columns, rows, ...evaluation } = check.options(options, ['columns', 'rows', ...EVALUATION_OPTIONS]);
   if (columns !== undefined) check.integer('columns', columns, { min: MIN_CORNERS });
   if (rows !== undefined) check.integer('rows', rows, { min: MIN_CORNERS });
-  if (Math.min(image.width, image.height) < MIN_SIDE) return undefined;
-
-  const pyramid = await readPyramid(check, await grayBytes(image, evaluation), evaluation);
-  const grid = search(pyramid, columns, rows);
-  if (!grid) return undefined;
-  const corners = grid.flatMap((line) => line.map(({ place }) => place));
-  return { corners, columns: grid[0].length, rows: grid.length };
+  const grid = search(await readPyramid(check, image, evaluation), columns, rows);
+  return grid && chessboardOf(grid);
 }

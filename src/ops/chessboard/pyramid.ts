@@ -5,13 +5,16 @@ import type { Checks } from '../../image/checks.js';
 import type { Image, Pixels } from '../../image/image.js';
 import { clampNumber } from '../../image/integers.js';
 import type { Point } from '../../image/point.js';
+import { convert } from '../arithmetic/products.js';
+import { toGray } from '../color/gray.js';
 import { gaussianBlur } from '../filter/gaussian.js';
 import { resize } from '../geometry/resize.js';
 import { crop } from '../layout/crop.js';
+import { minMaxLoc } from '../reduce/min-max-loc.js';
 import { saddleMap } from './saddles.js';
 
 /** The shortest side that could hold a board. */
-export const MIN_SIDE = 24;
+const MIN_SIDE = 24;
 
 export class Level {
   /** How many of the picture's pixels one of these is wide. */
@@ -48,7 +51,20 @@ export class Level {
 /** The largest first. */
 export type Pyramid = readonly Level[];
 
-export async function readPyramid(check: Checks, gray: Image<'u8'>, evaluation: EvaluationOptions): Promise<Pyramid> {
+/** Grey, and stretched to 8 bits if it has another dtype, since a sensor seldom uses all of 16. */
+async function grayBytes(image: Image, evaluation: EvaluationOptions): Promise<Image<'u8'>> {
+  const gray = toGray(image);
+  if (gray.dtype === 'u8') return gray as Image<'u8'>;
+  const extremes = await minMaxLoc(gray, evaluation);
+  const [low, high] = [extremes?.min.value ?? 0, extremes?.max.value ?? 0];
+  const scale = 255 / (high - low);
+  return convert(gray, 'u8', scale > 0 && Number.isFinite(scale) ? { scale, offset: -low * scale } : {});
+}
+
+/** It has no levels if the picture is too small for a board. */
+export async function readPyramid(check: Checks, picture: Image, evaluation: EvaluationOptions): Promise<Pyramid> {
+  if (Math.min(picture.width, picture.height) < MIN_SIDE) return [];
+  const gray = await grayBytes(picture, evaluation);
   const sizes = [gray];
   for (let last = gray; Math.min(last.width, last.height) >= 2 * MIN_SIDE; sizes.push(last)) {
     const [width, height] = [last.width >> 1, last.height >> 1];
