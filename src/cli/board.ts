@@ -66,18 +66,21 @@ function sidesOf({ columns, rows }: Pattern): number[] {
   return [columns, rows].map((corners) => corners + 1 + 2 * MARGIN);
 }
 
-/** The black squares are one path, so that no seams show between them. */
+/** The black squares are one path, so that no seams show between them. Renderers garble text of under a unit's size. */
 function svgOf(pattern: Pattern, square: number): string {
   const { columns, rows } = pattern;
-  const rounded = (length: number): number => Number(length.toPrecision(8));
-  const [width, height] = sidesOf(pattern).map(rounded);
-  const inMillimetres = (squares: number): string => `${rounded(1000 * square * squares)}mm`;
-  const squares = times(rows + 1, (y) => times(columns + 1, (x) => ((x + y) % 2 ? '' : `M${x} ${y}h1v1h-1z`)).join(''));
+  const sides = sidesOf(pattern);
+  const inMillimetres = (squares: number): string => `${Number((1000 * square * squares).toPrecision(8))}mm`;
+  const [[width, height], [right, bottom]] = [sides.map(inMillimetres), sides.map((side) => Math.round(100 * side))];
+  const edge = (at: number): number => Math.round(100 * (MARGIN + at));
+  const lines = times(rows + 1, (y) =>
+    times(columns + 1, (x) => ((x + y) % 2 ? '' : `M${edge(x)} ${edge(y)}h100v100h-100z`)).join(''),
+  );
   const caption = `--board ${columns}x${rows} --square ${inMillimetres(1)}`;
-  return `<svg xmlns="http://www.w3.org/2000/svg" width="${inMillimetres(width)}" height="${inMillimetres(height)}" viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">
-  <rect x="${-MARGIN}" y="${-MARGIN}" width="${width}" height="${height}" fill="#fff"/>
-  <path d="${squares.join('\n    ')}"/>
-  <text y="${rows + 1.125}" font-family="sans-serif" font-size="0.11" fill="#777">${caption}</text>
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${right} ${bottom}">
+  <rect width="${right}" height="${bottom}" fill="#fff"/>
+  <path d="${lines.join('\n    ')}"/>
+  <text x="${edge(0)}" y="${bottom - 3}" font-family="sans-serif" font-size="11" fill="#777">${caption}</text>
 </svg>
 `;
 }

@@ -57,7 +57,7 @@ for (const lens of ['pinhole', 'fisheye']) {
       [FIRST, SECOND].map((camera) => ({ ...camera, lens })),
     );
     writeUnnamed(path, -1000 * BASELINE);
-    const result = await measure(path, 'a.png b.png --calibration rig.yml --unit mm');
+    const result = await measure(path, 'a.png b.png --calibration rig.yml --unit mm --field-of-view 55');
     assertOneMetre(result);
     assert.match(result.stderr, new RegExp(`^foveal: a.png: [^\\n]* fit --lens ${lens}\\n$`));
     assert.deepEqual(result.rig, { baseline: BASELINE, unit: 'm', lens, second: 'right', order: 'given' });

@@ -155,7 +155,7 @@ export function renderPlane(camera, { turn, shift }, shade) {
 }
 
 /** The first square is black. `blur` is the width of an edge, in pixels. */
-export function renderBoard(camera, { columns, rows, square }, pose, { blur = 1.5 } = {}) {
+export function renderBoard(camera, { columns, rows, square }, pose, { blur = 1.5, ground = 110 } = {}) {
   const stripe = (place, span) => {
     const inside = 0.5 - Math.abs(place - Math.floor(place) - 0.5);
     return (
@@ -166,7 +166,7 @@ export function renderBoard(camera, { columns, rows, square }, pose, { blur = 1.
     const [u, v] = [x / square + (columns + 1) / 2, y / square + (rows + 1) / 2];
     const outside = Math.max(-u, -v, u - columns - 1, v - rows - 1);
     if (outside < 0) return 125 - 95 * stripe(u, spanX) * stripe(v, spanY);
-    return outside < 0.5 ? 220 : 110;
+    return outside < 0.5 ? 220 : ground;
   });
 }
 

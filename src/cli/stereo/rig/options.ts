@@ -4,10 +4,11 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { LENSES } from '../../../camera/calibration.js';
 import { REVERSALS } from '../../../camera/layout.js';
 import { type CalibrationOptions, LENGTH_UNITS } from '../../../formats/calibration/options.js';
-import { repeatable } from '../../options.js';
+import { numberOption, repeatable } from '../../options.js';
 
 export interface RigOptions extends Pick<CalibrationOptions, 'lens' | 'unit' | 'reverse' | 'kittiCameras'> {
   readonly calibration?: readonly string[];
+  readonly fieldOfView?: number;
   readonly order?: 'given' | 'exchanged';
   readonly rigCameras?: CalibrationOptions['cameras'];
 }
@@ -15,6 +16,7 @@ export interface RigOptions extends Pick<CalibrationOptions, 'lens' | 'unit' | '
 export function addRigOptions(command: Command): Command {
   const choice = (flags: string, description: string, choices: readonly string[]): Option =>
     new Option(flags, description).choices(choices);
+  const angle = numberOption('above 0 and below 180', (value) => value > 0 && value < 180);
   return command
     .optionsGroup('Calibration:')
     .option('--calibration <file>', 'rectifies the pair; distances need it; repeatable', repeatable)
@@ -27,13 +29,23 @@ export function addRigOptions(command: Command): Command {
       ]),
     )
     .addOption(choice('--reverse <part>', 'what the file has backwards (default: from the pictures)', REVERSALS))
+    .option('--field-of-view <degrees>', 'across the rectified views (default: at most 120 for a fisheye)', angle)
     .option('--rig-cameras <A,B>', 'the numbers of two cameras in a file of more', parseCameras)
     .addOption(choice('--kitti-cameras <pair>', "KITTI's pair (default: color)", ['color', 'gray']));
 }
 
 /** Each flag with its value: they mean nothing without `--calibration`. */
-export function rigFlags({ unit, lens, order, reverse, rigCameras, kittiCameras }: RigOptions): [string, unknown][] {
-  const flags = { unit, lens, order, reverse, 'rig-cameras': rigCameras, 'kitti-cameras': kittiCameras };
+export function rigFlags(options: RigOptions): [string, unknown][] {
+  const { unit, lens, order, reverse, fieldOfView, rigCameras, kittiCameras } = options;
+  const flags = {
+    unit,
+    lens,
+    order,
+    reverse,
+    'field-of-view': fieldOfView,
+    'rig-cameras': rigCameras,
+    'kitti-cameras': kittiCameras,
+  };
   return Object.entries(flags).map(([name, value]) => [`--${name}`, value]);
 }
 

@@ -2,6 +2,7 @@
 
 import { type Calibration, LENSES, type Lens, type Size } from '../../../camera/calibration.js';
 import { layoutOf } from '../../../camera/layout.js';
+import type { ViewOptions } from '../../../camera/rectification.js';
 import type { Device } from '../../../devices/device.js';
 import { openCalibrationFiles } from '../../../files/calibration.js';
 import type { CalibrationOptions } from '../../../formats/calibration/options.js';
@@ -27,6 +28,7 @@ export class Rig {
   readonly #check: Checks;
   readonly #files: CalibrationFiles;
   readonly #options: CalibrationOptions;
+  readonly #view: ViewOptions;
   readonly #lenses: readonly (Lens | undefined)[];
   readonly #arrangements: readonly Arrangement[];
   #choice: Choice;
@@ -42,9 +44,12 @@ export class Rig {
     this.#check = check;
     this.#files = files;
     this.#options = { lens, unit, kittiCameras, cameras };
+    this.#view = { fieldOfView: options.fieldOfView };
     const guess = lens ? undefined : files.reading(this.#options).lensGuess;
     this.#lenses = guess === undefined ? [undefined] : guess === 'fisheye' ? [...LENSES].reverse() : LENSES;
-    this.calibration = files.calibration({ ...this.#options, lens: lens ?? this.#lenses[0], reverse });
+    const calibration = files.calibration({ ...this.#options, lens: lens ?? this.#lenses[0], reverse });
+    // A stored range is for the stored views.
+    this.calibration = options.fieldOfView ? { ...calibration, disparityRange: undefined } : calibration;
     this.#arrangements = arrangementsOf(this.calibration, options);
     this.#choice = { ...this.#arrangements[0], lens: this.#lenses[0] };
     this.#attemptsLeft = this.#lenses.length * this.#arrangements.length > 1 ? MAX_ATTEMPTS : 0;
@@ -98,7 +103,7 @@ export class Rig {
 
   #viewsFor({ left, right }: RawViews, choice: Choice): RectifiedPair {
     const [first, second] = choice.isExchanged ? [right, left] : [left, right];
-    return rectify(first, second, this.#calibrationFor(first, choice));
+    return rectify(first, second, this.#calibrationFor(first, choice), this.#view);
   }
 
   #calibrationFor({ width, height }: Size, { lens = this.#options.lens, reverse }: Choice): Calibration {
