@@ -17,6 +17,9 @@ import {
 import { DIRECTIONS } from './links.js';
 import { forEachBit, Runs, SPAN, SPAN_SHIFT } from './spans.js';
 
+/** A root that is no run, and precedes them all. It has no slot. */
+export const ANCHOR = -1;
+
 export interface ForestParts {
   /** A word for each span. */
   readonly spans: Memory;
@@ -30,6 +33,8 @@ export interface ForestParts {
   readonly exclusive?: boolean;
   /** In shared memory, where atomics are cheap enough to use for every contended access. */
   readonly isShared?: boolean;
+  /** Trees may hang from `ANCHOR`. */
+  readonly hasAnchor?: boolean;
 }
 
 export class Forest {
@@ -52,7 +57,8 @@ export class Forest {
   }
 
   parent(node: Value): Value {
-    const { parents, isShared } = this.parts;
+    const { parents, isShared, hasAnchor } = this.parts;
+    if (hasAnchor) return select(node.eq(ANCHOR), node, parents.load(this.slot(max(node, 0))));
     return isShared ? parents.atomicOr(this.slot(node), 0) : parents.load(this.slot(node));
   }
 
@@ -111,7 +117,7 @@ export class Forest {
   }
 
   /** Climbs from both nodes at once, so that their loads overlap, and halves the paths on the way. */
-  private unite(first: Value, second: Value): void {
+  unite(first: Value, second: Value): void {
     const { parents, exclusive } = this.parts;
     const [a, b] = [variable(first), variable(second)];
     loop(() => {
@@ -136,7 +142,10 @@ export class Forest {
 }
 
 /** The whole image's forest, for a kernel that changes these parts of it. */
-export function forestWriting(writes: readonly ('spans' | 'parents' | 'sizes')[], { exclusive = false } = {}) {
+export function forestWriting(
+  writes: readonly ('spans' | 'parents' | 'sizes')[],
+  { exclusive = false, hasAnchor = false } = {},
+) {
   const part = (name: (typeof writes)[number], element: 'i32' | 'u32') =>
     writes.includes(name) ? param.output(element) : param.input(element);
   const parts = param.group({
@@ -146,7 +155,7 @@ export function forestWriting(writes: readonly ('spans' | 'parents' | 'sizes')[]
     layerLength: param.i32,
     spansPerRow: param.i32,
   });
-  return param.seenAs(parts, (seen) => new Forest({ ...seen, exclusive }));
+  return param.seenAs(parts, (seen) => new Forest({ ...seen, exclusive, hasAnchor }));
 }
 
 export const FOREST = forestWriting([]);

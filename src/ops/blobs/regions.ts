@@ -10,7 +10,7 @@ import {
   type StoredImage,
 } from '../../engine/index.js';
 import { ceilDivide, clampNumber, roundUp } from '../../image/integers.js';
-import { constant, lanesOf, type Value, when } from '../../kernel/index.js';
+import { constant, lanesOf, type Memory, type Value, when } from '../../kernel/index.js';
 import { type FOREST, type Forest, forestWriting } from './forest.js';
 import { type Joining, linkWords, maxRunsOf } from './links.js';
 import { forEachBit, nodeOf, SPAN, WHOLE_SPAN } from './spans.js';
@@ -47,14 +47,22 @@ function bitsOfShare(share: Value, itemsPerSpan: number): Value {
   return constant(0xffffffff / (2 ** itemsPerSpan - 1), 'u32').shl(share);
 }
 
+export interface SeamVariant {
+  readonly words: number;
+  readonly itemsPerSpan: number;
+}
+
+/** Unites the trees at an item's share of the links that leave its span's tile. */
+export function joinAtSeams(item: Value, forest: Forest, seams: Memory, { words, itemsPerSpan }: SeamVariant): void {
+  const { span, share } = shareOf(item, itemsPerSpan);
+  const links = lanesOf(seams.load(span.mul(words), words).and(bitsOfShare(share, itemsPerSpan)));
+  when(links.reduce((all, bits) => all.or(bits)).ne(0), () => forest.link(forest.runs(span), links));
+}
+
 const joinSeams = defineItemKernel({
   name: 'joinSeams',
   parameters: { forest: forestWriting(['parents']), seams: param.input('u32') },
-  item(item, { forest, seams }, { words, itemsPerSpan }: { words: number; itemsPerSpan: number }) {
-    const { span, share } = shareOf(item, itemsPerSpan);
-    const links = lanesOf(seams.load(span.mul(words), words).and(bitsOfShare(share, itemsPerSpan)));
-    when(links.reduce((all, bits) => all.or(bits)).ne(0), () => forest.link(forest.runs(span), links));
-  },
+  item: (item, { forest, seams }, variant: SeamVariant) => joinAtSeams(item, forest, seams, variant),
 });
 
 const mergeSizes = defineItemKernel({
@@ -71,8 +79,12 @@ const mergeSizes = defineItemKernel({
   },
 });
 
-/** Records the launches that find the regions of a one-channel image with padded rows. */
-export function planRegions(plan: RoutinePlan, image: StoredImage, { tolerance, ...rule }: RegionRule): Regions {
+/** Records the launch that finds the regions within each tile of a one-channel image with padded rows. */
+export function planTiles(
+  plan: RoutinePlan,
+  image: StoredImage,
+  { tolerance, ...rule }: RegionRule,
+): Regions & { readonly seams: PlanBuffer } {
   const { schedule, threads } = plan.traits;
   const [spansPerRow, rows] = [image.rowPixels / SPAN, image.height * image.batch];
   const spanCount = spansPerRow * rows;
@@ -99,10 +111,16 @@ export function planRegions(plan: RoutinePlan, image: StoredImage, { tolerance, 
     const stripRows = ceilDivide(stripSpans, spansPerRow);
     plan.launch(labelStrips, rule, ceilDivide(rows, stripRows), { source, seams, tileRoots, forest, stripRows });
   }
-  const itemsPerSpan = ITEMS_PER_SPAN[schedule];
+  return { forest, tileRoots, seams, spanCount, spansPerRow, itemsPerSpan: ITEMS_PER_SPAN[schedule] };
+}
+
+/** The same, and then the launches that join them across the tiles. */
+export function planRegions(plan: RoutinePlan, image: StoredImage, rule: RegionRule): Regions {
+  const { seams, ...regions } = planTiles(plan, image, rule);
+  const { forest, tileRoots, spanCount, itemsPerSpan } = regions;
   plan.forEach(joinSeams, { words: linkWords(rule), itemsPerSpan }, spanCount * itemsPerSpan, { forest, seams });
   plan.forEach(mergeSizes, itemsPerSpan, spanCount * itemsPerSpan, { forest, tileRoots });
-  return { forest, tileRoots, spanCount, spansPerRow, itemsPerSpan };
+  return regions;
 }
 
 /** The root of a run's region, after `planRegions`. A run points at a tile's root, and that at the region's. */

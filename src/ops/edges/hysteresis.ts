@@ -4,20 +4,23 @@
 import { consecutive, defineItemKernel, param, type Routine, routineImage } from '../../engine/index.js';
 import type { Image } from '../../image/image.js';
 import { clamp, constant, select, type Value, variable, when } from '../../kernel/index.js';
-import { FOREST, forestWriting } from '../blobs/forest.js';
-import { planRegions, regionOf } from '../blobs/regions.js';
+import { ANCHOR, forestWriting } from '../blobs/forest.js';
+import { linkWords } from '../blobs/links.js';
+import { joinAtSeams, planTiles } from '../blobs/regions.js';
 import { bitsIf, lanesOfBits, lowBits, SPAN, WHOLE_SPAN } from '../blobs/spans.js';
 
 export const WEAK = 1;
 export const STRONG = 255;
 
-/** In place of the size of a region that touches a strong pixel. No region is empty. */
-const REACHED = 0;
+const RULE = { only: WEAK, connectivity: 8 } as const;
 
-const markReached = defineItemKernel({
-  name: 'markReached',
-  parameters: { forest: forestWriting(['sizes']), kinds: param.inputImage, locate: param.grid },
-  item(span, { forest, kinds, locate }) {
+const ANCHORED = forestWriting(['parents'], { hasAnchor: true });
+
+/** Joins the tiles' regions, and hangs those that touch a strong pixel from the anchor. A thread has a whole span. */
+const joinAndAnchor = defineItemKernel({
+  name: 'joinAndAnchor',
+  parameters: { forest: ANCHORED, seams: param.input('u32'), kinds: param.inputImage, locate: param.grid },
+  item(span, { forest, seams, kinds, locate }) {
     const runs = forest.runs(span);
     when(runs.word.ne(0), () => {
       const { x: column, y } = locate(span);
@@ -41,25 +44,25 @@ const markReached = defineItemKernel({
         .or(own.shr(1))
         .or(before)
         .or(after.shl(SPAN - 1));
-      const mark = (node: Value): void =>
-        forest.parts.sizes.store(forest.slot(regionOf(forest, node)), constant(REACHED, 'u32'));
+      const mark = (node: Value): void => forest.unite(node, constant(ANCHOR, 'i32'));
       when(touched.and(runs.word).and(WHOLE_SPAN).ne(0), () =>
         runs.each((node, pixels) => when(pixels.and(touched).ne(0), () => mark(node))),
       );
+      joinAtSeams(span, forest, seams, { words: linkWords(RULE), itemsPerSpan: 1 });
     });
   },
 });
 
 const paintEdges = defineItemKernel({
   name: 'paintEdges',
-  parameters: { forest: FOREST, kinds: param.input('u8'), target: param.output('u8') },
+  parameters: { forest: ANCHORED, kinds: param.input('u8'), target: param.output('u8') },
   item(span, { forest, kinds, target }) {
     const runs = forest.runs(span);
     const edges = variable(kinds.load(span.mul(SPAN), SPAN));
     when(runs.word.ne(0), () => {
       const reached = variable(constant(0, 'u32'));
       runs.each((node, pixels) => {
-        const isReached = forest.size(regionOf(forest, node)).eq(REACHED);
+        const isReached = forest.settle(node).eq(ANCHOR);
         reached.update((bits) => bits.or(select(isReached, pixels, 0)));
       });
       edges.update((kind) => select(lanesOfBits(reached.get(), SPAN).or(kind.eq(STRONG)), constant(255, 'u8'), 0));
@@ -72,9 +75,9 @@ const following: Routine = {
   name: 'canny',
   plan(plan) {
     const kinds = plan.input(0);
-    const { forest, spanCount, spansPerRow } = planRegions(plan, kinds, { only: WEAK, connectivity: 8 });
+    const { forest, seams, spanCount, spansPerRow } = planTiles(plan, kinds, RULE);
     const locate = { across: spansPerRow, down: kinds.height };
-    plan.forEach(markReached, undefined, spanCount, { forest, kinds, locate }, 30);
+    plan.forEach(joinAndAnchor, undefined, spanCount, { forest, seams, kinds, locate }, 30);
     plan.forEach(paintEdges, undefined, spanCount, { forest, kinds: kinds.buffer, target: plan.output().buffer }, 30);
   },
 };
