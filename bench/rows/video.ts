@@ -26,18 +26,24 @@ function frames(): Pixels[] {
   }));
 }
 
-/** One for each measurement, which has its own kept inputs, and whose check expects the first frame. */
+interface Detection {
+  readonly frame: number;
+  readonly blobs: FoundBlob[];
+}
+
+/** One for each measurement, which has its own kept inputs. */
 const players = new WeakMap<Image[], { detector: { detect(bytes: unknown): Promise<FoundBlob[]> }; count: number }>();
 
-async function detectNext(kept: Image[], device: Device, inputs: Pixels[]): Promise<FoundBlob[]> {
+async function detectNext(kept: Image[], device: Device, inputs: Pixels[]): Promise<Detection> {
   const player = players.get(kept) ?? { detector: new MotionDetector({ width, height, device }), count: 0 };
   if (!players.has(kept)) await player.detector.detect(inputs[0].data);
   players.set(kept, player);
-  return player.detector.detect(inputs[loopAt(player.count++)].data);
+  const frame = loopAt(player.count++);
+  return { frame, blobs: await player.detector.detect(inputs[frame].data) };
 }
 
-function check(blobs: FoundBlob[]): void {
-  const boxes: FoundBlob[] = new Scene(FULL_HD).boxes(FRAMES[1]);
+function check({ frame, blobs }: Detection): void {
+  const boxes: FoundBlob[] = new Scene(FULL_HD).boxes(FRAMES[frame]);
   const sides = ['x', 'y', 'width', 'height'] as const;
   const isNear = (box: FoundBlob, at: number): boolean =>
     sides.every((side) => Math.abs(box[side] - blobs[at][side]) <= 4);
@@ -70,6 +76,6 @@ const motion = {
 };
 
 export const rows: Row[] = [
-  { ...motion, processor: 'gpu', targets: { cuda: 2 } },
+  { ...motion, processor: 'gpu', targets: { cuda: 0.35 } },
   { ...motion, processor: 'cpu', opencvJs },
 ];

@@ -13,7 +13,7 @@ export {
 } from './graph/border.js';
 export { fromPixels, hostImage } from './graph/from-pixels.js';
 export { MAX_PIXEL_INPUTS, pixelImage, routineImage, routineImages, stencilImage, tableImage } from './graph/images.js';
-export { Keyed, keyOf } from './graph/keys.js';
+export { isSameData, Keyed, keyOf } from './graph/keys.js';
 export type {
   Area,
   BorderRule,

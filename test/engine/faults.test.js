@@ -173,8 +173,8 @@ onEachDevice('faults', (device) => {
       }
       const { programs, plans } = cacheOf(own);
       assert.ok(
-        most < 80 * largest && programs.size < 4 && plans.size <= 256,
-        `${most} ${programs.size} ${plans.size}`,
+        most < 80 * largest && programs.size < 4 && plans.length <= 256,
+        `${most} ${programs.size} ${plans.length}`,
       );
     }));
 

@@ -146,7 +146,7 @@ onEachDevice('new numbers', (device) => {
       const { compiles } = await countWork(device, async () =>
         assertPixels(await read(image, { device }), convolved(pixels, taps, { border: number })),
       );
-      plans.push(cacheOf(device).plans.size);
+      plans.push(cacheOf(device).plans.length);
       assert.equal(compiles > 0, plans.length === 1);
     }
     assert.equal(new Set(plans).size, 1);

@@ -18,6 +18,8 @@ import { openClTraits } from './traits.js';
 
 interface OpenClProgram extends Program {
   readonly kernel: number;
+  /** A kernel keeps its arguments from one launch to the next. */
+  readonly bound: OpenClBuffer[];
   readonly takesNumbersByValue: boolean;
 }
 
@@ -110,7 +112,7 @@ class OpenClBackend implements Backend<OpenClBuffer, OpenClProgram> {
     const compiled = compileOpenCl(source, features);
     const { signature } = compiled;
     const kernel = await buildKernel(this.context, compiled, features);
-    const program = { signature, kernel, takesNumbersByValue: takesNumbersByValue(signature, features) };
+    const program = { signature, kernel, bound: [], takesNumbersByValue: takesNumbersByValue(signature, features) };
     this.programs.add(program);
     return program;
   }
@@ -130,11 +132,12 @@ class OpenClBackend implements Backend<OpenClBuffer, OpenClProgram> {
 
   launch(program: OpenClProgram, groups: number, buffers: readonly OpenClBuffer[], numbers: Uint32Array): void {
     const { context, gridThreads, groupThreads } = this;
-    const { kernel, signature } = program;
+    const { kernel, signature, bound } = program;
     const table = program.takesNumbersByValue ? undefined : this.memory.holding(numbers);
     try {
       for (let at = 0; at < buffers.length; at++) {
-        context.call('clSetKernelArg', kernel, at, HANDLE_BYTES, buffers[at].argument);
+        if (bound[at] !== buffers[at]) context.call('clSetKernelArg', kernel, at, HANDLE_BYTES, buffers[at].argument);
+        bound[at] = buffers[at];
       }
       const bytes = table ? HANDLE_BYTES : 4 * signature.wordCount;
       if (bytes > 0) context.call('clSetKernelArg', kernel, buffers.length, bytes, table?.argument ?? numbers);

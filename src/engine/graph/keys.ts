@@ -12,14 +12,40 @@ export function keyOf(value: unknown): string {
   if (typeof value === 'function') return `function ${identityOf(value)}`;
   if (typeof value !== 'object' || value === null) return Object.is(value, -0) ? '-0' : String(value);
   if (value instanceof Keyed) return value.key;
-  if (Array.isArray(value) || ArrayBuffer.isView(value)) {
+  if (isList(value)) {
     let list = '[';
-    for (const item of value as unknown[]) list += `${keyOf(item)},`;
+    for (const item of value) list += `${keyOf(item)},`;
     return `${list}]`;
   }
   let key = '{';
   for (const name in value) key += `${name}:${keyOf((value as Record<string, unknown>)[name])},`;
   return `${key}}`;
+}
+
+/** Whether two values have the same key, without making it. */
+export function isSameData(a: unknown, b: unknown): boolean {
+  if (Object.is(a, b)) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
+  if (a instanceof Keyed || b instanceof Keyed) return a instanceof Keyed && b instanceof Keyed && a.key === b.key;
+  if (isList(a) || isList(b)) return isList(a) && isList(b) && areSameLists(a, b);
+  let unmatched = 0;
+  for (const name in a) {
+    if (!(name in b && isSameData(a[name as keyof object], b[name as keyof object]))) return false;
+    unmatched++;
+  }
+  for (const _ in b) unmatched--;
+  return unmatched === 0;
+}
+
+/** From the end, where a graph's list has its results, which differ soonest. */
+export function areSameLists(a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean {
+  if (a.length !== b.length) return false;
+  for (let at = a.length - 1; at >= 0; at--) if (!Object.is(a[at], b[at]) && !isSameData(a[at], b[at])) return false;
+  return true;
+}
+
+function isList(value: object): value is unknown[] {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
 }
 
 const identities = new WeakMap<object, number>();

@@ -5,7 +5,7 @@ import { describeShape, Image, type Shape } from '../../image/image.js';
 import type { Routine } from '../plan/routine.js';
 import type { Holder } from '../run/storage.js';
 import type { AnyStencil } from '../stencil/stencil.js';
-import { identityOf, keyOf } from './keys.js';
+import { identityOf } from './keys.js';
 import type { Numbers, PixelCall } from './pixel-function.js';
 
 export interface HostRecipe {
@@ -55,7 +55,8 @@ export type Recipe =
 export class ImageNode<T extends DType = DType> extends Image<T> {
   readonly #recipe: Recipe;
   readonly #inputs: readonly ImageNode[];
-  #key: string | undefined;
+  #walk = 0;
+  #index = 0;
 
   constructor(shape: Shape<T>, recipe: Recipe, inputs: readonly Image[] = []) {
     super(shape);
@@ -73,38 +74,43 @@ export class ImageNode<T extends DType = DType> extends Image<T> {
     return this.#inputs;
   }
 
-  /** Everything that a plan depends on, which leaves out pixels and numbers. */
-  get key(): string {
-    this.#key ??= `${this.dtype} ${this.width} ${this.height} ${this.channels} ${this.batch} ${recipeKey(this.#recipe)}`;
-    return this.#key;
+  /** Its place in a walk of the graph, or −1 until that walk has given it one. */
+  indexIn(walk: number): number {
+    return this.#walk === walk ? this.#index : -1;
   }
-}
 
-function recipeKey(recipe: Recipe): string {
-  switch (recipe.kind) {
-    case 'host':
-      return `host ${recipe.pitchBytes}`;
-    case 'kept':
-    case 'table':
-      return recipe.kind;
-    case 'result':
-      return `result ${recipe.index}`;
-    case 'pixels':
-      return `${identityOf(recipe.pixelFunction)} ${keyOf(recipe.variant)} ${namesOf(recipe.numbers)}${recipe.repeats > 1 ? recipe.repeats : ''}`;
-    case 'stencil':
-      return `${identityOf(recipe.stencil)} ${keyOf(recipe.settings)} ${namesOf(recipe.numbers)}`;
-    case 'routine': {
-      const { routine, settings, numbers, laterShapes } = recipe;
-      return `${identityOf(routine)} ${keyOf(settings)} ${namesOf(numbers)} ${laterShapes.map(describeShape)}`;
+  placeIn(walk: number, index: number): void {
+    this.#walk = walk;
+    this.#index = index;
+  }
+
+  /** Adds everything that a plan depends on, which leaves out pixels and numbers. */
+  describe(structure: unknown[]): void {
+    const recipe = this.#recipe;
+    structure.push(recipe.kind, this.dtype, this.width, this.height, this.channels, this.batch);
+    switch (recipe.kind) {
+      case 'kept':
+      case 'table':
+        return;
+      case 'host':
+        structure.push(recipe.pitchBytes);
+        return;
+      case 'result':
+        structure.push(recipe.index);
+        return;
+      case 'pixels':
+        structure.push(recipe.variant, recipe.repeats, identityOf(recipe.pixelFunction));
+        break;
+      case 'stencil':
+        structure.push(recipe.settings, identityOf(recipe.stencil));
+        break;
+      case 'routine':
+        structure.push(recipe.settings, recipe.laterShapes.map(describeShape).join(), identityOf(recipe.routine));
+    }
+    const { numbers } = recipe;
+    for (const name in numbers) {
+      const value = numbers[name];
+      structure.push(name, typeof value === 'number' ? undefined : value.length);
     }
   }
-}
-
-function namesOf(numbers: Numbers): string {
-  let key = '';
-  for (const name in numbers) {
-    const value = numbers[name];
-    key += typeof value === 'number' ? `${name},` : `${name}[${value.length}],`;
-  }
-  return key;
 }

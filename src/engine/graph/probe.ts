@@ -6,6 +6,7 @@ import { Builder, trace } from '../../kernel/builder.js';
 import type { Block, Instruction } from '../../kernel/ir.js';
 import { argument } from '../../kernel/kernel.js';
 import type { Value } from '../../kernel/value.js';
+import { keyOf } from './keys.js';
 import type { ImageNode, PixelRecipe } from './node.js';
 import type { Extent, Input, Profile, Reads } from './pixel-function.js';
 import { Position } from './position.js';
@@ -27,7 +28,9 @@ const MAX_PROFILES = 1024;
 
 /** Of a pixel function's node: what the function declares, and for the rest what its trace shows. */
 export function profileOf(node: ImageNode): Profile {
-  const key = `${node.key} ${node.inputs.map(describeShape)}`;
+  const structure: unknown[] = node.inputs.map(describeShape);
+  node.describe(structure);
+  const key = keyOf(structure);
   if (profiles.size >= MAX_PROFILES) profiles.clear();
   const profile = profiles.get(key) ?? findProfile(node.recipe as PixelRecipe, node, node.inputs);
   profiles.set(key, profile);

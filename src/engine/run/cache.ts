@@ -3,6 +3,7 @@
 
 import type { Backend, Program } from '../../devices/backend.js';
 import type { OpenDevice } from '../../devices/device.js';
+import { areSameLists } from '../graph/keys.js';
 import type { Graph } from '../graph/walk.js';
 import type { LaunchStep } from '../plan/launches.js';
 import { linkPlan, type Plan, requireFit } from '../plan/link.js';
@@ -11,8 +12,15 @@ import { draftPlan } from '../plan/planner.js';
 const MAX_PROGRAMS = 512;
 const MAX_PLANS = 256;
 
-/** Characters of all plans' keys, which grow with their graphs. */
-const MAX_KEY_LENGTH = 2 ** 22;
+/** Of all the plans' graphs. */
+const MAX_NODES = 2 ** 16;
+
+interface KnownPlan {
+  readonly structure: Graph['structure'];
+  readonly packed: boolean;
+  readonly nodeCount: number;
+  readonly plan: Plan;
+}
 
 const caches = new WeakMap<OpenDevice, PlanCache>();
 
@@ -28,9 +36,10 @@ function touch<T>(entries: Map<string, T>, key: string): T | undefined {
 
 export class PlanCache {
   readonly programs = new Map<string, Program>();
-  readonly plans = new Map<string, Plan>();
+  /** Oldest first. Comparing a graph with each is quicker than making a key of it. */
+  readonly plans: KnownPlan[] = [];
   private readonly backend: Backend;
-  private keyLength = 0;
+  private nodeCount = 0;
 
   constructor(backend: Backend) {
     this.backend = backend;
@@ -38,17 +47,20 @@ export class PlanCache {
 
   /** A promise only if the plan is new. */
   planFor(graph: Graph, packed: boolean): Plan | Promise<Plan> {
-    const key = packed ? `${graph.key} packed` : graph.key;
-    return this.plans.get(key) ?? this.makePlan(graph, packed, key);
+    const { plans } = this;
+    for (let at = plans.length - 1; at >= 0; at--) {
+      if (plans[at].packed === packed && areSameLists(plans[at].structure, graph.structure)) return plans[at].plan;
+    }
+    return this.makePlan(graph, packed);
   }
 
-  private async makePlan(graph: Graph, packed: boolean, key: string): Promise<Plan> {
+  private async makePlan(graph: Graph, packed: boolean): Promise<Plan> {
     const { traits } = this.backend;
     const draft = draftPlan(graph, traits, packed);
     requireFit(draft, traits);
     await this.compileMissing(draft.steps.filter((step) => step.kind === 'launch'));
     const plan = linkPlan(draft, (step) => this.programs.get(step.key) as Program);
-    this.remember(key, plan);
+    this.remember({ structure: graph.structure, packed, nodeCount: graph.nodes.length, plan });
     return plan;
   }
 
@@ -63,21 +75,20 @@ export class PlanCache {
 
   private async forgetOldPrograms(): Promise<void> {
     await this.backend.fence()();
-    this.plans.clear();
-    this.keyLength = 0;
+    this.plans.length = 0;
+    this.nodeCount = 0;
     for (const [key, program] of [...this.programs].slice(0, -MAX_PROGRAMS / 2)) {
       this.programs.delete(key);
       this.backend.discard(program);
     }
   }
 
-  private remember(key: string, plan: Plan): void {
-    for (const oldest of this.plans.keys()) {
-      if (this.plans.size < MAX_PLANS && this.keyLength + key.length <= MAX_KEY_LENGTH) break;
-      this.plans.delete(oldest);
-      this.keyLength -= oldest.length;
+  private remember(known: KnownPlan): void {
+    const { plans } = this;
+    plans.push(known);
+    this.nodeCount += known.nodeCount;
+    while (plans.length > 1 && (plans.length > MAX_PLANS || this.nodeCount > MAX_NODES)) {
+      this.nodeCount -= (plans.shift() as KnownPlan).nodeCount;
     }
-    this.plans.set(key, plan);
-    this.keyLength += key.length;
   }
 }

@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import { platform } from '#platform';
 import type { Device } from '../../devices/device.js';
 import type { DType } from '../../image/dtype.js';
 import type { Image, Shape } from '../../image/image.js';
@@ -23,6 +24,10 @@ function letGo(holder: Holder): void {
 
 const forgotten = new FinalizationRegistry(letGo);
 
+/** Watching an image for collection costs as much as the rest of keeping it, and most are disposed before the event loop turns. */
+const unwatched: KeptNode[] = [];
+let isWatchDue = false;
+
 export class KeptNode<T extends DType = DType> extends ImageNode<T> implements KeptImage<T> {
   readonly device: Device;
   readonly #holder: Holder;
@@ -33,12 +38,18 @@ export class KeptNode<T extends DType = DType> extends ImageNode<T> implements K
     super(shape, { kind: 'kept', holder });
     this.device = storage.device;
     this.#holder = holder;
-    forgotten.register(this, holder, holder);
     Object.freeze(this);
+    unwatched.push(this);
+    if (!isWatchDue) void platform.breathe().then(KeptNode.#watchSurvivors);
+    isWatchDue = true;
+  }
+
+  static #watchSurvivors(): void {
+    isWatchDue = false;
+    for (const image of unwatched.splice(0)) if (image.#holder.storage) forgotten.register(image, image.#holder);
   }
 
   dispose(): void {
-    forgotten.unregister(this.#holder);
     letGo(this.#holder);
   }
 

@@ -2,8 +2,6 @@
 
 import {
   consecutive,
-  Keyed,
-  keyOf,
   PIXEL_ALIGNMENT,
   type PixelContext,
   type PixelFunction,
@@ -46,25 +44,10 @@ export interface Formula<Mode = undefined> {
 /** Where a kernel finds an operand: in an input, which may hold a long list, or in arguments of a dtype. */
 type Slot = { image: number } | { longList: number } | { number: DType } | { list: DType };
 
-/** Its key is built with its slots, which is quicker than walking them. */
-export class FormulaVariant<Mode> extends Keyed {
-  readonly slots: Record<string, Slot> = {};
+export interface FormulaVariant<Mode> {
+  readonly slots: Readonly<Record<string, Slot>>;
   readonly mode: Mode;
   readonly working: DType | undefined;
-  key: string;
-
-  constructor(mode: Mode, working: DType | undefined) {
-    super();
-    this.mode = mode;
-    this.working = working;
-    this.key = `${keyOf(mode)}${working}`;
-  }
-
-  /** Equal kinds in equal order make equal slots. */
-  add(name: string, kind: string, slot: Slot): void {
-    this.slots[name] = slot;
-    this.key += `,${name}:${kind}`;
-  }
 }
 
 /** Longer lists travel as a 1×1 image, so that a kernel's size does not grow with the number of channels. */
@@ -109,20 +92,19 @@ export function formulaImage<T extends DType, Mode>(
 ): Image<T> {
   const inputs: Image[] = [];
   const numbers: Record<string, PerChannel> = {};
-  const variant = new FormulaVariant(mode, working);
+  const slots: Record<string, Slot> = {};
   for (const name in operands) {
     const source = operands[name];
-    if (source instanceof Image) variant.add(name, '', { image: inputs.push(source) - 1 });
+    if (source instanceof Image) slots[name] = { image: inputs.push(source) - 1 };
     else if (typeof source.numbers !== 'number' && source.numbers.length > MAX_LISTED_CHANNELS) {
-      variant.add(name, 'long', { longList: inputs.push(imageOfList(source.numbers, source.dtype)) - 1 });
+      slots[name] = { longList: inputs.push(imageOfList(source.numbers, source.dtype)) - 1 };
     } else {
       const { dtype } = source;
-      if (typeof source.numbers === 'number') variant.add(name, dtype, { number: dtype });
-      else variant.add(name, `${dtype}s`, { list: dtype });
+      slots[name] = typeof source.numbers === 'number' ? { number: dtype } : { list: dtype };
       numbers[name] = source.numbers;
     }
   }
-  return pixelImage(pixelFunction, { shape, inputs, numbers, variant });
+  return pixelImage(pixelFunction, { shape, inputs, numbers, variant: { slots, mode, working } });
 }
 
 /** Each operand's value at a position. A plain number has one lane. */

@@ -13,6 +13,8 @@ import {
   type SampleType,
 } from './formats.js';
 
+const FORMATS = Object.keys(PACKINGS) as AnyFrameFormat[];
+
 /** NV12MT's tiles, in bytes and rows. A row of tiles holds whole pairs. */
 export const TILE = { width: 64, height: 32 };
 
@@ -40,7 +42,7 @@ export interface Frame {
 
 export function checkFrame(check: Checks, { format, width, height }: Partial<Frame>): Frame {
   const frame = {
-    format: check.choice('format', format, Object.keys(PACKINGS) as AnyFrameFormat[]),
+    format: check.choice('format', format, FORMATS),
     width: check.length('width', width),
     height: check.length('height', height),
   };

@@ -7,13 +7,19 @@ import {
   type RawCamera,
   type StereoCamera,
 } from '../../camera/calibration.js';
-import { planRectification, planUndistortion, type ViewOptions } from '../../camera/rectification.js';
+import {
+  planRectification,
+  planUndistortion,
+  type Rectification,
+  type ViewOptions,
+} from '../../camera/rectification.js';
 import { changesNothing } from '../../camera/views.js';
+import { isSameData } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import type { Image } from '../../image/image.js';
 import { full } from '../layout/generate.js';
-import { lensMapOf, mappedImage, seenMask } from './lens-map.js';
+import { type LensMap, lensMapOf, mappedImage, seenMask } from './lens-map.js';
 
 /** What `rectify` gives. */
 export interface RectifiedPair<Left extends DType = DType, Right extends DType = Left> {
@@ -27,6 +33,33 @@ export interface RectifiedPair<Left extends DType = DType, Right extends DType =
   readonly swapped?: true;
   /** Present for a vertical rig, whose views are given a quarter turn: 1 clockwise, or -1. */
   readonly turns?: 1 | -1;
+}
+
+interface Prepared extends Omit<Rectification, 'mappings'> {
+  /** None where the images are rectified already. */
+  readonly maps: readonly LensMap[] | undefined;
+}
+
+/** A video gives the same calibration with every frame, and preparing it takes longer than a GPU takes to rectify. */
+const latest = new WeakMap<Calibration, { readonly given: readonly unknown[]; readonly prepared: Prepared }>();
+
+function preparedFor(
+  check: Checks,
+  calibration: Calibration,
+  left: Image,
+  right: Image,
+  options?: ViewOptions,
+): Prepared {
+  const sizes = [left.width, left.height, left.batch, right.width, right.height, right.batch];
+  const known = latest.get(calibration);
+  if (known && isSameData(known.given, [calibration, sizes, options])) return known.prepared;
+  const rig = checkCalibration(check, calibration);
+  const hasOwnSizes = rig.raw?.left.width !== undefined || rig.raw?.right.width !== undefined;
+  check.sameSize('right', right, 'left', hasOwnSizes ? { ...right, batch: left.batch } : left);
+  const { mappings, ...rest } = planRectification(check, rig, [left, right], options);
+  const prepared = { ...rest, maps: mappings.every(changesNothing) ? undefined : mappings.map(lensMapOf) };
+  latest.set(calibration, { given: [rig, sizes, options && { ...options }], prepared });
+  return prepared;
 }
 
 /**
@@ -43,20 +76,17 @@ export function rectify<Left extends DType, Right extends DType>(
   const check = new Checks('rectify');
   check.image('left', left);
   check.image('right', right);
-  const rig = checkCalibration(check, calibration);
-  const hasOwnSizes = rig.raw?.left.width !== undefined || rig.raw?.right.width !== undefined;
-  check.sameSize('right', right, 'left', hasOwnSizes ? { ...right, batch: left.batch } : left);
-  const { mappings, camera, swapped, turns } = planRectification(check, rig, [left, right], options);
+  const { maps, camera, swapped, turns } = preparedFor(check, calibration, left, right, options);
   if (swapped && (left.dtype as DType) !== right.dtype) {
     throw check.invalid('right', `of dtype ${left.dtype} like left, as this rig's views change places`, right);
   }
   const [forLeft, forRight] = (swapped ? [right, left] : [left, right]) as [Image<Left>, Image<Right>];
-  const rest = { camera, ...(swapped && { swapped }), ...(turns !== 0 && { turns }) };
-  if (mappings.every(changesNothing)) {
+  const rest = { camera: { ...camera }, ...(swapped && { swapped }), ...(turns !== 0 && { turns }) };
+  if (!maps) {
     const { width, height, batch } = left;
     return { left: forLeft, right: forRight, mask: full(255, { dtype: 'u8', width, height, batch }), ...rest };
   }
-  const [leftMap, rightMap] = mappings.map(lensMapOf);
+  const [leftMap, rightMap] = maps;
   const mask = seenMask(leftMap, left.batch);
   return { left: mappedImage(forLeft, leftMap), right: mappedImage(forRight, rightMap), mask, ...rest };
 }

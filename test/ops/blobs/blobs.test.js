@@ -104,11 +104,11 @@ onEachDevice('blobs', (device) => {
   it('neither compiles nor plans for a new minArea', async () => {
     const mask = noiseMask({ width: 200, height: 150 }, 0.55, 2);
     await assertBlobs(mask, 4, 20);
-    const plans = cacheOf(device).plans.size;
+    const plans = cacheOf(device).plans.length;
     const { compiles } = await countWork(device, async () => {
       for (const minArea of [21, 70, 300]) await assertBlobs(mask, 4, minArea);
     });
-    assert.deepEqual([compiles, cacheOf(device).plans.size], [0, plans]);
+    assert.deepEqual([compiles, cacheOf(device).plans.length], [0, plans]);
   });
 
   it('sums coordinates past 32 bits', async () => {

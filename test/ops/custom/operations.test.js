@@ -302,10 +302,10 @@ onEachDevice('defineOperation', (device) => {
     const pixels = randomPixels({ ...SIZE, channels: 2 });
     const make = (repeat) => (a, count, gains) => repeat(count, a.at(1, 0), (sum) => sum.add(gains));
     await agreesWith(make, [pixels, 1, [1, 2]], { border: 1 });
-    const plans = [...cacheOf(device).plans.keys()];
+    const plans = [...cacheOf(device).plans];
     const { compiles } = await countWork(device, () => agreesWith(make, [pixels, 3, [0.25, -7]], { border: 9 }));
     assert.equal(compiles, 0);
-    assert.deepEqual([...cacheOf(device).plans.keys()], plans);
+    assert.deepEqual([...cacheOf(device).plans], plans);
   });
 
   it('tells closures of one text apart', async () => {

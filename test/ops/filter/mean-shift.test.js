@@ -68,9 +68,9 @@ onEachDevice('meanShift', (device) => {
     const check = async (options) =>
       assertPixels(await read(meanShift(imageOf(pixels), options), { device }), meanShifted(pixels, options));
     await check({ spatialSigma: 2, colorSigma: 30 });
-    const plans = cacheOf(device).plans.size;
+    const plans = cacheOf(device).plans.length;
     const { compiles } = await countWork(device, () => check({ spatialSigma: 2.2, colorSigma: 90, iterations: 1 }));
-    assert.deepEqual([compiles, cacheOf(device).plans.size], [0, plans]);
+    assert.deepEqual([compiles, cacheOf(device).plans.length], [0, plans]);
   });
 
   it('does not lose 1 in the mean of 41 white pixels', async () => {

@@ -47,9 +47,9 @@ onEachDevice('resize', (device) => {
     const image = await keep(imageOf(randomPixels({ width: 50, height: 30 })), { device });
     const resized = () => read(resize(image, { width: 33, height: 41 }));
     const first = await resized();
-    const [plans, upload] = [cacheOf(device).plans.size, mock.method(device.backend, 'upload')];
+    const [plans, upload] = [cacheOf(device).plans.length, mock.method(device.backend, 'upload')];
     assertPixels(await resized(), first);
-    assert.deepEqual([upload.mock.callCount(), cacheOf(device).plans.size], [0, plans]);
+    assert.deepEqual([upload.mock.callCount(), cacheOf(device).plans.length], [0, plans]);
     image.dispose();
   });
 

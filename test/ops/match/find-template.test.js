@@ -186,9 +186,9 @@ onEachDevice('findTemplate', (device) => {
       assert.ok(matches[0].score < 1);
     };
     await findsCopy(1, 250, 0.8);
-    const plans = [...cacheOf(device).plans.keys()];
+    const plans = [...cacheOf(device).plans];
     assert.equal((await countWork(device, () => findsCopy(2, 200, 0.9))).compiles, 0);
-    assert.deepEqual([...cacheOf(device).plans.keys()], plans);
+    assert.deepEqual([...cacheOf(device).plans], plans);
   });
 
   it('tolerates noise and JPEG', beyondSample(device), async () => {

@@ -113,12 +113,12 @@ onEachDevice('histogram', (device) => {
     for (const dtype of ['u8', 'f32']) {
       const pixels = randomPixels({ dtype, width: 40, height: 9 }, 1, [0, 255]);
       await check(pixels, { bins: 16, min: 10, max: 200 });
-      const plans = cacheOf(device).plans.size;
+      const plans = cacheOf(device).plans.length;
       const { compiles } = await countWork(device, async () => {
         await check(pixels, { bins: 16, min: 32, max: 96 });
         await check(pixels, { bins: 16, min: 3, max: 250 });
       });
-      assert.deepEqual([compiles, cacheOf(device).plans.size], [0, plans]);
+      assert.deepEqual([compiles, cacheOf(device).plans.length], [0, plans]);
     }
   });
 });

@@ -192,13 +192,13 @@ onEachDevice('stereoMatch', (device) => {
     const pair = scenePair(SMALL, { far: 2, near: 6 });
     const structure = { disparities: 16, speckleSize: 5 };
     await match(device, pair, structure);
-    const plans = cacheOf(device).plans.size;
+    const plans = cacheOf(device).plans.length;
     for (const numbers of [{ p1: 6 }, { p2: 50 }, { uniqueness: 0.6 }, { minDisparity: -3 }, {}]) {
       const options = { ...structure, ...numbers };
       const { compiles } = await countWork(device, async () =>
         assertPixels(await match(device, pair, options), referenceMatch(...pair, options)),
       );
-      assert.deepEqual({ numbers, compiles, plans: cacheOf(device).plans.size }, { numbers, compiles: 0, plans });
+      assert.deepEqual({ numbers, compiles, plans: cacheOf(device).plans.length }, { numbers, compiles: 0, plans });
     }
   });
 

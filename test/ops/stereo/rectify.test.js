@@ -171,3 +171,17 @@ describe('rectify', () => {
     assert.throws(() => rectify(image, coordinates({ width: 8 }), STORED), fovealError('SHAPE_MISMATCH', /right/));
   });
 });
+
+it('sees a change to a calibration that it has used, to the options and to the size', () => {
+  const calibration = structuredClone({ raw: OPENCV.raw });
+  const image = imageOf(randomPixels(SIZE));
+  const cameraOf = (options) => rectify(image, image, calibration, options).camera;
+  const first = { ...cameraOf() };
+  cameraOf().focal = 0;
+  assert.deepEqual(cameraOf(), first);
+  assert.equal(cameraOf({ zoom: 2 }).focal, 2 * first.focal);
+  calibration.raw.translation[0] *= 2;
+  assert.ok(cameraOf({ zoom: 2 }).baseline > 1.9 * first.baseline);
+  const other = imageOf(randomPixels({ width: 999, height: 9 }));
+  assert.throws(() => rectify(other, other, calibration, { zoom: 2 }), fovealError('SHAPE_MISMATCH'));
+});

@@ -50,12 +50,12 @@ onEachDevice('the speckle filter', (device) => {
     const random = randomSource(3);
     const map = makePixels({ dtype: 'u16', width: 70, height: 40 }, () => Math.floor(random() * 9));
     await assertFiltered(map, { maxSize: 2, maxDifference: 1 });
-    const plans = cacheOf(device).plans.size;
+    const plans = cacheOf(device).plans.length;
     const { compiles } = await countWork(device, async () => {
       await assertFiltered(map, { maxSize: 9, maxDifference: 2 });
       await assertFiltered(map, { maxSize: 1, maxDifference: 0 });
     });
-    assert.deepEqual([compiles, cacheOf(device).plans.size], [0, plans]);
+    assert.deepEqual([compiles, cacheOf(device).plans.length], [0, plans]);
   });
 
   it('counts every pixel of a region that crosses many tiles', async () => {
