@@ -105,7 +105,7 @@ describe('foveal stereo', () => {
     const cases = [
       [await run('--disparities 64', 'r.png l.png'), /swapped.*other order/],
       [await run('--disparities 16'), /range.*--disparities \d+/],
-      [await run('--disparities 64', 'l.png low.png'), /rectified.*--calibration/],
+      [await run('--disparities 64', 'l.png low.png'), /rectified.*try --align, or .*--calibration/],
     ];
     for (const [{ status, stderr }, message] of cases) {
       assert.match(stderr, /^foveal: warning: [^\n]+\n$/);

@@ -20,8 +20,16 @@ it('the accuracy benchmark scores each pair by its own rule, and averages them',
     );
   }
   const script = fileURLToPath(new URL('../../dist/bench/accuracy.js', import.meta.url));
-  const { pairs, mean } = JSON.parse(execFileSync(process.execPath, [script, at(), '--device', 'wasm', '--json']));
-  assert.deepEqual([pairs.KITTI.score, pairs.Middlebury.score, mean.score].map(Math.floor), [0, 25, 12]);
+  const flags = '--device wasm --json --qualities standard fast --conditions clean camera gamma-1.5'.split(' ');
+  const lines = execFileSync(process.execPath, [script, at(), ...flags], { encoding: 'utf8' });
+  const [{ pairs, mean }, fast] = lines
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  assert.deepEqual([pairs.KITTI.clean, pairs.Middlebury.clean, mean.clean].map(Math.floor), [0, 25, 12]);
   assert.ok(mean.density > 95 && Math.abs(pairs.Middlebury['bad known'] - 25) < 1);
-  assert.ok(Math.abs(mean['gamma 1.5'] - mean.score) < 1);
+  // The truth is wrong where the pictures are not, so confidence cannot tell.
+  assert.ok(Math.abs(pairs.Middlebury['best 80%'] - 25) < 2);
+  for (const score of [mean['gamma-1.5'], mean.camera, fast.mean.clean]) assert.ok(Math.abs(score - mean.clean) < 1);
+  assert.equal(fast.matcher, 'foveal fast');
 });

@@ -162,7 +162,8 @@ export function enlargeTwin(map, gray, { stride, subpixel }) {
 export function confidenceTwin(map, checked, { evidence, left, right }, geometry) {
   const heard = makePixels({ ...map, dtype: 'i32', channels: 2 }, (x, y, channel, batch) => {
     const [winner, cost, rival, rivalCost] = [0, 1, 2, 3].map((field) => elementAt(evidence, x, y, field, batch));
-    const bitsAt = (value) => bitsApart(left, right, x, matchedColumn(x, value, geometry), y, batch);
+    const bitsAt = (value) =>
+      bitsApart(left, right, x, Math.min(Math.max(matchedColumn(x, value, geometry), 0), right.width - 1), y, batch);
     if (channel === 1) return bitsAt(rival) - bitsAt(winner);
     const [before, after] = [checked, map].map((values) => elementAt(values, x, y, 0, batch));
     return before !== UNKNOWN && Math.abs(before - after) <= 16

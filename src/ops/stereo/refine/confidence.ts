@@ -1,11 +1,11 @@
 // How far each disparity can be trusted: by how clearly it and its neighbours won, how well they lie on one plane, and
 // whether the pictures there tell the winner from its rival without help from the paths.
 
-import { isOutside, type PixelFunction, pixelImage } from '../../../engine/index.js';
+import { type PixelFunction, pixelImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { clamp, constant, min, select, type Value } from '../../../kernel/index.js';
 import { withinReach } from '../sgm/census.js';
-import { NEUTRAL_COST, SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';
+import { SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';
 import type { Matching } from '../sgm/winners.js';
 import { type DisparityMap, divideExactly, type Geometry, matchedColumn } from './maps.js';
 
@@ -39,13 +39,14 @@ const testimony: PixelFunction<{ stride: number }> = {
   compute({ at, inputs: [map, checked, evidence, left, right], variant: { stride }, number }) {
     const here = at.withChannels([0]);
     const [winner, cost, rival, rivalCost] = evidence.pixel(at).map((value) => value.to('i32'));
+    // Beyond the image its edge stands in. The neutral cost would make flat ground there look distinct.
     const bitsApart = (disparity: Value): Value => {
-      const x = matchedColumn(at, disparity, number('minDisparity', 'i32'), stride);
-      const distance = left
+      const x = clamp(matchedColumn(at, disparity, number('minDisparity', 'i32'), stride), 0, right.width.sub(1));
+      return left
         .at(here)
         .xor(right.at(here.move({ x })))
-        .popcount();
-      return select(isOutside(x, right.width), NEUTRAL_COST, distance.to('i32'));
+        .popcount()
+        .to('i32');
     };
     const isKept = checked
       .at(here)
