@@ -1,6 +1,7 @@
-// Rectifying a pair. OpenCV is given its maps ready-made, in its fastest form.
+// Finding a chessboard, and rectifying a pair. OpenCV is given its maps ready-made, in its fastest form.
 
-import { type Pixels, rectify } from 'foveal';
+import assert from 'node:assert/strict';
+import { type Chessboard, findChessboard, type Pixels, rectify } from 'foveal';
 import { elementAt, FULL_HD, noise, spotCheck } from '../data.js';
 import type { Row } from '../row.js';
 
@@ -42,4 +43,39 @@ function rectifyRow(processor: Row['processor'], channels: number): Row {
   };
 }
 
-export const rows: Row[] = [rectifyRow('gpu', 1), rectifyRow('gpu', 3), rectifyRow('cpu', 1), rectifyRow('cpu', 3)];
+const BOARD = { x: 330.3, y: 120.6, square: 60, roll: 0.1 };
+
+/** A board of 10×7 squares, in front of noise. */
+function boardPicture(): Pixels {
+  const picture = noise('u8', { width: 1280, height: 720 }, 1);
+  const [across, down] = [Math.cos(BOARD.roll), Math.sin(BOARD.roll)].map((part) => part / BOARD.square);
+  for (let at = 0; at < picture.data.length; at++) {
+    const [x, y] = [(at % picture.width) - BOARD.x, Math.floor(at / picture.width) - BOARD.y];
+    const [u, v] = [x * across + y * down, y * across - x * down];
+    const outside = Math.max(-u, -v, u - 10, v - 7);
+    const squares = Math.tanh(15 * Math.sin(Math.PI * u)) * Math.tanh(15 * Math.sin(Math.PI * v));
+    const grain = Number(picture.data[at]) - 128;
+    picture.data[at] = outside > 0.5 ? 110 + grain / 4 : (outside > 0 ? 220 : 125 - 95 * squares) + grain / 32;
+  }
+  return picture;
+}
+
+function chessboardRow(processor: Row['processor']): Row {
+  return {
+    name: 'findChessboard in 1280×720',
+    processor,
+    inputs: () => [boardPicture()],
+    run: ([image]) => findChessboard(image),
+    check({ corners, columns, rows }: Chessboard) {
+      const [cos, sin] = [Math.cos(BOARD.roll), Math.sin(BOARD.roll)].map((part) => part * BOARD.square);
+      assert.deepEqual([columns, rows], [9, 6]);
+      assert.ok(Math.hypot(corners[0].x - BOARD.x - cos + sin, corners[0].y - BOARD.y - sin - cos) < 0.1);
+    },
+  };
+}
+
+export const rows: Row[] = (['gpu', 'cpu'] as const).flatMap((processor) => [
+  rectifyRow(processor, 1),
+  rectifyRow(processor, 3),
+  chessboardRow(processor),
+]);

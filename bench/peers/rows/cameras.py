@@ -13,3 +13,14 @@ def remapper(cv2, *views):
 
 for kind in ("grey", "RGB"):
     opencv(f"rectify a 1920×1080 pair, {kind}", "OpenCV remap")(remapper)
+
+
+@opencv("findChessboard in 1280×720", "OpenCV findChessboardCornersSB")
+def board_finder(cv2, image):
+    return lambda: cv2.findChessboardCornersSB(image, (9, 6))
+
+
+@opencv("findChessboard in 1280×720", "OpenCV findChessboardCorners and cornerSubPix")
+def classic_board_finder(cv2, image):
+    until = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 30, 1e-2)
+    return lambda: cv2.cornerSubPix(image, cv2.findChessboardCorners(image, (9, 6))[1], (5, 5), (-1, -1), until)

@@ -16,6 +16,16 @@ import { saddleMap } from './saddles.js';
 /** The shortest side that could hold a board. */
 const MIN_SIDE = 24;
 
+function brightness(data: Uint8Array, width: number, height: number, x: number, y: number): number {
+  if (!(x >= 0 && y >= 0 && x < width - 1 && y < height - 1)) return Number.NaN;
+  const column = x | 0;
+  const row = y | 0;
+  const at = row * width + column;
+  const upper = data[at] + (x - column) * (data[at + 1] - data[at]);
+  const lower = data[at + width] + (x - column) * (data[at + width + 1] - data[at + width]);
+  return upper + (y - row) * (lower - upper);
+}
+
 export class Level {
   /** How many of the picture's pixels one of these is wide. */
   readonly scale: number;
@@ -34,17 +44,19 @@ export class Level {
   }
 
   /** The brightness at a place in the picture, or NaN outside it. */
-  at(pictureX: number, pictureY: number): number {
+  at(x: number, y: number): number {
     const { data, width, height } = this.#gray;
-    const x = (pictureX + 0.5) / this.scale - 0.5;
-    const y = (pictureY + 0.5) / this.scale - 0.5;
-    if (!(x >= 0 && y >= 0 && x < width - 1 && y < height - 1)) return Number.NaN;
-    const column = Math.floor(x);
-    const row = Math.floor(y);
-    const at = row * width + column;
-    const upper = data[at] + (x - column) * (data[at + 1] - data[at]);
-    const lower = data[at + width] + (x - column) * (data[at + width + 1] - data[at + width]);
-    return upper + (y - row) * (lower - upper);
+    return brightness(data, width, height, (x + 0.5) / this.scale - 0.5, (y + 0.5) / this.scale - 0.5);
+  }
+
+  /** The same at many offsets from a place. */
+  around(place: Point, xs: Float64Array, ys: Float64Array, results: Float64Array): void {
+    const { data, width, height } = this.#gray;
+    const shrink = 1 / this.scale;
+    const [x, y] = [(place.x + 0.5) * shrink - 0.5, (place.y + 0.5) * shrink - 0.5];
+    for (let at = 0; at < results.length; at++) {
+      results[at] = brightness(data, width, height, x + xs[at] * shrink, y + ys[at] * shrink);
+    }
   }
 }
 
