@@ -110,6 +110,12 @@ describe('calibrateStereo', () => {
     assert.deepEqual(dropped, [2, 5]);
   });
 
+  it('allows for a board that is bowed by 1.7 mm, and says so', () => {
+    const fit = calibrateStereo(capture(RIG, 12, {}, { ...BOARD, curl: 0.3 }), GIVEN);
+    assertRig(fit, RIG);
+    assert.match(fit.warnings.join(), /bent by 1\.1%/);
+  });
+
   it('refuses pictures that are not pairs, or are the same', () => {
     const views = capture(RIG, 8);
     const shuffled = views.map(({ left }, at) => ({ left, right: views.at(at - 1).right }));

@@ -60,10 +60,10 @@ export function rayOf(camera, x, y) {
   return rayAt(u, v);
 }
 
-/** A board's points are in metres from its middle. */
-function boardPoints({ columns, rows, square }, beyond = 0) {
+/** A board's points are in metres from its middle. A `curl` lifts each by that times the square of its x. */
+function boardPoints({ columns, rows, square, curl = 0 }, beyond = 0) {
   const places = (count) => times(count + 2 * beyond, (at) => (at - beyond - (count - 1) / 2) * square);
-  return places(rows).flatMap((y) => places(columns).map((x) => [x, y, 0]));
+  return places(rows).flatMap((y) => places(columns).map((x) => [x, y, curl * x * x]));
 }
 
 export const cornersOf = (camera, board, pose) =>

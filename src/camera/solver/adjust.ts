@@ -46,6 +46,8 @@ const DAMPING = { first: 1e-4, least: 1e-10, most: 1e6, factor: 8 };
 /** How much each radial term is expected to move the picture's corner, as a share of its distance from the centre. */
 const RADIAL_SHARES = [1, 0.3, 0.15, 0.1];
 const TANGENTIAL_SIZE = 0.005;
+/** In squares. */
+const BOW_SIZE = 0.2;
 
 /** Corners' errors are not independent, since boards are not flat, so the views prove less than they seem to. */
 const NOISE_MARGIN = 2;
@@ -65,6 +67,8 @@ function priorsOf(rig: Rig, reference: Rig, noise: number): Prior[] {
     const terms = distortion.map((value, at) => ({ value, weight: ((NOISE_MARGIN * noise) / sizes[at]) ** 2 }));
     return [...new Array<undefined>(MATRIX_UNKNOWNS), ...terms];
   });
+  const bows = (rig.bow ?? []).map((value) => ({ value, weight: ((NOISE_MARGIN * noise) / BOW_SIZE) ** 2 }));
+  priors.push(...bows);
   return times(sizeOf(rig), (at) => priors[at] ?? { value: 0, weight: 0 });
 }
 

@@ -12,7 +12,7 @@ import { BOARD_FIELDS, type CalibrationBoard, checkBoard, checkCorners, pointsOf
 import { fitCameras } from './lenses.js';
 import type { Camera, View } from './model.js';
 import { pairUp } from './pairing.js';
-import { type Fit, settle } from './settle.js';
+import { allowingForBow, type Fit, settle } from './settle.js';
 import { mean } from './statistics.js';
 import { FEWEST_VIEWS, MORE_VIEWS, warningsFor } from './verdict.js';
 
@@ -65,8 +65,8 @@ export function calibrateCamera(views: readonly (readonly Point[])[], board: Cal
   const size = { width, height };
   checkViews(check, views);
   const seen = Array.from(views, (corners, at) => checkCorners(check, `views[${at}]`, corners, pattern, size));
-  const [fit] = fitCameras(pattern, [{ size, views: seen }], lens);
   const sightings = { points: pointsOf(pattern), views: seen.map((corners) => [corners]) };
+  const fit = allowingForBow(sightings, fitCameras(pattern, [{ size, views: seen }], lens)[0]);
   return { camera: fit.rig.cameras[0], ...qualityOf(fit, warningsFor(check, { pattern, sightings, fit })) };
 }
 
@@ -94,7 +94,7 @@ export function calibrateStereo(
   }));
   const alone = fitCameras(pattern, albums, lens);
   const { sightings, start } = pairUp(pattern, [albums[0].views, albums[1].views], alone);
-  const fit = settle(sightings, start);
+  const fit = allowingForBow(sightings, settle(sightings, start));
   const warnings = warningsFor(check, { pattern, sightings, fit, alone });
   const calibration = calibrationOf(check, fit, square);
   const rowError = rowErrorOf(

@@ -6,6 +6,7 @@ import { chainedPose, type Pose } from '../layout.js';
 import { project } from '../lens.js';
 import { applied, cross, IDENTITY, transposed, type Vector3 } from '../matrix3.js';
 import type { Corners } from './board.js';
+import { type Bow, bowed, risesOf } from './bow.js';
 import { errorOf, nudged, placed } from './pose.js';
 import { rootMeanSquare } from './statistics.js';
 
@@ -20,6 +21,8 @@ export interface Camera extends RawCamera, Size {
 export interface Rig {
   readonly cameras: readonly Camera[];
   readonly link?: Pose;
+  /** The board's shape, which all views share too. Without it, the board is flat. */
+  readonly bow?: Bow;
 }
 
 /** The corners that each of a rig's cameras saw at one moment. */
@@ -35,13 +38,13 @@ export function unknownsOf({ distortion }: Camera): number {
   return MATRIX_UNKNOWNS + distortion.length;
 }
 
-/** A rig's unknowns are each camera's, and then the link's. This is where those of a camera, or of the link, start. */
+/** A rig's unknowns are each camera's, the bow's and the link's. This is where those of a camera, or of the bow, start. */
 export function offsetOf({ cameras }: Rig, part: number): number {
   return cameras.slice(0, part).reduce((sum, camera) => sum + unknownsOf(camera), 0);
 }
 
 export function sizeOf(rig: Rig): number {
-  return offsetOf(rig, rig.cameras.length) + (rig.link ? POSE_UNKNOWNS : 0);
+  return offsetOf(rig, rig.cameras.length) + (rig.bow?.length ?? 0) + (rig.link ? POSE_UNKNOWNS : 0);
 }
 
 function movedCamera({ lens, width, height, fx, fy, cx, cy, distortion }: Camera, step: readonly number[]): Camera {
@@ -61,6 +64,7 @@ function movedCamera({ lens, width, height, fx, fy, cx, cy, distortion }: Camera
 export function movedRig(rig: Rig, step: readonly number[]): Rig {
   return {
     cameras: rig.cameras.map((camera, side) => movedCamera(camera, step.slice(offsetOf(rig, side)))),
+    bow: rig.bow?.map((term, at) => term + step[offsetOf(rig, rig.cameras.length) + at]),
     link: rig.link && nudged(rig.link, step.slice(-POSE_UNKNOWNS)),
   };
 }
@@ -72,7 +76,8 @@ export function poseFor({ link }: Rig, side: number, pose: Pose): Pose {
 
 /** Over all of a view's corners, in pixels. */
 export function viewError(rig: Rig, pose: Pose, points: readonly Vector3[], view: View): number {
-  const errors = rig.cameras.map((camera, side) => errorOf(camera, poseFor(rig, side, pose), points, view[side]));
+  const shape = bowed(points, rig.bow);
+  const errors = rig.cameras.map((camera, side) => errorOf(camera, poseFor(rig, side, pose), shape, view[side]));
   return rootMeanSquare(errors);
 }
 
@@ -100,6 +105,8 @@ function accumulate(sums: Float64Array[], columns: readonly number[], equation: 
 export function normalEquations(rig: Rig, pose: Pose, points: readonly Vector3[], view: View): number[][] {
   const last = POSE_UNKNOWNS + sizeOf(rig);
   const sums = times(last + 1, () => new Float64Array(last + 1));
+  const [shape, bows] = [bowed(points, rig.bow), rig.bow?.length ?? 0];
+  const [normalX, normalY, normalZ] = applied(pose.rotation, [0, 0, 1]);
   for (const [side, camera] of rig.cameras.entries()) {
     const link = side > 0 ? rig.link : undefined;
     const back = transposed(link?.rotation ?? IDENTITY);
@@ -113,11 +120,13 @@ export function normalEquations(rig: Rig, pose: Pose, points: readonly Vector3[]
     const columns = [
       ...times(POSE_UNKNOWNS, (at) => at),
       ...times(count, (at) => POSE_UNKNOWNS + offsetOf(rig, side) + at),
+      ...times(bows, (at) => POSE_UNKNOWNS + offsetOf(rig, rig.cameras.length) + at),
       ...times(link ? POSE_UNKNOWNS : 0, (at) => last - POSE_UNKNOWNS + at),
       last,
     ];
     const equation = new Float64Array(columns.length);
-    for (const [at, point] of points.entries()) {
+    for (const [at, point] of shape.entries()) {
+      const rises = risesOf(points, point);
       const inFirst = placed(pose, point);
       const place = link ? placed(link, inFirst) : inFirst;
       const [pixel, turned] = [project(camera, place), applied(pose.rotation, point)];
@@ -130,9 +139,12 @@ export function normalEquations(rig: Rig, pose: Pose, points: readonly Vector3[]
       const byLens = variants.map((variant) => project(variant, place));
       for (let axis = 0; axis < 2; axis++) {
         const shift = byPlace.map((moved) => (moved[axis] - pixel[axis]) / DERIVATIVE_STEP);
-        putPoseSlopes(equation, 0, turned, link ? applied(back, shift) : shift);
+        const shiftInFirst = link ? applied(back, shift) : shift;
+        putPoseSlopes(equation, 0, turned, shiftInFirst);
+        const byHeight = shiftInFirst[0] * normalX + shiftInFirst[1] * normalY + shiftInFirst[2] * normalZ;
+        for (let n = 0; n < bows; n++) equation[POSE_UNKNOWNS + count + n] = byHeight * rises[n];
         for (let n = 0; n < count; n++) equation[POSE_UNKNOWNS + n] = (byLens[n][axis] - pixel[axis]) / DERIVATIVE_STEP;
-        if (link) putPoseSlopes(equation, POSE_UNKNOWNS + count, applied(link.rotation, inFirst), shift);
+        if (link) putPoseSlopes(equation, POSE_UNKNOWNS + count + bows, applied(link.rotation, inFirst), shift);
         equation[columns.length - 1] = (axis === 0 ? view[side][at].x : view[side][at].y) - pixel[axis];
         accumulate(sums, columns, equation);
       }

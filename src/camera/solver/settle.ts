@@ -4,6 +4,7 @@ import { chainedPose, inversePose, type Pose } from '../layout.js';
 import { unproject } from '../lens.js';
 import type { Vector3 } from '../matrix3.js';
 import { adjust, type Estimate, errorsOf, type Problem, type Sightings } from './adjust.js';
+import { FLAT } from './bow.js';
 import { type Rig, type View, viewError } from './model.js';
 import { poseFromRays } from './pose.js';
 import { cheapest, median, rootMeanSquare } from './statistics.js';
@@ -84,4 +85,17 @@ export function settle(sightings: Sightings, start: Estimate): Fit {
     improve(used.map(Number), 30, 1e-5);
   }
   return { ...estimate, errors, used, rms: rootMeanSquare(errors.filter((_, at) => used[at])) };
+}
+
+/** A bow counts if it takes this many corners' worth off the sum of squares, and moves a focal length by this share. */
+const TELLING_BOW = { corners: 12, focal: 0.003 };
+
+/** The fit with the board's shape set free, where a flat board would make it wrong. */
+export function allowingForBow(sightings: Sightings, flat: Fit): Fit {
+  const fit = settle(sightings, { rig: { ...flat.rig, bow: FLAT }, poses: flat.poses });
+  const [before, after] = [flat, fit].map(({ errors }) => rootMeanSquare(errors.filter((_, at) => flat.used[at])));
+  const corners = flat.used.filter(Boolean).length * flat.rig.cameras.length * sightings.points.length;
+  const isReal = corners * (1 - (after / before) ** 2) > TELLING_BOW.corners;
+  const changes = fit.rig.cameras.map(({ fx }, side) => Math.abs(fx / flat.rig.cameras[side].fx - 1));
+  return isReal && Math.max(...changes) > TELLING_BOW.focal ? fit : flat;
 }

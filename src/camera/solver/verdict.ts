@@ -73,11 +73,12 @@ function tiltSpread(poses: readonly Pose[]): number {
   return (Math.acos(least) * 180) / Math.PI;
 }
 
-function misfits({ sightings, fit, alone }: Case): Finding[] {
+function misfits({ pattern, sightings, fit, alone }: Case): Finding[] {
   const pixel = Math.max(...fit.rig.cameras.map((camera) => diagonalOf(camera) / USUAL_DIAGONAL), 1);
   const square = median(sightings.views.map(([[a, b]]) => Math.hypot(a.x - b.x, a.y - b.y)));
   const own = alone ? rootMeanSquare(alone.map(({ rms }) => rms)) : fit.rms;
   const dropped = fit.used.filter((isUsed) => !isUsed).length;
+  const bow = Math.hypot(...(fit.rig.bow ?? [])) / (Math.max(pattern.columns, pattern.rows) - 1);
   const together =
     'both pictures of a pair must be taken at one moment, by cameras that are fixed to each other; hold the board still';
   return [
@@ -90,6 +91,11 @@ function misfits({ sightings, fit, alone }: Case): Finding[] {
       measure: fit.rms / (own + 0.1 * pixel),
       limits: [1.5, 4],
       message: `the cameras fit to ${own.toFixed(2)} px alone, but to ${fit.rms.toFixed(2)} px as a rig; ${together}`,
+    },
+    {
+      measure: bow,
+      limits: [0.007, 0.1],
+      message: `the board is bent by ${percent(bow)} of its length, which can only partly be allowed for; glue it to something flat and stiff`,
     },
     {
       measure: dropped / fit.used.length,
