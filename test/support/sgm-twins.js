@@ -69,7 +69,7 @@ export function penaltiesTwin(guide, small, large) {
     const [dx, dy] = STEPS[direction];
     if (!isInside(guide, x - dx, y - dy)) return 0;
     const withSixteenths = (share) => small + Math.floor(((large - small) * share) / 16);
-    if (dx && dy) return Math.min(withSixteenths(1), 79);
+    if (dx && dy) return Math.min(small, 79);
     const smoothedAt = (i, j) => {
       const [before, own, after] = [-1, 0, 1].map((side) => nearest(guide, i + side * dy, j + side * dx, 0, batch));
       return Math.ceil((Math.ceil((before + after) / 2) + own) / 2);

@@ -106,7 +106,7 @@ const mirrored = (pixels) =>
   pixels && makePixels(pixels, (x, ...rest) => elementAt(pixels, pixels.width - 1 - x, ...rest));
 
 const DEFAULTS = {
-  ...{ disparities: 128, minDisparity: 0, paths: 8, p1: 32, p2: 160, uniqueness: 0.95, subpixel: true },
+  ...{ disparities: 128, minDisparity: 0, paths: 8, p1: 36, p2: 160, uniqueness: 0.95, subpixel: true },
   ...{ leftRightTolerance: 1, speckleSize: 100, minConfidence: 0, stride: 1 },
 };
 

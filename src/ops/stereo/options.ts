@@ -12,7 +12,7 @@ export interface StereoOptions {
   readonly quality?: 'fast' | 'standard';
   /** Directions along which costs are smoothed; 8 by default, and 4 if fast. */
   readonly paths?: 4 | 8;
-  /** The penalty for a step of one disparity, on a scale where the worst match costs 62; 32 by default, and 20 if fast. */
+  /** The penalty for a step of one disparity, on a scale where the worst match costs 62; 36 by default, and 20 if fast. */
   readonly p1?: number;
   /** The penalty for a larger step on flat ground, from `p1` to 193; 160 by default, and 120 if fast. It falls at edges. */
   readonly p2?: number;
@@ -49,7 +49,7 @@ const DEFAULTS = {
   minDisparity: 0,
   quality: 'standard',
   paths: 8,
-  p1: 32,
+  p1: 36,
   p2: 160,
   uniqueness: 0.95,
   mask: undefined,

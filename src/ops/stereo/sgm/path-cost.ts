@@ -54,6 +54,11 @@ export function transitionCost(previous: Neighbours, best: Value, penalty: { sma
   return saturates ? cheapest.subSat(best) : cheapest.subInRange(best);
 }
 
+/** The same in bytes on a diagonal, whose large penalty is at most the small one, so that neighbours never matter. */
+export function diagonalTransitionCost(same: Value, best: Value, penalty: Value): Value {
+  return min(same.subSat(best), penalty);
+}
+
 /** A pixel's cheapest disparity, with the summed costs at and around it. All are i32. */
 export interface Winner {
   readonly index: Value;

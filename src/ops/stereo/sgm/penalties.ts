@@ -48,10 +48,12 @@ const largePenalties: PixelFunction = {
   },
 };
 
-/** `guide` is the grey left image as u8. Diagonal paths cross edges too often to gain from seeing them. */
+/**
+ * `guide` is the grey left image as u8. Diagonal paths cross edges too often to gain from seeing them: any change costs
+ * them P1, which is as accurate and halves their work.
+ */
 export function penaltyImage(guide: Image, small: number, large: number): Image<'u32'> {
-  const range = large - small;
-  const diagonal = Math.min(small + ((range * LEAST_SHARE) >> SHARE_BITS), MAX_DIAGONAL_PENALTY);
+  const numbers = { small, range: large - small, diagonal: Math.min(small, MAX_DIAGONAL_PENALTY) };
   const shape = { ...shapeOf(guide), dtype: 'u32', channels: 2 } as const;
-  return pixelImage(largePenalties, { shape, inputs: [guide], numbers: { small, range, diagonal } });
+  return pixelImage(largePenalties, { shape, inputs: [guide], numbers });
 }

@@ -4,7 +4,7 @@
 import { param, type Seen } from '../../../../engine/index.js';
 import { times } from '../../../../image/integers.js';
 import { constant, forRange, forStep, type Memory, max, min, type Value } from '../../../../kernel/index.js';
-import { BACKWARD, DIRECTIONS, FORWARD_STEPS, transitionCost } from '../path-cost.js';
+import { BACKWARD, DIRECTIONS, diagonalTransitionCost, FORWARD_STEPS, transitionCost } from '../path-cost.js';
 import { SEARCH } from '../search.js';
 import { CHUNK, type CpuVariant, chunkStarts, leastLane, SCRATCH } from './chunks.js';
 
@@ -68,16 +68,19 @@ function advance(pixel: Pixel, small: Value, parameters: Sweeping, variant: Swee
     const own = pixel.state.add(at * (depth + CHUNK));
     const from = own.sub(sign * step.x * size);
     const large = penalties.load(pixel.penalties.add(at + 1 + (sign < 0 ? BACKWARD : 0)));
-    return { from, to: own.sub(DRIFT * size), best: scratch.load(from.add(depth), CHUNK), large, least: [] as Value[] };
+    const best = scratch.load(from.add(depth), CHUNK);
+    return { isDiagonal: step.x !== 0, from, to: own.sub(DRIFT * size), best, large, least: [] as Value[] };
   });
 
   for (const first of chunkStarts(depth)) {
     const costs = sweep.costs.load(pixel.volume.add(first), CHUNK);
     const transitions = paths.map((path) => {
       const at = (offset: number): Value => scratch.load(path.from.add(first + offset), CHUNK);
-      const below = first === 0 ? at(-1).or(edge(0)) : at(-1);
-      const above = first + CHUNK === depth ? at(1).or(edge(CHUNK - 1)) : at(1);
-      const transition = transitionCost({ below, same: at(0), above }, path.best, { small, large: path.large });
+      const below = (): Value => (first === 0 ? at(-1).or(edge(0)) : at(-1));
+      const above = (): Value => (first + CHUNK === depth ? at(1).or(edge(CHUNK - 1)) : at(1));
+      const transition = path.isDiagonal
+        ? diagonalTransitionCost(at(0), path.best, path.large)
+        : transitionCost({ below: below(), same: at(0), above: above() }, path.best, { small, large: path.large });
       const totals = transition.add(costs);
       scratch.store(path.to.add(first), totals);
       path.least = [min(...path.least, totals)];
