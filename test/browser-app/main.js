@@ -8,3 +8,13 @@ window.inWorker = (device) =>
     worker.onerror = reject;
     worker.postMessage(device);
   });
+
+/** A list that gets the arguments of each later call of the method. */
+window.recordCalls = ({ prototype }, name) => {
+  const [calls, method] = [[], prototype[name]];
+  prototype[name] = function (...args) {
+    calls.push(args);
+    return method.apply(this, args);
+  };
+  return calls;
+};

@@ -1,10 +1,13 @@
 // Drivers and systems that are not whole, played by stand-ins.
 
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { describe, it } from 'node:test';
 import { fromPixels, keep, listDevices, openDevice, read, sum } from 'foveal';
 import { openWithDriver } from '../../dist/modules/devices/cuda/backend.js';
-import { KINDS } from '../../dist/modules/devices/kinds.js';
+import { gpuKindsToTry, KINDS } from '../../dist/modules/devices/kinds.js';
 import { loadFailure } from '../../dist/modules/devices/native-package.js';
 import { standInDriver } from '../support/cuda-driver.js';
 import { devices, openTestDevice } from '../support/devices.js';
@@ -128,6 +131,29 @@ describe('a WebGPU driver', { skip: !devices.some(({ kind }) => kind === 'webgpu
       (gpuDevice) =>
         assert.rejects(openDevice('webgpu', { gpuDevice }), fovealError('DEVICE_UNAVAILABLE', /first kernel/)),
     ));
+});
+
+describe('Linux', { skip: process.platform !== 'linux' }, () => {
+  it('is asked for a GPU only if it has a node to render with', ({ mock }) => {
+    const triesWith = (nodes) => {
+      mock.method(fs, 'existsSync', (path) => nodes.some((node) => node.startsWith(path)));
+      mock.method(fs, 'readdirSync', (path) => nodes.map((node) => node.slice(path.length + 1)));
+      syncBuiltinESMExports();
+      const kinds = gpuKindsToTry();
+      mock.restoreAll();
+      syncBuiltinESMExports();
+      return kinds.includes('webgpu');
+    };
+    const machines = [[], ['/dev/dri/card0'], ['/dev/dri/card0', '/dev/dri/renderD128'], ['/dev/nvidiactl']];
+    assert.deepEqual(machines.map(triesWith), [false, false, true, true]);
+  });
+
+  it('without a GPU runs a program in silence', { skip: gpuKindsToTry().includes('webgpu') }, () => {
+    const program = "const { full, read } = require('foveal'); read(full(1, { width: 1, height: 1 }));";
+    const options = { cwd: new URL('.', import.meta.url), encoding: 'utf8' };
+    const { status, stdout, stderr } = spawnSync(process.execPath, ['-e', program], options);
+    assert.deepEqual([status, stdout, stderr], [0, '', '']);
+  });
 });
 
 it('advises installing a native package only where that can help', () => {

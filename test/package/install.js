@@ -78,5 +78,5 @@ it('runs it from a tarball with install scripts off, and then without koffi or w
 
 it('satisfies publint and are-the-types-wrong', async () => {
   assert.match(await run(source, 'npx', '--no-install', 'publint', '--strict', tarball), /All good/);
-  assert.match(await run(source, 'npx', '--no-install', 'attw', '--profile', 'esm-only', tarball), /foveal\/node/);
+  assert.match(await run(source, 'npx', '--no-install', 'attw', tarball), /No problems found/);
 });

@@ -13,12 +13,13 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), 'foveal-'));
 after(() => rmSync(scratch, { recursive: true, force: true }));
 
+/** The variables of the npm that runs the tests would steer another back to the checkout. */
+export const ENVIRONMENT = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(?!config_registry)/.test(name)),
+);
+
 export async function run(cwd, command, ...args) {
-  // The variables of the npm that runs the tests would steer this one back to the checkout.
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^npm_(?!config_registry)/.test(name)),
-  );
-  return (await promisify(execFile)(command, args, { cwd, env })).stdout;
+  return (await promisify(execFile)(command, args, { cwd, env: ENVIRONMENT })).stdout;
 }
 
 export function newFolder() {

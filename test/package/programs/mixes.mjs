@@ -1,14 +1,16 @@
-// An image, a device and an error from one way of loading the package, used through the other.
+// Each entry is the same whether imported or required, and all share their images, devices and errors.
 
 import assert from 'node:assert/strict';
-import * as imported from 'foveal';
-import * as importedFiles from 'foveal/node';
-import required from './required.cjs';
+import { createRequire } from 'node:module';
+import { FovealError, full, keep } from 'foveal';
 
-for (const [name, entry] of Object.entries({ foveal: imported, files: importedFiles })) {
-  assert.deepEqual({ ...entry }, { ...required[name] });
+const require = createRequire(import.meta.url);
+
+for (const path of Object.keys(require('foveal/package.json').exports).filter((path) => !path.endsWith('.json'))) {
+  const entry = path.replace('.', 'foveal');
+  assert.deepEqual({ ...(await import(entry)) }, { ...require(entry) });
 }
-const kept = await imported.keep(await required.files.load('data/left.png'));
-assert.equal((await required.foveal.keep(required.foveal.full(1, kept))).device, kept.device);
-await assert.rejects(importedFiles.load('data/missing.png'), required.foveal.FovealError);
+const kept = await keep(await require('foveal/node').load('data/left.png'));
+assert.equal((await require('foveal').keep(full(1, kept))).device, kept.device);
+await assert.rejects(require('foveal/node').load('data/missing.png'), FovealError);
 console.log('one copy');

@@ -1,1 +1,0 @@
-module.exports = { foveal: require('foveal'), files: require('foveal/node') };
