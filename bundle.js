@@ -4,6 +4,7 @@
 
 import { chmod, cp, readFile, stat, writeFile } from 'node:fs/promises';
 import { build } from 'rolldown';
+import { replacePlugin } from 'rolldown/plugins';
 
 const FOR_NODE = { platform: 'node', external: /^[a-z@](?!:)/, resolve: { conditionNames: ['node'] } };
 const COMMONJS = { format: 'cjs', strict: true, comments: false };
@@ -39,6 +40,8 @@ await inlineThread('files/video/thread');
 await copyDeclarations();
 const { output } = await build({
   ...FOR_NODE,
+  // Tools that gather a deployment's files follow only a plain `require`.
+  plugins: [replacePlugin({ 'createRequire(import.meta.url)(': 'require(' }, { delimiters: ['', ''] })],
   input: Object.fromEntries([...entries, 'cli/main'].map((name) => [name, `./dist/modules/${name}.js`])),
   output: { ...COMMONJS, dir: 'dist', entryFileNames: '[name].cjs', chunkFileNames: 'chunks/[name].cjs' },
 });

@@ -11,7 +11,7 @@ import { findCommand } from './find.js';
 import { stereoCommand } from './stereo/command.js';
 import { handleStreamErrors, reportError } from './terminal.js';
 
-const { version, description } = createRequire(import.meta.url)('../../package.json');
+const { version, description } = createRequire(import.meta.url)('foveal/package.json');
 
 const program = new Command('foveal')
   .description(description)

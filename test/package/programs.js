@@ -36,6 +36,7 @@ const QUIETLY = ['--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fun
 cpSync(join(ROOT, 'test/package/programs'), project, { recursive: true });
 const tarball = await run(ROOT, 'npm', 'pack', '--silent', '--ignore-scripts', '--pack-destination', project);
 await run(project, 'npm', 'install', ...QUIETLY, inProject(tarball.trim()));
+await run(project, 'npm', 'rebuild', 'bun');
 
 mkdirSync(inProject('data'));
 for (const name of ['left.png', 'right.png']) cpSync(join(ROOT, 'samples', name), inProject(`data/${name}`));

@@ -8,7 +8,8 @@ const require = createRequire(import.meta.url);
 
 for (const path of Object.keys(require('foveal/package.json').exports).filter((path) => !path.endsWith('.json'))) {
   const entry = path.replace('.', 'foveal');
-  assert.deepEqual({ ...(await import(entry)) }, { ...require(entry) });
+  const imported = await import(entry);
+  for (const [name, required] of Object.entries(require(entry))) assert.equal(imported[name], required, name);
 }
 const kept = await keep(await require('foveal/node').load('data/left.png'));
 assert.equal((await require('foveal').keep(full(1, kept))).device, kept.device);
