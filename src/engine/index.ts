@@ -56,4 +56,5 @@ export {
   usualLanes,
 } from './stencil/plane.js';
 export { defineStencil, type Passes, type StencilPlan } from './stencil/stencil.js';
+export { isNarrowBatch, PER_STRIP, Strips } from './stencil/strips.js';
 export type { Window } from './stencil/window.js';

@@ -8,6 +8,7 @@ import { profileOf } from '../graph/probe.js';
 import type { Graph } from '../graph/walk.js';
 import { MAX_UNROLLED_EMULATION } from '../schedules/elements.js';
 import { SOURCE_BINDINGS } from '../stencil/filter.js';
+import { isNarrowBatch } from '../stencil/strips.js';
 import { PIXEL_ALIGNMENT } from './layout.js';
 
 /** Caps a kernel's code, in the units of `PixelFunction.cost`, and with that its compile time and its arguments. */
@@ -88,9 +89,9 @@ export class Fusion {
     request.group.leaves.add(node);
   }
 
-  /** Narrow images are stored, because tiles need padded rows. */
+  /** Narrow images are stored, because tiles need padded rows, and strips are laid from memory. */
   private requestForTile(node: ImageNode, maxLeaves: number, loadedBy: Group['loadedBy']): void {
-    if (node.width < PIXEL_ALIGNMENT) this.stored.add(node);
+    if (node.width < PIXEL_ALIGNMENT || isNarrowBatch(node)) this.stored.add(node);
     else this.request(node, newRequest({ maxLeaves, loadedBy }));
   }
 

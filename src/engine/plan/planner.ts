@@ -8,8 +8,9 @@ import { profileOf } from '../graph/probe.js';
 import type { Graph } from '../graph/walk.js';
 import { fill, repack, rowBytesOf, rowsOf } from '../schedules/copy.js';
 import { storeExpression } from '../schedules/store.js';
-import { FilterPlan } from '../stencil/filter.js';
+import { type FilterJob, FilterPlan, filterInStrips } from '../stencil/filter.js';
 import { planNeighbourhoods } from '../stencil/neighbourhoods.js';
+import { isNarrowBatch } from '../stencil/strips.js';
 import { type Deferred, numbersOfNode } from './deferred.js';
 import type { FusedInput } from './expression.js';
 import { asFused, type FusionScope, fuse } from './fuse.js';
@@ -90,7 +91,7 @@ class Planner {
     else if (recipe.kind === 'kept') this.kept.set(image.buffer, this.indexOf(node));
     else if (recipe.kind === 'routine') this.planRoutine(node, recipe, image);
     else if (recipe.kind === 'stencil') {
-      const planAlone = (): void => this.writePadded(image, (target) => this.filterPlanOf(node).writeTo(target));
+      const planAlone = (): void => this.planFilter(node, image);
       if (this.mayJoinReader.has(node)) this.postponed.set(node, planAlone);
       else planAlone();
     } else {
@@ -128,18 +129,27 @@ class Planner {
     for (const [at, result] of results.entries()) this.images.set(result, targets[at]);
   }
 
-  private filterPlanOf(node: ImageNode): FilterPlan {
-    const [{ stencil, settings }, [input]] = [node.recipe as StencilRecipe, node.inputs];
-    const shape = shapeOf(node);
-    const passes = stencil.plan({ ...this.launcher, shape, numbers: this.numbersOf(node) }, settings);
+  private filterJobOf(node: ImageNode): Omit<FilterJob, 'source'> {
+    const [{ stencil, settings }, shape] = [node.recipe as StencilRecipe, shapeOf(node)];
+    return { ...stencil.plan({ ...this.launcher, shape, numbers: this.numbersOf(node) }, settings), stencil, shape };
+  }
+
+  private filterPlanOf(node: ImageNode, job = this.filterJobOf(node)): FilterPlan {
+    const [input] = node.inputs;
     const source = this.images.has(input) ? asFused(this.padded(this.imageOf(input))) : this.fused([input]);
-    return new FilterPlan(this.launcher, { ...passes, stencil, source, shape });
+    return new FilterPlan(this.launcher, { ...job, source });
+  }
+
+  private planFilter(node: ImageNode, image: StoredImage): void {
+    const [job, [input]] = [this.filterJobOf(node), node.inputs];
+    if (isNarrowBatch(input) && filterInStrips(this.launcher, job, this.imageOf(input), image)) return;
+    this.writePadded(image, (target) => this.filterPlanOf(node, job).writeTo(target));
   }
 
   /** Says whether the node's kernel could be that of the filter which only it reads. */
   private storeAfterFilter(node: ImageNode, target: StoredImage): boolean {
     const filter = this.filterOf.get(node);
-    if (!filter || !isPadded(target)) return false;
+    if (!filter || !isPadded(target) || isNarrowBatch(filter)) return false;
     this.postponed.delete(filter);
     const plan = this.filterPlanOf(filter);
     const tileOf: FusionScope['tileOf'] = (reader, index) => (reader.inputs[index] === filter ? 0 : undefined);
@@ -166,7 +176,8 @@ class Planner {
       rule,
       fill: fill ? this.numbersOf<Record<string, number>>(reader).get(fill) : 0,
     }));
-    const store = planNeighbourhoods(this.launcher, sources, last);
+    const fillsTiles = this.launcher.traits.schedule === 'cpu' || !isNarrowBatch(node);
+    const store = fillsTiles && planNeighbourhoods(this.launcher, sources, last);
     if (store) {
       store(target);
       return;

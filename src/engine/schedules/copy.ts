@@ -1,11 +1,12 @@
 // Changing the pitch of an image's rows, and filling a buffer.
 
-import { bytesOf } from '../../image/dtype.js';
+import { bytesOf, type DType } from '../../image/dtype.js';
 import type { Shape } from '../../image/image.js';
 import { ceilDivide } from '../../image/integers.js';
-import { branch, forStep } from '../../kernel/control.js';
+import { branch, forRange, forStep, when } from '../../kernel/control.js';
 import type { Division } from '../../kernel/divisor.js';
-import type { Value } from '../../kernel/value.js';
+import type { Memory } from '../../kernel/memory.js';
+import { min, type Value } from '../../kernel/value.js';
 import { consecutive } from '../graph/position.js';
 import { defineItemKernel } from '../plan/kernel.js';
 import type { PlanBuffer, StoredImage } from '../plan/layout.js';
@@ -27,6 +28,7 @@ export function rowBytesOf({ width, channels, dtype }: Shape): number {
 }
 
 const SOURCE_ROWS = param.group({ buffer: param.input('u8'), pitchBytes: param.i32 });
+const TARGET_ROWS = param.group({ buffer: param.output('u8'), pitchBytes: param.i32 });
 
 /** Each item is 16 bytes of the target. */
 const repackBlocks = defineItemKernel({
@@ -49,11 +51,7 @@ const repackBlocks = defineItemKernel({
 /** For long rows on the CPU. Each item is a row, whose last vector may overlap the one before it. */
 const repackRows = defineItemKernel({
   name: 'repack',
-  parameters: {
-    source: SOURCE_ROWS,
-    target: param.group({ buffer: param.output('u8'), pitchBytes: param.i32 }),
-    rowBytes: param.i32,
-  },
+  parameters: { source: SOURCE_ROWS, target: TARGET_ROWS, rowBytes: param.i32 },
   item(row, { source, target, rowBytes }) {
     const [from, to, last] = [row.mul(source.pitchBytes), row.mul(target.pitchBytes), rowBytes.sub(16)];
     const copy = (at: Value): void => target.buffer.store(to.add(at), source.buffer.load(from.add(at), 16));
@@ -62,12 +60,47 @@ const repackRows = defineItemKernel({
   },
 });
 
+/**
+ * For the CPU: copies `length` elements in whole vectors. That spoils the next few, which a later copy must mend, but none
+ * from `end` on.
+ */
+export function copyShortRow(
+  source: Memory,
+  target: Memory,
+  { from, to, length, end }: Readonly<Record<'from' | 'to' | 'length' | 'end', Value>>,
+): void {
+  const lanes = 16 / bytesOf(target.element as DType);
+  const copyInRuns = (run: number) => (): void =>
+    forStep(0, length, run, (at) => target.store(to.add(at), source.gatherLoosely(consecutive(from.add(at), run))));
+  when(to.add(length).add(lanes).le(end), copyInRuns(lanes), copyInRuns(1));
+}
+
+/** For rows shorter than a vector on the CPU. */
+const SHORT_ROWS_PER_ITEM = 256;
+
+const repackShortRows = defineItemKernel({
+  name: 'repack',
+  parameters: { source: SOURCE_ROWS, target: TARGET_ROWS, length: param.i32, rows: param.i32 },
+  item(index, { source, target, length, rows }) {
+    const first = index.mul(SHORT_ROWS_PER_ITEM);
+    const last = min(first.add(SHORT_ROWS_PER_ITEM), rows);
+    const end = last.mul(target.pitchBytes);
+    forRange(first, last, (row) => {
+      const [from, to] = [row.mul(source.pitchBytes), row.mul(target.pitchBytes)];
+      copyShortRow(source.buffer, target.buffer, { from, to, length, end });
+    });
+  },
+});
+
 export function repack(steps: Launcher, shape: Shape, source: Rows, target: Rows): void {
   const [rows, rowBytes] = [shape.height * shape.batch, rowBytesOf(shape)];
-  if (steps.traits.schedule === 'cpu' && rowBytes >= 16) {
+  if (steps.traits.schedule === 'gpu') {
+    steps.forEach(repackBlocks, undefined, ceilDivide(rows * target.pitchBytes, 16), { source, target });
+  } else if (rowBytes >= 16) {
     steps.forEach(repackRows, undefined, rows, { source, target, rowBytes }, rowBytes / 4);
   } else {
-    steps.forEach(repackBlocks, undefined, ceilDivide(rows * target.pitchBytes, 16), { source, target });
+    const args = { source, target, length: rowBytes, rows };
+    steps.forEach(repackShortRows, undefined, ceilDivide(rows, SHORT_ROWS_PER_ITEM), args, 8 * SHORT_ROWS_PER_ITEM);
   }
 }
 

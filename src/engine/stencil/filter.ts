@@ -1,7 +1,7 @@
 // Plans a filter: both passes in one tile where its margins are small, and otherwise a pass or a plane at a time.
 
 import { bytesOf } from '../../image/dtype.js';
-import type { Shape } from '../../image/image.js';
+import { isSameSize, type Shape } from '../../image/image.js';
 import type { Expression, FusedInput } from '../plan/expression.js';
 import { asFused } from '../plan/fuse.js';
 import { paddedImage, type StoredImage } from '../plan/layout.js';
@@ -11,6 +11,7 @@ import { isElementwise, MAX_UNROLLED_CHANNELS } from '../schedules/runs.js';
 import { bufferLimit, StencilLaunch } from './launch.js';
 import { chooseTile } from './layout.js';
 import type { AnyStencil, Passes, PlannedPass } from './stencil.js';
+import { reachOf, Strips } from './strips.js';
 
 /** The overlap between tiles at which a trip through memory is cheaper: for two passes together, and for one. */
 const MAX_OVERLAP = { fused: 1.7, single: 3 };
@@ -28,6 +29,28 @@ export interface FilterJob extends Passes<unknown, ParameterSet> {
   readonly source: FusedInput;
   /** Of the filter's own result. */
   readonly shape: Shape;
+  /** The height, where the images are strips. */
+  readonly stripRows?: number;
+}
+
+/** Filters a stored batch of narrow images by way of strips. Says whether those suit the filter, and fit the device. */
+export function filterInStrips(
+  steps: Launcher,
+  job: Omit<FilterJob, 'source'>,
+  images: StoredImage,
+  target: StoredImage,
+): boolean {
+  const { stencil, passes, rule, shape } = job;
+  if (!isSameSize(images, shape)) return false;
+  const sources = [{ image: asFused(paddedImage(images)), rule, fill: passes[0].fill }];
+  const { planes } = new StencilLaunch(steps, stencil, { sources, passes });
+  const strips = new Strips(steps, shape, reachOf(planes[planes.length - 1].plane));
+  const [laid, filtered] = [strips.imageFor(images), strips.imageFor(shape)];
+  if (!strips.fit(laid, filtered)) return false;
+  strips.lay(images, laid, rule, passes[0].fill);
+  new FilterPlan(steps, { ...job, source: asFused(laid), shape: filtered, stripRows: shape.height }).writeTo(filtered);
+  strips.take(filtered, target);
+  return true;
 }
 
 export class FilterPlan {
@@ -58,7 +81,8 @@ export class FilterPlan {
     const { source, passes, shape } = this.job;
     const { traits } = this.steps;
     const whole = this.launchOf(source, passes, last);
-    const sharedTile = passes.length === 2 && chooseTile(whole.planes, traits, MAX_OVERLAP.fused);
+    const sharedTile =
+      passes.length === 2 && chooseTile(whole.planes, traits, MAX_OVERLAP.fused, { rows: this.job.stripRows });
     if (sharedTile) whole.inTiles(target, sharedTile);
     else if (passes.length === 1) this.run(whole, target);
     else {
@@ -81,7 +105,7 @@ export class FilterPlan {
   }
 
   private run(launch: StencilLaunch, target: StoredImage): void {
-    const size = chooseTile(launch.planes, this.steps.traits, MAX_OVERLAP.single);
+    const size = chooseTile(launch.planes, this.steps.traits, MAX_OVERLAP.single, { rows: this.job.stripRows });
     if (size) launch.inTiles(target, size);
     else launch.inStages(target);
   }

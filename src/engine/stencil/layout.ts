@@ -2,7 +2,7 @@
 
 import type { Traits } from '../../devices/backend.js';
 import { bytesOf } from '../../image/dtype.js';
-import { roundUp, times } from '../../image/integers.js';
+import { nextPowerOfTwo, roundUp, times } from '../../image/integers.js';
 import type { Plane } from './plane.js';
 
 /** In elements and rows. */
@@ -22,6 +22,9 @@ export interface PlacedPlane {
 
 /** Tiles are a multiple of this, and so of any cell. */
 export const TILE_STEP: TileSize = { width: 16, height: 8 };
+
+/** Strips up to this tall get tiles, and so kernels, of their own. */
+const FEW_ROWS = 32;
 
 interface TileCosts {
   /** The most that a tile's planes may take. */
@@ -93,16 +96,17 @@ export function overlapOf(planes: readonly PlacedPlane[], tile: TileSize): numbe
   return elements / planes.length / (tile.width * tile.height);
 }
 
-/** The best tile whose planes fit a GPU group's shared memory, or a core's cache. It ignores the image's size. */
+/** The best tile whose planes fit a GPU group's shared memory, or a core's cache. Of the image's size, only few `rows` matter. */
 export function chooseTile(
   planes: readonly PlacedPlane[],
   traits: Traits,
   maxOverlap: number,
-  shrinking = 1,
+  { shrinking = 1, rows }: { readonly shrinking?: number; readonly rows?: number },
 ): TileSize | undefined {
   const { capacity, crowdingBytes, rowBytes, maxElements } = tileCostsOf(traits);
+  const mostRows = rows !== undefined && rows <= FEW_ROWS ? nextPowerOfTwo(Math.max(rows, TILE_STEP.height)) : Infinity;
   const costOf = (tile: TileSize): number =>
-    overlapOf(planes, tile) *
+    overlapOf(planes, { ...tile, height: Math.min(tile.height, mostRows) }) *
     (1 + scratchBytes(planes, tile) / crowdingBytes) *
     (1 + rowBytes / (tile.width * bytesOf(planes[0].plane.dtype)));
   const tiles = times(10, (across) =>

@@ -31,6 +31,6 @@ export function planNeighbourhoods(
   const launch = new StencilLaunch(steps, NO_PASSES, { sources, passes: [], last });
   const maxOverlap = Math.max(OVERLAP.least, expression.cost / OVERLAP.costOfLoad);
   const shrinking = clampNumber(expression.cost / SHRINKING.cost, 1, SHRINKING.most);
-  const size = chooseTile(launch.planes, steps.traits, maxOverlap, shrinking);
+  const size = chooseTile(launch.planes, steps.traits, maxOverlap, { shrinking });
   return size && ((target) => launch.inTiles(target, size));
 }

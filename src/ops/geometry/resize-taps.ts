@@ -48,17 +48,19 @@ function windowAt(index: number, { from, to, interpolation }: AxisResize): Windo
 /**
  * For each of `length` output elements, its first input element, and a row of weights for each tap. Windows are equally
  * long and inside the image, with the weights of pixels beyond an edge given to the edge. Padding has no weight.
+ * The axis may hold several `copies` of itself, end to end.
  */
-export function tapTables(axis: AxisResize, channels: number, length: number, precision: Precision) {
+export function tapTables(axis: AxisResize, channels: number, length: number, precision: Precision, copies = 1) {
   const taps = tapCount(axis);
   const firsts = new Int32Array(length);
   const weights = newArray(precision, taps * length);
-  for (let index = 0; index < axis.to; index++) {
-    const window = windowAt(index, axis);
+  for (let index = 0; index < copies * axis.to; index++) {
+    const window = windowAt(index % axis.to, axis);
+    const before = Math.floor(index / axis.to) * axis.from;
     const first = clampNumber(window.first, 0, axis.from - taps);
     for (let channel = 0; channel < channels; channel++) {
       const element = index * channels + channel;
-      firsts[element] = first * channels + channel;
+      firsts[element] = (before + first) * channels + channel;
       for (const [step, weight] of window.weights.entries()) {
         weights[(clampNumber(window.first + step, 0, axis.from - 1) - first) * length + element] += weight;
       }

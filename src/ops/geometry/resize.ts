@@ -1,11 +1,14 @@
 import {
   type Given,
+  isNarrowBatch,
+  PER_STRIP,
   type PixelFunction,
   pixelImage,
   type Routine,
   type RoutinePlan,
   routineImage,
   type StoredImage,
+  Strips,
 } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
@@ -37,16 +40,16 @@ const MAX_REDUCTION = 16;
 
 const MAX_UNROLLED_TAPS = { gpu: 2, cpu: 4 };
 
-function planStage(plan: RoutinePlan, source: StoredImage, target: StoredImage, axes: Axes): void {
+function planStage(plan: RoutinePlan, source: StoredImage, target: StoredImage, axes: Axes, copies: number): void {
   const { schedule, threads } = plan.traits;
   const precision = precisionOf(plan.shape.dtype);
-  const tapsAlong = (axis: AxisResize, channels: number, length: number): Given<typeof AXIS_TAPS> => {
-    const { firsts, weights } = tapTables(axis, channels, length, precision);
+  const tapsAlong = (axis: AxisResize, channels: number, length: number, repeats = 1): Given<typeof AXIS_TAPS> => {
+    const { firsts, weights } = tapTables(axis, channels, length, precision, repeats);
     const count = tapCount(axis);
     const unrolled = count <= MAX_UNROLLED_TAPS[schedule] ? count : undefined;
     return { firsts: plan.constant(firsts), weights: plan.constant(weights), count, unrolled };
   };
-  const [x, y] = [tapsAlong(axes.x, source.channels, target.pitch), tapsAlong(axes.y, 1, target.height)];
+  const [x, y] = [tapsAlong(axes.x, source.channels, target.pitch, copies), tapsAlong(axes.y, 1, target.height)];
   const rows = target.height * target.batch;
   const stage: Given<typeof STAGE> = { source, target, x, y, byHeight: target.height, rows };
   if (schedule === 'gpu') {
@@ -65,25 +68,37 @@ function nextLength({ from, to, interpolation }: AxisResize): number {
   return interpolation === 'area' ? to * ceilDivide(from, to * MAX_REDUCTION) : to;
 }
 
+/** Each row of the images holds `copies` rows of as many pictures. */
+function planStages(plan: RoutinePlan, first: StoredImage, last: StoredImage, axes: Axes, copies = 1): void {
+  for (let source = first; source !== last; ) {
+    const [x, y] = [
+      { ...axes.x, from: source.width / copies },
+      { ...axes.y, from: source.height },
+    ];
+    const isLast = nextLength(x) === x.to && nextLength(y) === y.to;
+    // An axis that grows waits for the last stage.
+    const [width, height] = [x, y].map((axis) => (isLast || axis.to < axis.from ? nextLength(axis) : axis.from));
+    const between = { ...shapeOf(last), width: width * copies, height, dtype: precisionOf(last.dtype) };
+    const target = isLast ? last : plan.temporaryImage(between);
+    planStage(plan, source, target, { x: { ...x, to: width }, y: { ...y, to: height } }, copies);
+    source = target;
+  }
+}
+
+/** A result that is wider than this outweighs its narrow source. */
+const MAX_STRIP_WIDTH = 64;
+
 const resizing: Routine<Axes> = {
   name: 'resize',
   plan(plan, axes) {
-    const { shape } = plan;
-    let source = plan.input(0);
-    for (let isLast = false; !isLast; ) {
-      const [x, y] = [
-        { ...axes.x, from: source.width },
-        { ...axes.y, from: source.height },
-      ];
-      isLast = nextLength(x) === x.to && nextLength(y) === y.to;
-      // An axis that grows waits for the last stage.
-      const [width, height] = [x, y].map((axis) => (isLast || axis.to < axis.from ? nextLength(axis) : axis.from));
-      const target = isLast
-        ? plan.output()
-        : plan.temporaryImage({ ...shape, width, height, dtype: precisionOf(shape.dtype) });
-      planStage(plan, source, target, { x: { ...x, to: width }, y: { ...y, to: height } });
-      source = target;
-    }
+    const shapes = [plan.inputShapes[0], plan.shape];
+    const [before, after] = shapes.map((shape) => new Strips(plan, shape));
+    const [laid, resized] = [before.imageFor(shapes[0]), after.imageFor(shapes[1])];
+    if (isNarrowBatch(shapes[0]) && plan.shape.width <= MAX_STRIP_WIDTH && before.fit(laid, resized)) {
+      before.lay(plan.inputAsStored(0), laid, 'replicate', 0);
+      planStages(plan, laid, resized, axes, PER_STRIP);
+      after.take(resized, plan.outputAsStored());
+    } else planStages(plan, plan.input(0), plan.output(), axes);
   },
 };
 
