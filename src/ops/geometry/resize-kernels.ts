@@ -13,7 +13,10 @@ import {
   interleave,
   min,
   select,
+  slice,
   type Value,
+  variable,
+  when,
   workerIndex,
 } from '../../kernel/index.js';
 import { precisionOf, type Tap, weightedSum, weightedSumOver } from './weights.js';
@@ -39,7 +42,7 @@ export const STAGE = param.group({
 
 type Stage = Seen<typeof STAGE>;
 
-/** Output rows that a CPU worker takes together, as does a GPU thread when there are plenty. */
+/** Output rows that a CPU worker takes together. */
 export const BAND = 4;
 
 /** Elements that the CPU takes at a time in each pass. More would spill registers. */
@@ -53,10 +56,10 @@ function blend(
   { count, unrolled }: Seen<typeof AXIS_TAPS>,
   dtype: DType,
   lanes: number,
-  tapAt: (tap: Value) => Tap,
+  tapAt: (tap: Value, unrolledTap?: number) => Tap,
 ): Value {
   if (unrolled === undefined) return weightedSumOver(count, { element: precisionOf(dtype), lanes }, dtype, tapAt);
-  const taps = times(unrolled, (tap) => tapAt(constant(tap, 'i32')));
+  const taps = times(unrolled, (tap) => tapAt(constant(tap, 'i32'), tap));
   return weightedSum(taps, dtype);
 }
 
@@ -76,6 +79,36 @@ function columnWeights({ target, x: taps }: Stage, tap: Value, element: Value, l
   return taps.weights.as(precisionOf(target.dtype)).load(tap.mul(target.pitch).add(element), lanes);
 }
 
+/** For each output row in turn, gives a column tap's blend of input rows. */
+type Blender = (row: Value) => (tap: Value, unrolledTap?: number) => Value;
+
+/** For two taps each way. An enlargement's output rows share input rows, which a thread holds until it has passed them. */
+function heldRowBlender({ source, x, y: taps, byHeight }: Stage, columns: (tap: Value) => Value): Blender | undefined {
+  if (x.unrolled !== 2 || taps.unrolled !== 2) return undefined;
+  const precision = precisionOf(source.dtype);
+  const elements = concat([0, 1].map((tap) => columns(constant(tap, 'i32'))));
+  const load = (row: Value): Value => source.elements.gather(elements.add(source.rowStart(row))).to(precision);
+  const held = times(2, () => variable(constant(0, precision).splat(elements.lanes)));
+  const heldFirst = variable(constant(-2, 'i32'));
+  return (row) => {
+    const { quotient: image, remainder: y } = byHeight.divide(row);
+    const first = image.mul(source.height).add(taps.firsts.load(y));
+    const step = first.sub(heldFirst.get());
+    heldFirst.set(first);
+    when(step.ne(0), () => {
+      held[0].set(held[1].get());
+      held[1].set(load(first.add(1)));
+      when(step.ne(1), () => held[0].set(load(first)));
+    });
+    const weightOf = (tap: number): Value => taps.weights.as(precision).load(byHeight.value.mul(tap).add(y));
+    const blended = weightedSum(
+      held.map((values, tap) => ({ value: values.get(), weight: weightOf(tap) })),
+      source.dtype,
+    );
+    return (_, tap = 0) => slice(blended, (tap * elements.lanes) / 2, elements.lanes / 2);
+  };
+}
+
 /** An item is a word of each row of a band. */
 export const resizeOnGpu = defineItemKernel({
   name: 'resize',
@@ -87,11 +120,17 @@ export const resizeOnGpu = defineItemKernel({
     const element = run.mul(lanes);
     const firsts = stage.x.firsts.load(element, lanes);
     const top = band.mul(bandRows);
+    const columns = (tap: Value): Value => firsts.add(tap.mul(source.channels));
+    const blenderOf: Blender =
+      heldRowBlender(stage, columns) ?? ((row) => (tap) => rowBlender(stage, row)(columns(tap)));
+    const heldWeights = times(stage.x.unrolled ?? 0, (tap) =>
+      columnWeights(stage, constant(tap, 'i32'), element, lanes),
+    );
     forRange(top, min(top.add(bandRows), stage.rows), (row) => {
-      const blendRows = rowBlender(stage, row);
-      const values = blend(stage.x, source.dtype, lanes, (tap) => ({
-        value: blendRows(firsts.add(tap.mul(source.channels))),
-        weight: columnWeights(stage, tap, element, lanes),
+      const blendRows = blenderOf(row);
+      const values = blend(stage.x, source.dtype, lanes, (tap, known) => ({
+        value: blendRows(tap, known),
+        weight: known === undefined ? columnWeights(stage, tap, element, lanes) : heldWeights[known],
       }));
       target.elements.store(target.rowStart(row).add(element), values.saturateTo(target.dtype));
     });

@@ -13,7 +13,7 @@ import {
 import { Checks } from '../../image/checks.js';
 import { bytesOf, type DType } from '../../image/dtype.js';
 import { type Image, type Shape, shapeOf } from '../../image/image.js';
-import { ceilDivide } from '../../image/integers.js';
+import { ceilDivide, clampNumber } from '../../image/integers.js';
 import type { Value } from '../../kernel/index.js';
 import { premultiplied, unpremultiplied } from './premultiply.js';
 import { type AXIS_TAPS, BAND, gpuRunOf, resizeOnCpu, resizeOnGpu, type STAGE } from './resize-kernels.js';
@@ -38,6 +38,9 @@ type Axes = Readonly<Record<'x' | 'y', AxisResize>>;
 /** A greater reduction by area goes in stages, which keeps sums short and every thread busy. */
 const MAX_REDUCTION = 16;
 
+/** Output rows for one thread, when there are plenty. */
+const MAX_GPU_BAND = { enlarging: 16, shrinking: 4 };
+
 const MAX_UNROLLED_TAPS = { gpu: 2, cpu: 4 };
 
 function planStage(plan: RoutinePlan, source: StoredImage, target: StoredImage, axes: Axes, copies: number): void {
@@ -54,7 +57,8 @@ function planStage(plan: RoutinePlan, source: StoredImage, target: StoredImage, 
   const stage: Given<typeof STAGE> = { source, target, x, y, byHeight: target.height, rows };
   if (schedule === 'gpu') {
     const runsPerRow = target.pitch / gpuRunOf(target.dtype);
-    const bandRows = rows * runsPerRow < BAND * threads ? 1 : BAND;
+    const most = target.height > source.height ? MAX_GPU_BAND.enlarging : MAX_GPU_BAND.shrinking;
+    const bandRows = clampNumber(Math.floor((rows * runsPerRow) / threads), 1, most);
     plan.forEach(resizeOnGpu, undefined, ceilDivide(rows, bandRows) * runsPerRow, { stage, runsPerRow, bandRows });
   } else {
     const bands = ceilDivide(rows, BAND);
