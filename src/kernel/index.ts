@@ -34,4 +34,5 @@ export {
   select,
   swizzle,
   type Value,
+  weighPairs,
 } from './value.js';

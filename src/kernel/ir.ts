@@ -77,6 +77,7 @@ export type Op =
   | 'shuffle'
   | 'swizzle'
   | 'dot'
+  | 'weighPairs'
   | 'polynomial'
   | 'get'
   | 'load'

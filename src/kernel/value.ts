@@ -307,6 +307,13 @@ export function dot(a: Operand, b: Operand, sum: Value): Value {
   return operation('dot', sum, [left, right, sum]);
 }
 
+/** Adds to each u32 lane of `sum` two neighbouring u16 lanes, weighted by the two lowest bytes of one u32. */
+export function weighPairs(pairs: Value, weights: Value, sum: Value): Value {
+  const signature = `${pairs.element} ${pairs.lanes / sum.lanes} ${weights.element} ${weights.lanes} ${sum.element}`;
+  if (signature !== 'u16 2 u32 1 u32') throw internalError(`no weighing of ${signature}`);
+  return operation('weighPairs', sum, [pairs, weights, sum]);
+}
+
 /** A float's polynomial of up to 12 terms, lowest power first. It rounds as `mulAdd` does. */
 export function polynomial(x: Value, coefficients: readonly number[]): Value {
   return operation('polynomial', x, [x], coefficients);

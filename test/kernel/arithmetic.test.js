@@ -196,4 +196,15 @@ onEachDevice('kernel arithmetic', (device) => {
       assert.deepEqual([...got], [...ARRAYS[sum].from(a, (_, at) => products(at).reduce((x, y) => x + y, 5))]);
     });
   }
+
+  it('weighs pairs of u16 by two bytes', async () => {
+    const [a, b] = operandsOf('u16');
+    const compute = (x) =>
+      ir.repeatEach(ir.weighPairs(x, ir.constant(0x1234fd83, 'u32'), ir.constant(5, 'u32').splat(8)), 2);
+    const [got] = await computeAll(device, 'u16', [a, b], [{ element: 'u32', compute }]);
+    assert.deepEqual(
+      [...got],
+      Array.from(a, (_, at) => 5 + 0x83 * a[at & ~1] + 0xfd * a[at | 1]),
+    );
+  });
 });

@@ -22,6 +22,7 @@ export function cudaTraits(gpu: CudaGpu): Traits {
     residentSharedBytes: gpu.sharedBytesPerMultiprocessor,
     teamSize: 32,
     emulatesF64: false,
+    weighsPairs: true,
     groupsMayWait: true,
     // A multiprocessor takes some tens of milliseconds over this.
     launchLimit: { cost: threads * 2 ** 21, leastThreads: threads },

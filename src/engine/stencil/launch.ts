@@ -52,7 +52,7 @@ export class StencilLaunch {
   private readonly structure: Structure;
 
   constructor(steps: Launcher, stencil: PlaneBuilder, work: StencilWork) {
-    const { schedule, emulatesF64 } = steps.traits;
+    const { schedule, emulatesF64, weighsPairs } = steps.traits;
     this.steps = steps;
     this.stencil = stencil;
     this.work = work;
@@ -60,7 +60,7 @@ export class StencilLaunch {
       sources: work.sources.map(({ image, rule, area }) => ({ expression: image.expression, rule, area })),
       passes: work.passes.map(({ pass }) => pass),
       last: work.last?.expression,
-      machine: { schedule, emulatesF64 },
+      machine: { schedule, emulatesF64, weighsPairs },
     };
     this.planes = planesOf(stencil, this.structure);
   }

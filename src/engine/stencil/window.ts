@@ -26,6 +26,10 @@ export class Window {
     this.origin = origin;
   }
 
+  get channels(): number {
+    return this.source.channels;
+  }
+
   /** The cell's first row, moved by whole pixels. */
   at(dx: number, dy: number): Value {
     const { channels, lanes, prefersAligned } = this.source;

@@ -121,6 +121,8 @@ function fallback(request: Request, args: Value[]): Value {
       const products = a.to(element).mul(b.to(element));
       return deinterleave(products, a.lanes / c.lanes).reduce((sum, product) => sum.add(product), c);
     }
+    case 'weighPairs':
+      return deinterleave(a.to('u32'), 2).reduce((sum, half, at) => sum.add(half.mul(b.shr(8 * at).and(0xff))), c);
     case 'swizzle':
       return lanesOf(a).reduce((found, entry, index) => select(b.eq(index), entry, found), constant(0, 'u8'));
     case 'exchange':

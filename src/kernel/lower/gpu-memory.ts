@@ -39,7 +39,7 @@ function wordIndex(index: Value, element: Element): Value {
         .to('i32');
 }
 
-function place({ index, element }: Access): Placement | undefined {
+function place({ region, index, element }: Access): Placement | undefined {
   const known = uniformConstant(index.instruction);
   const { base, offset } =
     known === undefined ? peelConstant(index.instruction) : { base: constant(0, 'i32').instruction, offset: known };
@@ -47,7 +47,16 @@ function place({ index, element }: Access): Placement | undefined {
   const alignment = Math.min(16, base.multiple * size);
   if (alignment < 4) return undefined;
   const lead = (offset * size) & (alignment - 1);
-  return { firstWord: wordIndex(new Value(base).add(offset - lead / size), element), width: alignment / 4, lead };
+  const [start, elements] = [new Value(base), offset - lead / size];
+  // Indices into shared memory are small enough to shift with their sign, so accesses near each other share the shift.
+  const firstWord =
+    region.sharedBytes && size < 4
+      ? start
+          .to('i32')
+          .shr(Math.log2(4 / size))
+          .add((elements * size) / 4)
+      : wordIndex(start.add(elements), element);
+  return { firstWord, width: alignment / 4, lead };
 }
 
 /** Covers words `start` to `end` with the widest aligned runs. */

@@ -69,6 +69,10 @@ export class GpuSplitter implements Splitter<Parts> {
         const [left, right] = [this.words(a), this.words(b)];
         return { type, registers: c.registers.map((sum, at) => operation(op, sum, [left[at], right[at], sum])) };
       }
+      case 'weighPairs': {
+        const pairs = this.words(a);
+        return { type, registers: c.registers.map((sum, at) => operation(op, sum, [pairs[at], b.registers[0], sum])) };
+      }
       case 'exchange': {
         const moved = a.registers.map((register) => operation(op, register, [register, b.registers[0]], immediates));
         return { ...a, registers: moved };

@@ -7,7 +7,8 @@ import { type Image, type Shape, shapeOf } from '../../image/image.js';
 import { floatDType } from '../arithmetic/dtypes.js';
 import { withFill } from './fill.js';
 import { weightedInterval, wholeTypeFor } from './precision.js';
-import { type WeightedPass, weightedSum } from './weighted-sum.js';
+import type { WeightedPass } from './weighted-pass.js';
+import { weightedSum } from './weighted-sum.js';
 
 /** Weights, row by row, and the offsets that they apply to. */
 export interface Taps {
@@ -51,9 +52,9 @@ export class Correlation extends Keyed {
     const sums = sumTypes(source, result, filter);
     this.passes = filter.map(({ area, weights }, at): WeightedPass => {
       const [sum, symmetric] = [sums[at], weights.every((weight, tap) => weight === weights.at(-1 - tap))];
-      return at < filter.length - 1
-        ? { area, sum, symmetric, result: sum }
-        : { area, sum, symmetric, result, fractionBits };
+      const hasByteWeights = !isFloat(sum) && weights.every((weight) => weight >= 0 && weight <= 0xff);
+      const pass = { area, sum, symmetric, hasByteWeights };
+      return at < filter.length - 1 ? { ...pass, result: sum } : { ...pass, result, fractionBits };
     });
     this.rule = rule;
     this.weights = filter.map(({ weights }) => weights);

@@ -1,7 +1,6 @@
 // The stencil of every convolution: a weighted sum over a rectangle, which is one row or one column if it is separable.
 
 import {
-  type Area,
   type BorderRule,
   type Cell,
   type Deferred,
@@ -17,20 +16,11 @@ import {
   usualLanes,
   type Window,
 } from '../../engine/index.js';
-import { bytesOf, type DType, isFloat, newArray } from '../../image/dtype.js';
+import { bytesOf, type DType, newArray } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
 import { constant, forStep, type Memory, type Value, variable } from '../../kernel/index.js';
-
-export interface WeightedPass {
-  readonly area: Area;
-  /** What the sum is computed in, and what it is rounded to. */
-  readonly sum: DType;
-  readonly result: DType;
-  /** The weights read the same backwards, so opposite elements can be added first. */
-  readonly symmetric: boolean;
-  /** The bits after the point of a fixed-point sum, which are rounded off half up. */
-  readonly fractionBits?: number;
-}
+import { packedSum } from './packed-sum.js';
+import { rounded, type WeightedPass } from './weighted-pass.js';
 
 /** Each pass's weights, row by row, and what lies outside the image. */
 export interface Weights {
@@ -116,14 +106,6 @@ function loopedSums(window: Window, cell: Cell, pass: WeightedPass, weights: Mem
   return sums.map((sum) => sum.get());
 }
 
-function rounded(total: Value, { sum, result, fractionBits }: WeightedPass): Value {
-  if (fractionBits) {
-    const raised = total.add(2 ** (fractionBits - 1));
-    return raised.shr(fractionBits).fitTo(result);
-  }
-  return !isFloat(sum) && sum === result ? total.fitTo(result) : total.saturateTo(result);
-}
-
 function weightsFor(
   plan: StencilPlan<Weights>,
   pass: WeightedPass,
@@ -157,6 +139,9 @@ export const weightedSum = defineStencil({
   }),
   build(source, pass, machine, parameters) {
     const work = workType(pass, machine);
+    const allWeights = (): Value[] => parameters().unrolled.map((weight) => weight.as(work));
+    const packed = isUnrolled(pass, machine) && packedSum(source, pass, machine, allWeights);
+    if (packed) return packed;
     const plane = readableAs(source, work, machine);
     const block = machine.schedule === 'gpu' && !isEmulated(work, machine) ? GPU_BLOCK : 1;
     const cell = cellOf(plane.dtype, pass, machine);
@@ -165,10 +150,9 @@ export const weightedSum = defineStencil({
       dtype: pass.result,
       reads: [{ plane, area: pass.area, as: work }],
       compute([window]) {
-        const { unrolled, table } = parameters();
+        const { table } = parameters();
         if (table) return loopedSums(window, cell, pass, table.as(work), block);
-        const weights = unrolled.map((weight) => weight.as(work));
-        return eachRow(cell.rows, (row) => unrolledSum(window, row, pass, weights));
+        return eachRow(cell.rows, (row) => unrolledSum(window, row, pass, allWeights()));
       },
       finish: (total) => rounded(total, pass),
     };

@@ -25,6 +25,7 @@ function portableRule({ has64Bits, roundsCorrectly, fuses, subgroupSize }: OpenC
       case 'pin':
       case 'polynomial':
       case 'dot':
+      case 'weighPairs':
       case 'teamMin':
       case 'teamMax':
       case 'teamAdd':

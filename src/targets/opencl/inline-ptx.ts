@@ -8,7 +8,7 @@ import { nameOf } from '../wgsl/expressions.js';
 /** These involve other threads, so the compiler must leave them where they stand. */
 const AMONG_THREADS = new Set<Op>(['exchange', 'teamMin', 'teamMax', 'teamAdd']);
 
-const NOT_IN_C = new Set<Op>([...AMONG_THREADS, 'permuteBytes', 'funnelShift', 'dot', 'saturate']);
+const NOT_IN_C = new Set<Op>([...AMONG_THREADS, 'permuteBytes', 'funnelShift', 'dot', 'weighPairs', 'saturate']);
 
 export function needsPtx({ op, element, args }: Instruction): boolean {
   switch (op) {

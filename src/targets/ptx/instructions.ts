@@ -120,6 +120,8 @@ export function printOperation(instruction: Instruction): string {
       return plain('shf.r.wrap.b32');
     case 'dot':
       return plain(`dp4a.${type}.${type}`);
+    case 'weighPairs':
+      return plain('dp2a.lo.u32.u32');
     case 'exchange':
       return plain('shfl.sync.idx.b32', ((32 - immediates[0]) << 8) | 31, ALL_THREADS);
     case 'teamMin':

@@ -15,6 +15,7 @@ export const wasmRule: Rule = (request, args) => {
     case 'mulAdd':
     case 'polynomial':
     case 'isNan':
+    case 'weighPairs':
       return 'fallback';
     case 'minSkipNan':
     case 'maxSkipNan': {

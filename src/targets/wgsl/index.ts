@@ -37,6 +37,8 @@ export function wgslRule({ subgroupSizes, packedDot }: WgslFeatures): Rule {
         return a.element === 'f32' ? a.eq(b).not().or(a.isNan()).or(b.isNan()) : 'native';
       case 'abs':
         return element === 'i64' ? 'fallback' : 'native';
+      case 'weighPairs':
+        return 'fallback';
       case 'dot':
         return packedDot && a.element !== 'i16' ? 'native' : 'fallback';
       case 'exchange':
