@@ -36,6 +36,23 @@ it('bundles one operation into under 80 KB gzipped, with no Node module', async 
   );
 });
 
+let built;
+
+async function serveBuilt(headers) {
+  built ??= build(vite);
+  await built;
+  return preview({ ...vite, preview: { headers } });
+}
+
+/** With WebGPU and without. Each is slow to start, so suites share them. */
+const browsers = new Map();
+after(() => Promise.all([...browsers.values()].map(async (browser) => (await browser).close())));
+
+function browserWith(webgpu) {
+  if (!browsers.has(webgpu)) browsers.set(webgpu, launchBrowser({ webgpu }));
+  return browsers.get(webgpu);
+}
+
 const SETTINGS = [
   {
     name: 'WebGPU, from the dev server',
@@ -47,22 +64,16 @@ const SETTINGS = [
   { name: 'one Wasm thread, built', device: 'wasm', expectedName: /, 1 thread$/, headers: {} },
 ];
 
-for (const {
-  name,
-  device,
-  expectedName,
-  headers,
-  serve = () => build(vite).then(() => preview({ ...vite, preview: { headers } })),
-} of SETTINGS) {
+for (const { name, device, expectedName, headers, serve = () => serveBuilt(headers) } of SETTINGS) {
   describe(`in ${BROWSER} on ${name}`, NEEDS_BROWSER, () => {
     let [server, browser, page, problems] = [];
     before(async () => {
-      [server, browser] = await Promise.all([serve(), launchBrowser({ webgpu: device === 'webgpu' })]);
+      [server, browser] = await Promise.all([serve(), browserWith(device === 'webgpu')]);
       ({ page, problems } = await openPage(browser, server.resolvedUrls.local[0]));
       await page.waitForFunction(() => window.foveal);
     });
     after(async () => {
-      await Promise.all([browser.close(), server.close()]);
+      await Promise.all([...browser.contexts().map((context) => context.close()), server.close()]);
       assert.deepEqual(problems, []);
     });
 
