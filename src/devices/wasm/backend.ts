@@ -3,7 +3,7 @@
 import { platform } from '#platform';
 import { FovealError, internalError } from '../../image/errors.js';
 import type { KernelSource } from '../../kernel/kernel.js';
-import { compileWasm } from '../../targets/wasm/index.js';
+import { compileWasm, relaxedSimdProbe } from '../../targets/wasm/index.js';
 import type { Backend, DeviceOptions, Download, Fence, Traits } from '../backend.js';
 import { overdueTurn } from '../event-loop.js';
 import { Heap, PIECE_BYTES, type Range } from './heap.js';
@@ -57,6 +57,7 @@ class WasmBackend implements Backend<Range, WasmProgram> {
   /** Closing lets go of both, so that a closed device which a program still holds pins no memory. */
   private parts: { readonly heap: Heap; readonly runner: Runner } | undefined;
   private readonly shared: boolean;
+  private readonly relaxedSimd = WebAssembly.validate(relaxedSimdProbe());
   private programCount = 0;
 
   constructor(threads: number, shared: boolean) {
@@ -107,7 +108,10 @@ class WasmBackend implements Backend<Range, WasmProgram> {
   async compile(kernel: KernelSource): Promise<WasmProgram> {
     // A plan's kernels all start at once, so each asks again after waiting.
     for (let turn = overdueTurn(); turn; turn = overdueTurn()) await turn;
-    const { code: bytes, signature } = compileWasm(kernel, this.shared);
+    const { code: bytes, signature } = compileWasm(kernel, {
+      sharedMemory: this.shared,
+      relaxedSimd: this.relaxedSimd,
+    });
     if (!WebAssembly.validate(bytes)) {
       await WebAssembly.compile(bytes).catch((error) => {
         throw internalError(`WebAssembly refused ${kernel.name}: ${error.message}`);

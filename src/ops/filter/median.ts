@@ -101,7 +101,7 @@ const median = defineStencil({
     const reach = size >> 1;
     const isLarge = size > 3 || isFloat(dtype);
     const lanes = isLarge ? fewestLanes([dtype], machine) : usualLanes([dtype, comparedAs(dtype, machine)], machine);
-    const rows = isEmulated(dtype, machine) ? 1 : isLarge || machine.schedule === 'cpu' ? 2 : 8;
+    const rows = isEmulated(dtype, machine) ? 1 : isLarge ? 2 : machine.schedule === 'cpu' ? 4 : 8;
     return {
       dtype,
       lanes,

@@ -18,17 +18,18 @@ import { Image, shapeOf } from '../../image/image.js';
 import { isNarrow, type Value } from '../../kernel/index.js';
 import { inRow } from './axes.js';
 
-const tabulated: PixelFunction = {
+/** The variant says that the table has an entry for every value. */
+const tabulated: PixelFunction<boolean> = {
   name: 'applyTable',
   reads: ['same', 'many'],
   cost: 6,
-  compute({ at, inputs: [image, table] }) {
+  compute({ at, inputs: [image, table], variant: isComplete }) {
     const entryOf = (value: Value): Value => {
       const index = isNarrow(image.dtype) ? value.to('i32').sub(rangeOf(image.dtype).min) : value;
-      return indexWithin(index, table.width, 'replicate');
+      return isComplete ? index : indexWithin(index, table.width, 'replicate');
     };
-    if (image.channels === 1) return table.at(inRow(entryOf(image.at(at.withChannels([0]))), at.channels));
-    return table.at(inRow(entryOf(image.at(at)), [at.channelIndex()]));
+    if (image.channels === 1) return table.within(inRow(entryOf(image.at(at.withChannels([0]))), at.channels));
+    return table.within(inRow(entryOf(image.at(at)), [at.channelIndex()]));
   },
 };
 
@@ -63,5 +64,7 @@ export function applyTable(image: Image, table: readonly number[] | PixelArray |
   const entries = checkTable(check, table, image.dtype);
   if (image.channels > 1) check.image('table', entries, { channels: [1, image.channels] });
   const shape = { ...shapeOf(image), dtype: entries.dtype, channels: Math.max(image.channels, entries.channels) };
-  return pixelImage(tabulated, { shape, inputs: [image, entries] });
+  const { min, max } = rangeOf(image.dtype);
+  const variant = isNarrow(image.dtype) && entries.width > max - min;
+  return pixelImage(tabulated, { shape, inputs: [image, entries], variant });
 }

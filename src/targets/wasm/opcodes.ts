@@ -15,7 +15,7 @@ const SHIFTS_AND_SUMS = '.shr_s .shr_u .add .add_sat_s .add_sat_u .sub .sub_sat_
 const CORE: Runs = {
   2: 'block loop if else',
   11: 'end br br_if',
-  27: 'select',
+  26: 'drop select',
   32: 'local.get .set',
   40: 'i32.load i64.load f32.load f64.load i32.load8_s .load8_u .load16_s .load16_u',
   54: 'i32.store i64.store f32.store f64.store i32.store8 .store16',
@@ -77,6 +77,7 @@ const SIMD: Runs = {
   239: 'f64x2.sqrt .add .sub .mul .div .min .max .pmin .pmax',
   248: 'i32x4.trunc_sat_f32x4_s .trunc_sat_f32x4_u f32x4.convert_i32x4_s .convert_i32x4_u',
   252: 'i32x4.trunc_sat_f64x2_s_zero .trunc_sat_f64x2_u_zero f64x2.convert_low_i32x4_s .convert_low_i32x4_u',
+  261: 'f32x4.relaxed_madd .relaxed_nmadd f64x2.relaxed_madd',
 };
 
 function* encodings(runs: Runs, prefix?: number): Generator<[string, number[]]> {

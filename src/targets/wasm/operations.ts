@@ -15,6 +15,7 @@ const NAMES: Partial<Record<Op, string>> = {
   subSat: 'sub_sat',
   average: 'avgr',
   round: 'nearest',
+  mulAdd: 'relaxed_madd',
   popcount: 'popcnt',
   leadingZeros: 'clz',
   insert: 'replace_lane',

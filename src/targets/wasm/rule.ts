@@ -38,6 +38,14 @@ export const wasmRule: Rule = (request, args) => {
   }
 };
 
+/** Relaxed SIMD fuses a product with a sum where the CPU can. Scalars take the same way, so that they round alike. */
+export const relaxedRule: Rule = (request, args) => {
+  if (request.op !== 'mulAdd' || !isFloat(request.element)) return wasmRule(request, args);
+  if (request.lanes > 1) return 'native';
+  const [a, b, c] = args.map((arg) => arg.splat(128 / bitsOf(request.element)));
+  return laneOf(a.mulAdd(b, c), 0);
+};
+
 const scalarRule: Rule = ({ op, element }, { 0: a, 1: b }) => {
   switch (op) {
     case 'min':
