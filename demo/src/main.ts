@@ -1,43 +1,40 @@
-import { type Device, type DeviceKind, listDevices, openDevice } from 'foveal';
-import { findTab } from './find.js';
-import { element, enqueue, type Tab } from './page.js';
-import { stereoTab } from './stereo.js';
+import type { DeviceChoice } from 'foveal';
+import { startDepth } from './depth/tab.js';
+import { startFind } from './find/tab.js';
+import { startOperation } from './operation/tab.js';
+import { offerDevices, useDevice } from './page/device.js';
+import { element, labelSliders } from './page/dom.js';
+import { currentTab, onTabChange } from './page/tabs.js';
+import { enqueue } from './page/tasks.js';
 
-const TABS: Record<string, Tab> = { stereo: stereoTab, find: findTab };
+/** A tab starts when it is first shown on a device, and keeps the visitor's pictures and settings. */
+const STARTS: Record<string, () => unknown> = { depth: startDepth, find: startFind, operation: startOperation };
 
-const buttons = [...document.querySelectorAll('[role=tab]')];
 const chooser = element<HTMLSelectElement>('#device');
 const started = new Set<string>();
-let device: Device;
 
-async function showTab(name: string): Promise<void> {
-  for (const button of buttons) {
-    const panel = button.getAttribute('aria-controls');
-    button.ariaSelected = String(panel === name);
-    element(`#${panel}`).hidden = panel !== name;
-  }
+async function startTab(): Promise<void> {
+  const name = currentTab();
   if (started.has(name)) return;
   started.add(name);
-  await TABS[name](device);
+  await STARTS[name]();
 }
 
-async function useDevice(kind: DeviceKind | 'auto'): Promise<void> {
-  const previous = device;
-  device = await openDevice(kind);
-  chooser.value = device.kind;
+async function startOn(choice: DeviceChoice): Promise<void> {
+  await useDevice(choice);
   started.clear();
-  await previous?.close();
-  await showTab(element('main:not([hidden])').id);
+  await startTab();
 }
 
-for (const button of buttons) {
-  button.addEventListener('click', () => enqueue(() => showTab(button.getAttribute('aria-controls') as string)));
-}
-chooser.addEventListener('change', () => enqueue(() => useDevice(chooser.value as DeviceKind)));
+labelSliders();
+addEventListener('submit', (event) => event.preventDefault());
+onTabChange(() => enqueue('Starting', startTab));
+chooser.addEventListener('change', () => {
+  const choice = chooser.value as DeviceChoice;
+  enqueue('Starting', () => startOn(choice));
+});
 
-enqueue(async () => {
-  for (const { kind, name, available } of await listDevices()) {
-    if (available) chooser.add(new Option(kind === 'webgpu' ? `WebGPU, ${name}` : name, kind));
-  }
-  await useDevice('auto');
+enqueue('Starting', async () => {
+  await offerDevices();
+  await startOn('auto');
 });

@@ -5,9 +5,9 @@ const [COLUMNS, ROWS] = [16, 11];
 const COLORS = ['#e5484d', '#3e8bf0', '#30a46c', '#f5a623'];
 const CORNERS = [3, 4, 5, 6, 40];
 
-export const BOARD_TEMPLATE = { x: 3 * TILE + 4, y: 2 * TILE + 4, width: TILE - 8, height: TILE - 8 };
+export const ONE_TILE = { x: 3 * TILE + 4, y: 2 * TILE + 4, width: TILE - 8, height: TILE - 8 };
 
-export function paintBoard(): OffscreenCanvas {
+export function paintTiles(): ImageBitmap {
   const canvas = new OffscreenCanvas(COLUMNS * TILE, ROWS * TILE);
   const pen = canvas.getContext('2d') as OffscreenCanvasRenderingContext2D;
   pen.fillStyle = '#f3f1ec';
@@ -28,5 +28,5 @@ export function paintBoard(): OffscreenCanvas {
     }
     pen.fill();
   }
-  return canvas;
+  return canvas.transferToImageBitmap();
 }
