@@ -52,6 +52,12 @@ const CASES = [
     { far: 3, near: 8 },
     { disparities: 1024, minDisparity: -1000, speckleSize: 0 },
   ],
+  [
+    'a wide pair',
+    { width: 531, height: 3 },
+    { far: 3, near: 20 },
+    { disparities: 21, minDisparity: 2, speckleSize: 0 },
+  ],
   ['one disparity', SMALL, { far: 2, near: 2 }, { disparities: 1, minDisparity: 2 }],
   [
     'a range beside the image',
@@ -96,7 +102,7 @@ const CASES = [
   ['confidence', SMALL, { far: 2, near: 6 }, { disparities: 16, speckleSize: 5, confidence: true }],
   [
     'fast matching of a batch, filled where confident',
-    { width: 91, height: 27, batch: 2 },
+    { width: 291, height: 17, batch: 2 },
     { far: -2, near: 9 },
     { quality: 'fast', disparities: 21, minDisparity: -5, fill: true, confidence: true, minConfidence: 0.25 },
   ],

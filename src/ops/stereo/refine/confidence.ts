@@ -5,9 +5,9 @@ import { type PixelFunction, pixelImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { clamp, constant, min, select, type Value } from '../../../kernel/index.js';
 import { withinReach } from '../sgm/census.js';
-import { SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';
+import { divideExactly, SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';
 import type { Matching } from '../sgm/winners.js';
-import { type DisparityMap, divideExactly, type Geometry, matchedColumn } from './maps.js';
+import { type DisparityMap, type Geometry, matchedColumn } from './maps.js';
 
 /** Confidences are u16 that count up to this. */
 const CERTAIN_BITS = 10;

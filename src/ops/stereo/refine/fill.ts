@@ -3,8 +3,8 @@
 import { type Input, isOutside, type PixelFunction, type Position, pixelImage } from '../../../engine/index.js';
 import type { Image } from '../../../image/image.js';
 import { branch, clamp, constant, max, min, select, type Value } from '../../../kernel/index.js';
-import { SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';
-import { type DisparityMap, divideExactly, type Geometry, matchedColumn, roundedTo } from './maps.js';
+import { divideExactly, SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';
+import { type DisparityMap, type Geometry, matchedColumn, roundedTo } from './maps.js';
 import { type Axis, distanceToMark, isTrusted, MAX_DISTANCE, marksAlong } from './marks.js';
 import { weightedQuantile } from './quantile.js';
 

@@ -19,12 +19,6 @@ export interface Geometry {
   readonly subpixel: boolean;
 }
 
-/** A quotient below 2¹⁶ of non-negative integers. The f32 estimate is mended, because not every device rounds it alike. */
-export function divideExactly(dividend: Value, divisor: Value): Value {
-  const estimate = dividend.to('f32').div(divisor.to('f32')).add(0.5).to('i32');
-  return select(estimate.mul(divisor).gt(dividend), estimate.sub(1), estimate);
-}
-
 /** The nearest multiple of a power of two. */
 export function roundedTo(value: Value, unit: Value): Value {
   return value.add(unit.shr(1)).and(unit.sub(1).not());

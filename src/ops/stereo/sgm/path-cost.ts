@@ -1,6 +1,6 @@
 // The arithmetic of semi-global matching that both schedules share. Costs count differing census bits, 0 to 30.
 
-import { concat, min, select, type Value } from '../../../kernel/index.js';
+import { interleave, max, min, select, type Value } from '../../../kernel/index.js';
 import type { Search } from './search.js';
 
 /** The API states penalties on a scale of twice these costs. */
@@ -73,12 +73,18 @@ export interface Winner {
 /** The most that eight path costs add up to is just under this. */
 export const NO_RIVAL = 1023;
 
+/** A quotient below 2¹⁶ of non-negative integers. The f32 estimate is mended, because not every device rounds it alike. */
+export function divideExactly(dividend: Value, divisor: Value): Value {
+  const estimate = dividend.to('f32').div(divisor.to('f32')).add(0.5).to('i32');
+  return select(estimate.mul(divisor).gt(dividend), estimate.sub(1), estimate);
+}
+
 /** The sub-pixel fit is two lines of opposite slope, which suits a Hamming cost. */
 function refined({ index, cost, below, above }: Winner, search: Search): Value {
   const isInside = index.gt(0).and(index.lt(search.disparities.sub(1)));
   const lean = below.sub(above);
   const slope = select(lean.gt(0), below, above).sub(cost);
-  const distance = lean.abs().mul(SUBPIXELS).add(slope).div(slope.mul(2));
+  const distance = divideExactly(lean.abs().mul(SUBPIXELS).add(slope), max(slope, 1).mul(2));
   const offset = select(isInside.and(search.subpixel), select(lean.gt(0), distance, distance.neg()), 0);
   return index.mul(SUBPIXELS).add(offset);
 }
@@ -94,5 +100,5 @@ export function disparityOf(winner: Winner, search: Search): Value {
 export function evidenceOf(winner: Winner, search: Search): Value {
   const { index, cost, rival, rivalIndex } = winner;
   const rivalValue = select(rival.lt(NO_RIVAL), rivalIndex, index).mul(SUBPIXELS);
-  return concat([refined(winner, search), cost, rivalValue, rival]).fitTo('u16');
+  return interleave([refined(winner, search), cost, rivalValue, rival]).fitTo('u16');
 }

@@ -36,7 +36,7 @@ export function cpuLayout({ width, height, batch }: Shape, settings: MatchSettin
   const rows = Math.min(bestRows, rowsInBudget, rowsInBuffer, height * batch);
   const stripWidth = ceilDivide(width, clampNumber(Math.floor(width / (2 * rows)), 1, traits.threads));
   const needs = [
-    costScratchBytes(width * stride, depth),
+    costScratchBytes(depth),
     sweepScratchBytes(variant, stripWidth, rows),
     winnerScratchBytes(width, variant),
   ];

@@ -7,7 +7,7 @@ import { groupIndex, type Value, when } from '../../../../kernel/index.js';
 import type { Band } from '../bands.js';
 import { type MatchPlan, type MatchSettings, searchOf } from '../search.js';
 import type { CpuVariant } from './chunks.js';
-import { COSTING, type CostVariant, costRow, planeLength } from './costs.js';
+import { COSTING, costRow } from './costs.js';
 import { type CpuLayout, cpuLayout } from './layout.js';
 import { SWEEPING, stateBytes, sweepStrip } from './sweep.js';
 import { FINISHING, finishRow, listLengthOf } from './winners.js';
@@ -23,7 +23,7 @@ function stripOrRow(strips: Value, onStrip: (strip: Value) => void, onRow: (row:
 const descending = defineKernel({
   name: 'stereoDown',
   parameters: { strips: param.i32, ...SWEEPING, ...COSTING },
-  body: (parameters, variant: CpuVariant & CostVariant) =>
+  body: (parameters, variant: CpuVariant) =>
     stripOrRow(
       parameters.strips,
       (strip) => sweepStrip(strip, parameters, { ...variant, sign: 1 }),
@@ -93,12 +93,10 @@ export class CpuStages {
 
   /** Sweeps one band downward, and finds the costs of another. */
   launchDown({ sweep, toCost }: { sweep?: Sweep; toCost?: CostedBand }): void {
-    const { variant } = this.layout;
-    const planeBytes = planeLength(this.plan.shape.width * variant.stride, variant.depth);
     const [left, right] = this.census;
     const strips = this.stripsOf(sweep);
     const args = { ...this.common, strips, sweep, toCost, left, right };
-    this.plan.launch(descending, { ...variant, planeBytes }, strips + (toCost?.rows ?? 0), args);
+    this.plan.launch(descending, this.layout.variant, strips + (toCost?.rows ?? 0), args);
   }
 
   /** Sweeps one band upward, and finds the winners of another. */

@@ -11,7 +11,6 @@ import {
   forStep,
   interleave,
   laneIndices,
-  laneOf,
   type Memory,
   min,
   select,
@@ -19,7 +18,7 @@ import {
 } from '../../../../kernel/index.js';
 import { disparityOf, evidenceOf, NO_RIVAL, SUBPIXELS, UNKNOWN, type Winner } from '../path-cost.js';
 import { SEARCH, type Search } from '../search.js';
-import { CHUNK, type CpuVariant, chunkStarts, leastLane, SCRATCH, unusedLanes } from './chunks.js';
+import { CHUNK, type CpuVariant, chunkStarts, leastRunOfEach, SCRATCH, unusedLanes } from './chunks.js';
 import { type Row, sumRowPaths } from './row-paths.js';
 
 export const FINISHING = {
@@ -58,11 +57,14 @@ export function listLengthOf(width: number, { stride }: CpuVariant): number {
   return roundUp(width * stride + BLOCK, KEY_LANES);
 }
 
+/** Winners are found for a batch of pixels at once, a lane each. */
+const BATCH = KEY_LANES;
+
 export function winnerScratchBytes(width: number, variant: CpuVariant): number {
   const { depth } = variant;
-  const keys =
-    depth + 2 * KEY_LANES + ceilDivide(depth, BLOCK) * listLengthOf(width, variant) + roundUp(width, KEY_LANES);
-  return width * depth + 2 * keys;
+  const blocks = ceilDivide(depth, BLOCK);
+  const ofBatch = BATCH * (3 + blocks * KEY_LANES + depth + KEY_LANES) + KEY_LANES;
+  return width * depth + 2 * (ofBatch + blocks * listLengthOf(width, variant) + roundUp(width, KEY_LANES));
 }
 
 /** The parts of a worker's scratch memory. `rowSums` counts bytes, and the others keys. */
@@ -70,24 +72,38 @@ interface Workspace {
   readonly bytes: Memory;
   readonly rowSums: Value;
   readonly keys: Memory;
+  /** For each pixel of a batch: its winner, and the keys just below and above that. */
+  readonly indices: Value;
+  readonly beside: readonly Value[];
+  /** For each pixel of a batch, a vector with the least of a block's keys in some lane. */
+  leastKeys(block: number): Value;
   /** One pixel's keys, with room on both sides. */
-  readonly pixelKeys: Value;
+  pixelKeys(lane: Value): Value;
   readonly leftView: Value;
   readonly listLength: Value;
   rightList(block: number): Value;
 }
 
 function workspace({ scratch: { memory, start }, winners, listLength }: Finishing, depth: number): Workspace {
-  const pixelKeys = start.add(winners.width.mul(depth)).shr(1).add(KEY_LANES);
-  const rightList = (block: number): Value => pixelKeys.add(depth + KEY_LANES).add(listLength.mul(block));
+  const blocks = ceilDivide(depth, BLOCK);
+  const indices = start.add(winners.width.mul(depth)).shr(1);
+  const leastKeys = (block: number): Value => indices.add(BATCH * (3 + block * KEY_LANES));
+  const pixelKeys = (lane: Value): Value =>
+    leastKeys(blocks)
+      .add(KEY_LANES)
+      .add(lane.mul(depth + KEY_LANES));
+  const rightList = (block: number): Value => pixelKeys(constant(BATCH, 'i32')).add(listLength.mul(block));
   return {
     bytes: memory,
     rowSums: start,
     keys: memory.as('u16'),
+    indices,
+    beside: [indices.add(BATCH), indices.add(2 * BATCH)],
+    leastKeys,
     pixelKeys,
     listLength,
     rightList,
-    leftView: rightList(ceilDivide(depth, BLOCK)),
+    leftView: rightList(blocks),
   };
 }
 
@@ -98,11 +114,6 @@ function widen(keys: Value, block: number): Value {
     .shl(INDEX_BITS)
     .or(wide.and(BLOCK - 1))
     .or(block * BLOCK);
-}
-
-/** From a vector of keys for each block. */
-function leastWideKey(blocks: readonly Value[]): Value {
-  return laneOf(leastLane(min(...blocks.map((keys, block) => foldLanes(widen(keys, block), min, 4)))), 0);
 }
 
 function chunkKeys(row: SummedRow, space: Workspace, place: Value, first: number, axes: number): Value {
@@ -117,32 +128,51 @@ function chunkKeys(row: SummedRow, space: Workspace, place: Value, first: number
   return sums.shl(PLACE_BITS).or(laneIndices(CHUNK, 'u16').add(first % BLOCK));
 }
 
-/** Also offers the pixel's keys to the right view's lists. */
-function leftWinner(row: SummedRow, space: Workspace, x: Value, unused: Value, variant: CpuVariant): Winner {
+/** Stores a pixel's keys, and offers them to the right view's lists. */
+function listKeys(row: SummedRow, space: Workspace, x: Value, lane: Value, unused: Value, variant: CpuVariant): void {
   const { depth, axes, stride } = variant;
-  const { keys, pixelKeys } = space;
-  const blockWinners = chunksOf(chunkStarts(depth), BLOCK / CHUNK).map((starts, block) => {
+  const { keys } = space;
+  for (const [block, starts] of chunksOf(chunkStarts(depth), BLOCK / CHUNK).entries()) {
     const list = space.rightList(block).add(row.width.sub(1).sub(x).mul(stride));
     const least = starts.map((first) => {
       const plain = chunkKeys(row, space, x.mul(depth).add(first), first, axes);
       const chunk = first + CHUNK === depth ? plain.or(unused) : plain;
-      keys.store(pixelKeys.add(first), chunk);
+      keys.store(space.pixelKeys(lane).add(first), chunk);
       keys.store(list.add(first % BLOCK), min(chunk, keys.load(list.add(first % BLOCK), CHUNK)));
       return foldLanes(chunk, min, KEY_LANES);
     });
-    return min(...least);
-  });
-  const best = leastWideKey(blockWinners);
-  const index = best.and(2 ** INDEX_BITS - 1);
-  const costOf = (key: Value): Value => key.to('i32').shr(PLACE_BITS);
-  const [below, above] = [-1, 1].map((offset) => costOf(keys.load(pixelKeys.add(index).add(offset))));
+    keys.store(space.leastKeys(block).add(lane.mul(KEY_LANES)), min(...least));
+  }
+}
 
-  for (const offset of [-1, 0, 1]) keys.store(pixelKeys.add(index).add(offset), constant(NO_KEY, 'u16'));
-  const vectors = times(depth / KEY_LANES, (at) => keys.load(pixelKeys.add(at * KEY_LANES), KEY_LANES));
-  const others = chunksOf(vectors, BLOCK / KEY_LANES).map((block) => min(...block));
-  const rival = costOf(laneOf(leastLane(min(...others)), 0));
-  const rivalIndex = leastWideKey(others).and(2 ** INDEX_BITS - 1);
-  return { index, cost: best.shr(INDEX_BITS), below, above, rival, rivalIndex };
+/** Each pixel's least wide key, from what its blocks have stored. */
+function leastOfBatch({ keys, leastKeys }: Workspace, depth: number): Value {
+  const ofBlock = (block: number): Value =>
+    leastRunOfEach(times(BATCH, (lane) => keys.load(leastKeys(block).add(lane * KEY_LANES), KEY_LANES)));
+  return min(...times(ceilDivide(depth, BLOCK), (block) => widen(ofBlock(block), block)));
+}
+
+/** Follows `listKeys` for each pixel of the batch. */
+function leftWinners(space: Workspace, depth: number): Winner {
+  const { keys, indices, beside } = space;
+  const indexOf = (wideKeys: Value): Value => wideKeys.and(2 ** INDEX_BITS - 1);
+  const best = leastOfBatch(space, depth);
+  keys.store(indices, indexOf(best).fitTo('u16'));
+  forRange(0, BATCH, (lane) => {
+    const winner = space.pixelKeys(lane).add(keys.load(indices.add(lane)).to('i32'));
+    for (const [side, offset] of [-1, 1].entries()) keys.store(beside[side].add(lane), keys.load(winner.add(offset)));
+    for (const offset of [-1, 0, 1]) keys.store(winner.add(offset), constant(NO_KEY, 'u16'));
+  });
+  forRange(0, BATCH, (lane) => {
+    const vectors = times(depth / KEY_LANES, (at) => keys.load(space.pixelKeys(lane).add(at * KEY_LANES), KEY_LANES));
+    for (const [block, others] of chunksOf(vectors, BLOCK / KEY_LANES).entries()) {
+      keys.store(space.leastKeys(block).add(lane.mul(KEY_LANES)), min(...others));
+    }
+  });
+  const rival = leastOfBatch(space, depth);
+  const [below, above] = beside.map((start) => keys.load(start, BATCH).shr(PLACE_BITS).to('i32'));
+  const [cost, rivalCost] = [best, rival].map((wideKeys) => wideKeys.shr(INDEX_BITS));
+  return { index: indexOf(best), cost, below, above, rival: rivalCost, rivalIndex: indexOf(rival) };
 }
 
 function rightView(row: Row, space: Workspace, x: Value, search: Search, { depth, stride }: CpuVariant): Value {
@@ -179,8 +209,9 @@ export function finishRow(index: Value, parameters: Finishing, variant: CpuVaria
     space.keys.store(at, constant(NO_KEY, 'u16').splat(KEY_LANES)),
   );
   const unused = unusedLanes(depth, search.disparities, constant(NO_KEY, 'u16'));
-  forRange(0, width, (x) => {
-    const winner = leftWinner(row, space, x, unused, variant);
+  forStep(0, width, BATCH, (x) => {
+    forRange(0, BATCH, (lane) => listKeys(row, space, min(x.add(lane), width.sub(1)), lane, unused, variant));
+    const winner = leftWinners(space, depth);
     space.keys.store(space.leftView.add(x), disparityOf(winner, search).fitTo('u16'));
     evidence?.elements.store(row.inImage.add(x).mul(4), evidenceOf(winner, search));
   });
