@@ -4,7 +4,7 @@ import { bytesOf } from '../../image/dtype.js';
 import { barrier } from '../../kernel/control.js';
 import { groupIndex, workerIndex } from '../../kernel/kernel.js';
 import { shared } from '../../kernel/memory.js';
-import { constant, min, type Value } from '../../kernel/value.js';
+import { constant, min, select, type Value } from '../../kernel/value.js';
 import type { Coordinates } from '../graph/position.js';
 import { defineKernel } from '../plan/kernel.js';
 import * as param from '../plan/param.js';
@@ -37,8 +37,8 @@ function commonParameters(stencil: PlaneBuilder) {
 
 export type CommonParameters = ReturnType<typeof commonParameters>;
 
-/** Each worker of the CPU has a share of `scratch` for its planes. */
-const TILED = { scratch: param.optional(param.output()) };
+/** On the CPU, each worker has a share of `scratch` for its planes, or each tile if those are fewer. */
+const TILED = { scratch: param.optional(param.group({ shares: param.output(), byTile: param.flag })) };
 
 /** A launch fills the plane after the `earlier` ones, for as many tiles as their buffers hold. The last is the target. */
 const STAGED = {
@@ -127,7 +127,8 @@ function fillTile(
     const inPlane = zero.add(layer * length);
     if (!scratch) return { memory: shared(`plane${index}`, dtype, length * layersOf(placed)), start: inPlane, pitch };
     const [share, before] = [planes.length - 1, index].map((end) => bytesBefore(end) / bytesOf(dtype));
-    return { memory: scratch.as(dtype), start: workerIndex().mul(share).add(inPlane.add(before)), pitch };
+    const owner = select(scratch.byTile, groupIndex(), workerIndex());
+    return { memory: scratch.shares.as(dtype), start: owner.mul(share).add(inPlane.add(before)), pitch };
   };
   const { x, y, batch } = cornerOf(locateTile(groupIndex()), width, height);
   const rowsInImage = min(height, target.height.sub(y));

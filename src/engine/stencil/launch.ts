@@ -69,7 +69,10 @@ export class StencilLaunch {
     const { steps } = this;
     const onCpu = steps.traits.schedule === 'cpu';
     const tiles = this.tilesOf(target, size);
-    const scratch = onCpu ? steps.temporary(steps.traits.threads * scratchBytes(this.planes, size)) : undefined;
+    const owners = Math.min(steps.traits.threads, tiles.count);
+    const scratch = onCpu
+      ? { shares: steps.temporary(owners * scratchBytes(this.planes, size)), byTile: owners === tiles.count }
+      : undefined;
     const variant = { ...this.structure, size, endsFlush: onCpu && target.height > size.height };
     const tileCost = this.planes.reduce(
       (cost, placed) => cost + this.elementCost(placed) * elementsOf(placed, size),

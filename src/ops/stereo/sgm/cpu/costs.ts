@@ -33,7 +33,7 @@ const RADIX = 2 ** DIGIT_BITS;
 const CACHE_LINE = 64;
 
 /** The table is made anew for each tile of this many columns, which bounds its size. */
-const tileColumns = (depth: number): number => Math.max(4 * depth, 256);
+const tileColumns = (depth: number): number => Math.max(2 * depth, 256);
 
 /** An odd number of lines, so that the rows spread over the cache's sets. */
 const tableRowBytes = (depth: number): number => roundUp(tileColumns(depth) + depth, 2 * CACHE_LINE) + CACHE_LINE;
