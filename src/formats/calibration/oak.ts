@@ -38,7 +38,9 @@ export function readOak(whole: Fields, options: CalibrationOptions): Reading {
 
 function socketsOf(whole: Fields): (socket: number) => Fields {
   const list = whole.value(['cameraData']);
-  const entries = new Map(Array.isArray(list) ? list.filter(Array.isArray).map(([key, value]) => [key, value]) : []);
+  const entries = new Map(
+    Array.isArray(list) ? list.filter(Array.isArray).map(([key, value]) => [Number(key), value]) : [],
+  );
   return (socket) => {
     const camera = entries.get(socket);
     if (!isRecord(camera)) throw whole.error(`cameraData has no camera at socket ${socket}`);
