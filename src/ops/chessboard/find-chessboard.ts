@@ -4,9 +4,10 @@ import { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import type { Point } from '../../image/point.js';
 import { type Grid, LIKELY_CORNERS, ordered, rectangleOf } from './grid.js';
-import { growLattice, isAmong } from './grow.js';
+import { growLattice } from './grow.js';
+import { Places } from './places.js';
 import { type Pyramid, readPyramid } from './pyramid.js';
-import { type Seed, seedsIn } from './seeds.js';
+import { seedsIn } from './seeds.js';
 import { isRegular, sharpened } from './sharpen.js';
 
 /** Options of `findChessboard`. */
@@ -34,17 +35,17 @@ export function chessboardOf(grid: Grid): Chessboard {
 
 /** Of the boards in the smallest level that shows a likely one, that with the most corners. */
 export function search(pyramid: Pyramid, columns?: number, rows?: number): Grid | undefined {
-  const lattices: { corners: Seed[]; isWhole: boolean }[] = [];
+  const lattices: { places: Places; count: number; isWhole: boolean }[] = [];
   let [best, mostCorners]: [Grid | undefined, number] = [undefined, 0];
   for (const level of pyramid.toReversed()) {
     for (const seed of seedsIn(level)) {
-      const earlier = lattices.filter(({ corners }) => isAmong(corners, seed));
+      const earlier = lattices.filter(({ places }) => places.has(seed));
       if (earlier.length >= ATTEMPTS || earlier.some(({ isWhole }) => isWhole)) continue;
       const corners = growLattice(pyramid, seed);
       if (corners.length < MIN_CORNERS ** 2) continue;
       const rectangle = rectangleOf(pyramid, corners, columns && rows ? [columns, rows] : []);
-      const isPart = earlier.some((lattice) => lattice.corners.length > corners.length + MIN_CORNERS);
-      lattices.push({ corners, isWhole: rectangle !== undefined });
+      const isPart = earlier.some(({ count }) => count > corners.length + MIN_CORNERS);
+      lattices.push({ places: new Places(corners), count: corners.length, isWhole: rectangle !== undefined });
       const grid = rectangle && !isPart ? ordered(rectangle, columns, rows) : undefined;
       if (!grid || corners.length <= mostCorners) continue;
       const exact = sharpened(pyramid, grid);

@@ -2,6 +2,7 @@
 
 import type { Point } from '../../image/point.js';
 import { edgeLength, type Look, lookAt, type Walk } from './look.js';
+import { Places } from './places.js';
 import { levelFor, type Pyramid } from './pyramid.js';
 import type { Seed } from './seeds.js';
 import { centreOfSymmetry } from './symmetry.js';
@@ -98,6 +99,7 @@ export function growLattice(pyramid: Pyramid, seed: Seed): LatticeCorner[] {
   const first = rough && rough.flaw < ROUGH_FLAW ? cornerNear(pyramid, seed) : undefined;
   if (!first || !isClear(first)) return [];
   const lattice = new Map<string, LatticeCorner>([['0,0', { ...first, column: 0, row: 0 }]]);
+  const places = new Places([first]);
   const placeAt = (column: number, row: number): Point | undefined => lattice.get(`${column},${row}`)?.place;
 
   /** A corner's step along an axis, as the nearest known step has it. */
@@ -118,7 +120,9 @@ export function growLattice(pyramid: Pyramid, seed: Seed): LatticeCorner[] {
       const [column, row] = [parent.column + right, parent.row + down];
       if (placeAt(column, row)) continue;
       const corner = nextCorner(pyramid, parent, [stepAt(parent, 0), stepAt(parent, 1)], at % 2, right + down);
-      if (!corner || isAmong(lattice.values(), corner)) continue;
+      // A pattern that closes on itself, as a dartboard does, would never end.
+      if (!corner || places.has(corner)) continue;
+      places.add(corner);
       lattice.set(`${column},${row}`, { ...corner, column, row });
       if (!isClear(corner)) flawed++;
     }
@@ -140,13 +144,4 @@ export function fourthCorner(
   const axes: Axes = [scaled(across, column - opposite.column), scaled(down, row - opposite.row)];
   const corner = cornerNear(pyramid, { place: plus(inRow.place, across), axes }, ROUGH_FLAW);
   return corner && corner.contrast * opposite.contrast > 0 ? { ...corner, column, row } : undefined;
-}
-
-/** Whether a place is one of these corners. A pattern that closes on itself, as a dartboard does, would never end. */
-export function isAmong(corners: Iterable<Seed>, { place, axes }: Seed): boolean {
-  const radius = thicknessOf(axes) / 3;
-  for (const other of corners) {
-    if (Math.abs(other.place.x - place.x) < radius && Math.abs(other.place.y - place.y) < radius) return true;
-  }
-  return false;
 }
