@@ -12,7 +12,14 @@ export {
   sampleWithBorder,
 } from './graph/border.js';
 export { fromPixels, hostImage } from './graph/from-pixels.js';
-export { MAX_PIXEL_INPUTS, pixelImage, routineImage, routineImages, stencilImage, tableImage } from './graph/images.js';
+export {
+  MAX_PIXEL_INPUTS,
+  pixelImage,
+  routineImage,
+  routineImages,
+  tableImage,
+  wideStencilImage,
+} from './graph/images.js';
 export { isSameData, Keyed, keyOf } from './graph/keys.js';
 export type {
   Area,
@@ -44,6 +51,7 @@ export type { KeptImage } from './run/kept.js';
 export { keepPicture, showPicture } from './run/pictures.js';
 export { readImages } from './run/read.js';
 export { MAX_UNROLLED_CHANNELS, runShapeOf } from './schedules/runs.js';
+export { stencilImage } from './stencil/image.js';
 export {
   boundsOf,
   type Cell,

@@ -7,7 +7,7 @@ import type { Image, Shape } from '../../image/image.js';
 import { rowPixelsOf } from '../plan/layout.js';
 import type { ParameterSet } from '../plan/parameter.js';
 import type { Routine } from '../plan/routine.js';
-import type { AnyStencil, Stencil } from '../stencil/stencil.js';
+import type { AnyStencil, NarrowFilter, Stencil } from '../stencil/stencil.js';
 import { hostImage } from './from-pixels.js';
 import { ImageNode, type PixelRecipe } from './node.js';
 import type { Numbers, PixelFunction } from './pixel-function.js';
@@ -56,16 +56,23 @@ export function pixelImage<T extends DType, Variant>(
   return new ImageNode(shape, recipe, inputs);
 }
 
-/** A filter of one image. The result has its channels and batch, and the caller has checked its size. */
-export function stencilImage<T extends DType, Settings, StencilNumbers, Pass, P extends ParameterSet>(
+/** `stencilImage`, for a step of an operation that is not meant for narrow images. Bundles then need no code for strips. */
+export function wideStencilImage<T extends DType, Settings, StencilNumbers, Pass, P extends ParameterSet>(
   stencil: Stencil<Settings, StencilNumbers, Pass, P>,
   parts: { readonly shape: Shape<T>; readonly input: Image; readonly settings: NoInfer<Settings> } & Optional<
     'numbers',
     NoInfer<StencilNumbers>
   >,
+  ifNarrow?: NarrowFilter,
 ): Image<T> {
   const { shape, input, settings, numbers } = parts;
-  const recipe = { kind: 'stencil', stencil: stencil as AnyStencil, settings, numbers: numbers ?? NO_NUMBERS } as const;
+  const recipe = {
+    kind: 'stencil',
+    stencil: stencil as AnyStencil,
+    ifNarrow,
+    settings,
+    numbers: numbers ?? NO_NUMBERS,
+  } as const;
   return new ImageNode(shape, recipe, [input]);
 }
 

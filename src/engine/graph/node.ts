@@ -4,7 +4,7 @@ import type { DType } from '../../image/dtype.js';
 import { describeShape, Image, type Shape } from '../../image/image.js';
 import type { Routine } from '../plan/routine.js';
 import type { Holder } from '../run/storage.js';
-import type { AnyStencil } from '../stencil/stencil.js';
+import type { AnyStencil, NarrowFilter } from '../stencil/stencil.js';
 import { identityOf } from './keys.js';
 import type { Numbers, PixelCall } from './pixel-function.js';
 
@@ -38,6 +38,7 @@ export interface RoutineRecipe {
 export interface StencilRecipe {
   readonly kind: 'stencil';
   readonly stencil: AnyStencil;
+  readonly ifNarrow: NarrowFilter | undefined;
   readonly settings: unknown;
   readonly numbers: Numbers;
 }
@@ -102,7 +103,7 @@ export class ImageNode<T extends DType = DType> extends Image<T> {
         structure.push(recipe.variant, recipe.repeats, identityOf(recipe.pixelFunction));
         break;
       case 'stencil':
-        structure.push(recipe.settings, identityOf(recipe.stencil));
+        structure.push(recipe.settings, identityOf(recipe.stencil), recipe.ifNarrow !== undefined);
         break;
       case 'routine':
         structure.push(recipe.settings, recipe.laterShapes.map(describeShape).join(), identityOf(recipe.routine));

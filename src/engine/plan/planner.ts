@@ -8,7 +8,7 @@ import { profileOf } from '../graph/probe.js';
 import type { Graph } from '../graph/walk.js';
 import { fill, repack, rowBytesOf, rowsOf } from '../schedules/copy.js';
 import { storeExpression } from '../schedules/store.js';
-import { type FilterJob, FilterPlan, filterInStrips } from '../stencil/filter.js';
+import { type FilterJob, FilterPlan } from '../stencil/filter.js';
 import { planNeighbourhoods } from '../stencil/neighbourhoods.js';
 import { isNarrowBatch } from '../stencil/strips.js';
 import { type Deferred, numbersOfNode } from './deferred.js';
@@ -142,7 +142,8 @@ class Planner {
 
   private planFilter(node: ImageNode, image: StoredImage): void {
     const [job, [input]] = [this.filterJobOf(node), node.inputs];
-    if (isNarrowBatch(input) && filterInStrips(this.launcher, job, this.imageOf(input), image)) return;
+    const { ifNarrow } = node.recipe as StencilRecipe;
+    if (isNarrowBatch(input) && ifNarrow?.(this.launcher, job, this.imageOf(input), image)) return;
     this.writePadded(image, (target) => this.filterPlanOf(node, job).writeTo(target));
   }
 

@@ -1,7 +1,7 @@
 // Plans a filter: both passes in one tile where its margins are small, and otherwise a pass or a plane at a time.
 
 import { bytesOf } from '../../image/dtype.js';
-import { isSameSize, type Shape } from '../../image/image.js';
+import { isSameSize } from '../../image/image.js';
 import type { Expression, FusedInput } from '../plan/expression.js';
 import { asFused } from '../plan/fuse.js';
 import { paddedImage, type StoredImage } from '../plan/layout.js';
@@ -10,7 +10,7 @@ import type { Launcher } from '../plan/steps.js';
 import { isElementwise, MAX_UNROLLED_CHANNELS } from '../schedules/runs.js';
 import { bufferLimit, StencilLaunch } from './launch.js';
 import { chooseTile } from './layout.js';
-import type { AnyStencil, Passes, PlannedPass } from './stencil.js';
+import type { PlannedFilter, PlannedPass } from './stencil.js';
 import { reachOf, Strips } from './strips.js';
 
 /** The overlap between tiles at which a trip through memory is cheaper: for two passes together, and for one. */
@@ -23,23 +23,15 @@ const MAX_LAST_COST = 48;
 export const SOURCE_BINDINGS = 2;
 const PASS_BINDINGS = 2;
 
-export interface FilterJob extends Passes<unknown, ParameterSet> {
-  readonly stencil: AnyStencil;
+export interface FilterJob extends PlannedFilter {
   /** It has padded rows. */
   readonly source: FusedInput;
-  /** Of the filter's own result. */
-  readonly shape: Shape;
   /** The height, where the images are strips. */
   readonly stripRows?: number;
 }
 
 /** Filters a stored batch of narrow images by way of strips. Says whether those suit the filter, and fit the device. */
-export function filterInStrips(
-  steps: Launcher,
-  job: Omit<FilterJob, 'source'>,
-  images: StoredImage,
-  target: StoredImage,
-): boolean {
+export function filterInStrips(steps: Launcher, job: PlannedFilter, images: StoredImage, target: StoredImage): boolean {
   const { stencil, passes, rule, shape } = job;
   if (!isSameSize(images, shape)) return false;
   const sources = [{ image: asFused(paddedImage(images)), rule, fill: passes[0].fill }];

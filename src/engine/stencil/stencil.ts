@@ -3,6 +3,7 @@
 import type { Shape } from '../../image/image.js';
 import type { BorderRule } from '../graph/pixel-function.js';
 import type { Deferred } from '../plan/deferred.js';
+import type { StoredImage } from '../plan/layout.js';
 import type { Machine } from '../plan/machine.js';
 import type { NumberArgument } from '../plan/param.js';
 import type { Given, ParameterSet, Seen } from '../plan/parameter.js';
@@ -39,6 +40,15 @@ export interface Stencil<Settings, Numbers, Pass, P extends ParameterSet> {
 }
 
 export type AnyStencil = Stencil<unknown, unknown, unknown, ParameterSet>;
+
+/** A filter with its passes planned. `shape` is that of its own result. */
+export interface PlannedFilter extends Passes<unknown, ParameterSet> {
+  readonly stencil: AnyStencil;
+  readonly shape: Shape;
+}
+
+/** Filters a stored batch of narrow images in a way of its own, and says whether it could. */
+export type NarrowFilter = (steps: Launcher, job: PlannedFilter, images: StoredImage, target: StoredImage) => boolean;
 
 export function defineStencil<Settings, Numbers, Pass, P extends ParameterSet>(
   stencil: Stencil<Settings, Numbers, Pass, P>,

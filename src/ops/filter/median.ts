@@ -12,6 +12,7 @@ import {
   type StencilPlan,
   stencilImage,
   usualLanes,
+  wideStencilImage,
 } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, isFloat } from '../../image/dtype.js';
@@ -120,7 +121,12 @@ const median = defineStencil({
 
 /** `medianBlur` with its defaults. An operation that builds on this leaves the options' code out of a bundle. */
 export function median3x3<T extends DType>(input: Image<T>): Image<T> {
-  return stencilImage(median, { shape: input, input, settings: { size: 3, rule: 'replicate' }, numbers: { fill: 0 } });
+  return wideStencilImage(median, {
+    shape: input,
+    input,
+    settings: { size: 3, rule: 'replicate' },
+    numbers: { fill: 0 },
+  });
 }
 
 /** The median of each channel over a square. NaN is skipped; of an even number of values, the lower middle one wins. */

@@ -1,7 +1,7 @@
 // The census that the matcher compares, at two scales. Near neighbours keep edges sharp, and far ones, in a blurred
 // image, still see faint texture through noise.
 
-import { defineStencil, type Plane, readableAs, stencilImage, usualLanes } from '../../../engine/index.js';
+import { defineStencil, type Plane, readableAs, usualLanes, wideStencilImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { chunksOf } from '../../../image/integers.js';
 import { constant, interleave, select, type Value } from '../../../kernel/index.js';
@@ -98,5 +98,9 @@ const twoScaleCensus = defineStencil({
 
 /** A word of 30 bits for each pixel of a `Levels.exact`. */
 export function descriptorsOf(gray: Image): Image<'u32'> {
-  return stencilImage(twoScaleCensus, { shape: { ...shapeOf(gray), dtype: 'u32' }, input: gray, settings: undefined });
+  return wideStencilImage(twoScaleCensus, {
+    shape: { ...shapeOf(gray), dtype: 'u32' },
+    input: gray,
+    settings: undefined,
+  });
 }
