@@ -27,6 +27,8 @@ const MAX_ELONGATION = 6;
 
 /** In squares. The second is for outer squares that the paper's or the picture's edge cuts short. */
 const REACHES = [0.4, 0.22];
+/** The rest is for a guess's error. */
+const ROOM_SHARE = 0.7;
 
 /** Most of a board's corners are this plain. */
 const CLEAR_FLAW = 0.12;
@@ -63,11 +65,20 @@ export function isClear({ flaw }: Look): boolean {
   return flaw < CLEAR_FLAW;
 }
 
+/** Large squares may have a corner close to the picture's edge, where the lens most needs one. It gets what room there is. */
+function reachesAt([picture]: Pyramid, place: Point, [across, down]: Axes): number[] {
+  const room = picture.roomAround(place);
+  const fits = (['x', 'y'] as const).map((axis) => room[axis] / (Math.abs(across[axis]) + Math.abs(down[axis])));
+  const reach = ROOM_SHARE * Math.min(...fits);
+  const isOfUse = reach < REACHES[1] && reach * thicknessOf([across, down]) >= REACH_PIXELS;
+  return isOfUse ? [...REACHES, reach] : REACHES;
+}
+
 function cornerNear(pyramid: Pyramid, { place: guess, axes }: Seed, maxFlaw = MAX_FLAW): Corner | undefined {
   const thickness = thicknessOf(axes);
   if (!(thickness >= THINNEST_SQUARE) || axes.some((axis) => lengthOf(axis) > MAX_ELONGATION * thickness)) return;
   let best: Corner | undefined;
-  for (const reach of REACHES) {
+  for (const reach of reachesAt(pyramid, guess, axes)) {
     const level = levelFor(pyramid, thickness * reach, REACH_PIXELS);
     const place = centreOfSymmetry(level, guess, { axes, reach: [reach, reach] }, 0.1);
     const look = place && lookAt(level, place, axes, reach);

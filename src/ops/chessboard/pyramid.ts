@@ -43,6 +43,12 @@ export class Level {
     return { x: (x + 0.5) * this.scale - 0.5, y: (y + 0.5) * this.scale - 0.5 };
   }
 
+  /** How far a place is from the nearer edge, along each axis. */
+  roomAround({ x, y }: Point): Point {
+    const last = this.inPicture({ x: this.#gray.width - 1, y: this.#gray.height - 1 });
+    return { x: Math.min(x, last.x - x), y: Math.min(y, last.y - y) };
+  }
+
   /** The brightness at a place in the picture, or NaN outside it. */
   at(x: number, y: number): number {
     const { data, width, height } = this.#gray;

@@ -39,6 +39,10 @@ onEachDevice('findChessboard', (device) => {
     'a close fisheye': [{ camera: FISHEYE, pixels: 24 }, 0.15],
     'a steep slant': [{ lean: [0, 1] }, 0.08],
     'a shearing slant, overexposed': [{ lean: [0, 1], roll: 0.8, blur: 4, spoil: (level) => 1.6 * level }, 0.15],
+    "a corner at the picture's edge": [
+      { board: { ...BOARD, columns: 4, rows: 3 }, pixels: 55, lean: [0, 0], y: 77 },
+      0.15,
+    ],
     'a board that is upside down': [{ roll: 3 }, 0.05],
     'a board on its end': [{ roll: -1.7, pixels: 14 }, 0.05],
   };
