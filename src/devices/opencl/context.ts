@@ -12,6 +12,13 @@ const COMPLETE = 0;
 /** Holds the event of the last command that was given it, or 0. */
 export type EventCell = BigUint64Array;
 
+const openContexts = new Set<Context>();
+
+/** A driver's threads crash if they are still at work while the process takes its libraries down. */
+function finishAll(): void {
+  for (const context of openContexts) context.attempt('clFinish', context.queue);
+}
+
 export class Context {
   readonly loader: Loader;
   readonly hardware: Hardware;
@@ -34,6 +41,7 @@ export class Context {
       this.attempt('clReleaseContext', this.handle);
       throw error;
     }
+    if (openContexts.add(this).size === 1) process.on('exit', finishAll);
   }
 
   /** Gives the driver's status. */
@@ -91,6 +99,8 @@ export class Context {
   async close(): Promise<void> {
     this.failure ??= new FovealError('DISPOSED', 'the opencl device is closed');
     await this.loader.inBackground('clFinish', this.queue);
+    openContexts.delete(this);
+    if (openContexts.size === 0) process.off('exit', finishAll);
     for (const [event] of this.events) if (event) this.attempt('clReleaseEvent', Number(event));
     this.attempt('clReleaseCommandQueue', this.queue);
     this.attempt('clReleaseContext', this.handle);

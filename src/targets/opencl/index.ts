@@ -38,8 +38,11 @@ function portableRule({ has64Bits, roundsCorrectly, fuses, subgroupSize }: OpenC
       case 'sqrt': {
         if (roundsCorrectly || element !== 'f32') return 'native';
         // An f64 has over twice the digits, so rounding its result again gives the correctly rounded f32.
-        const wide = args.map((arg) => arg.to('f64'));
-        return operation(op, { element: 'f64', lanes }, wide).to('f32');
+        // Exact scaling keeps the compiler from seeing that, and going back to its own inexact f32.
+        const [first, ...rest] = args.map((arg) => arg.to('f64'));
+        return operation(op, { element: 'f64', lanes }, [first.mul(4), ...rest])
+          .mul(op === 'div' ? 1 / 4 : 1 / 2)
+          .to('f32');
       }
       default:
         return 'native';
