@@ -100,7 +100,7 @@ export class Pool {
 
   private async allocate(bytes: number): Promise<Allocation> {
     if (this.exact || this.pooled > this.peak + SPARE_BYTES) {
-      await this.freeIdle((allocation) => this.exact || allocation.releasedAt < this.evaluations);
+      await this.freeIdle(({ reservedFor, releasedAt }) => (this.exact ? !reservedFor : releasedAt < this.evaluations));
     }
     let buffer = await this.backend.allocate(bytes);
     if (buffer === undefined) {

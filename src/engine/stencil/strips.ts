@@ -94,14 +94,20 @@ const layOnGpu = defineItemKernel({
   },
 });
 
+interface Taking {
+  readonly dtype: DType;
+  /** Rows are whole words, so that each is one unaligned run of its strip. */
+  readonly inOneRow: boolean;
+}
+
 const takeOnGpu = defineItemKernel({
   name: 'takeStrips',
   parameters: { ...MOVING, ...THREADS },
-  item(index, { source, target, layouts, runs, strips }, dtype: DType) {
+  item(index, { source, target, layouts, runs, strips }, { dtype, inOneRow }: Taking) {
     const { width, height, channels, batch, pitch, left, cell, stripPitch } = layouts;
     const { quotient: share, remainder: run } = runs.divide(index);
     const first = run.mul(wordLanes(dtype));
-    const { quotient: row, remainder: element } = pitch.divide(consecutive(first, wordLanes(dtype)));
+    const { quotient: row, remainder: element } = pitch.divide(inOneRow ? first : consecutive(first, wordLanes(dtype)));
     const { quotient: place, remainder: y } = height.divide(row);
     const inRow = min(element, width.mul(channels.value).sub(1));
     const inStrip = y.mul(stripPitch).add(place.mul(cell.value).add(left).mul(channels.value)).add(inRow);
@@ -111,7 +117,10 @@ const takeOnGpu = defineItemKernel({
       first.add(strips.sub(1).mul(PER_STRIP).mul(imageLength)).ge(batch.mul(imageLength)).to('i32'),
     );
     eachStrip(share, STRIPS_PER_THREAD.taking, end, (strip) => {
-      const values = source.as(dtype).gather(inStrip.add(strip.mul(height.value).mul(stripPitch)));
+      const from = inStrip.add(strip.mul(height.value).mul(stripPitch));
+      const values = inOneRow
+        ? source.as(dtype).gatherLoosely(consecutive(from, wordLanes(dtype)))
+        : source.as(dtype).gather(from);
       target.as(dtype).store(strip.mul(PER_STRIP).mul(imageLength).add(first), values);
     });
   },
@@ -211,11 +220,16 @@ export class Strips {
       return;
     }
     const runs = period / wordLanes(dtype);
-    steps.forEach(takeOnGpu, dtype, runs * ceilDivide(batch, STRIPS_PER_THREAD.taking), {
-      ...args,
-      runs,
-      strips: batch,
-    });
+    steps.forEach(
+      takeOnGpu,
+      { dtype, inOneRow: images.pitch % wordLanes(dtype) === 0 },
+      runs * ceilDivide(batch, STRIPS_PER_THREAD.taking),
+      {
+        ...args,
+        runs,
+        strips: batch,
+      },
+    );
   }
 
   private layoutsOf(

@@ -44,7 +44,7 @@ export interface IntegralOptions<Result extends DType = DType> {
 /** Narrower images would leave most of a tile idle, and take two scans instead. */
 const MIN_BANDED_WIDTH = 64;
 
-const GPU_BAND_ROWS = { min: 16, max: 128 };
+const GPU_BAND_ROWS = { min: 16, max: 64 };
 
 /** Whether coordinates are above 0. Of regular ones, only the least can be 0, so one scalar test does. */
 function isPastFirst(coordinates: Value): Value {
