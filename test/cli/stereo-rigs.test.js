@@ -80,7 +80,7 @@ it('settles the order of the images and the sign of the baseline, and says so', 
   assert.match(reversed.stderr, /^foveal: warning: [^\n]* wrong sign[^\n]*\(--reverse translation\)\n$/);
   const { stderr, rig } = await measure(path, `${files} --order given --disparities 48`);
   assert.equal(rig.second, 'left');
-  assert.match(stderr, /the views look swapped.*the map is almost empty/s);
+  assert.match(stderr, /^foveal: warning: [^\n]*the views look swapped[^\n]*\n$/);
 });
 
 it('measures with a swapped rig of two sizes, and a vertical one', async (test) => {
@@ -98,7 +98,7 @@ it('measures with a swapped rig of two sizes, and a vertical one', async (test) 
   }
 });
 
-it('waits for a frame that shows something, and warns of an unknown unit', async (test) => {
+it('waits for a frame that shows something, and warns of an unknown unit and an empty map', async (test) => {
   const path = scratchFolder(test);
   for (const side of 'ab') await savePixels(path(side, '1.png'), SIZE, () => 0);
   await photograph(
@@ -107,12 +107,20 @@ it('waits for a frame that shows something, and warns of an unknown unit', async
     undefined,
     '/2.png',
   );
+  for (const [side, top] of [
+    ['a', 0],
+    ['b', 100],
+  ])
+    await savePixels(path(side, '3.png'), SIZE, (x, y) => elementAt(noise, x, top + y));
   writeUnnamed(path, -1000 * BASELINE);
-  const run = await foveal('stereo a b --calibration rig.yml --depth depths --json'.split(' '), { cwd: path() });
+  const run = await foveal('stereo a b --calibration rig.yml --disparities 32 --depth depths --json'.split(' '), {
+    cwd: path(),
+  });
   assert.deepEqual(
     run.records().map(({ rig }) => rig.lens),
-    ['pinhole', 'fisheye'],
+    ['pinhole', 'fisheye', 'fisheye'],
   );
   assert.match(run.stderr, /1.png: too little matches to tell the lens model.*baseline of 100 is hardly in metres/s);
+  assert.match(run.stderr, /3.png: the map is almost empty/);
   assertRefused(await foveal('stereo a b --lens fisheye'.split(' '), { cwd: path() }), /--lens needs --calibration/);
 });
