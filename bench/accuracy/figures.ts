@@ -1,15 +1,19 @@
 // The figures of one matcher on one pair, as percentages.
 
-import { type Device, fromPixels, type Image, read, scoreDisparity } from 'foveal';
+import { compare, type Device, fromPixels, type Image, keep, read, scoreDisparity, where } from 'foveal';
 import type { Maps } from './matchers.js';
 import type { Scene } from './scenes.js';
 
 const MOST_CONFIDENT = 0.8;
 
+const THRESHOLDS = [0.5, 0.9];
+
 export const LEGEND = {
   density: 'known on the clean pair, without filling',
   'bad known': 'wrong among those',
   'best 80%': 'wrong on the clean pair, among the 80% of the filled map that its confidence ranks highest',
+  'kept C': 'of that map, those with a confidence of C or more',
+  'bad C': 'wrong among those',
 };
 
 export async function percentBad(
@@ -31,13 +35,21 @@ async function mostConfident(confidence: Image, truth: Image, device: Device): P
   return fromPixels(mask, { width, height });
 }
 
+async function keptAndBad(map: Image, { truth, tolerance }: Scene, device: Device): Promise<number[]> {
+  const { bad, density } = await scoreDisparity(map, truth, { tolerance, device });
+  return [100 * density, 100 * (1 - (1 - bad) / density)];
+}
+
 /** What is measured on the clean pair only. */
 export async function trustFigures({ filled, unfilled, confidence }: Maps, scene: Scene, device: Device) {
-  const { bad, density } = await scoreDisparity(unfilled, scene.truth, { tolerance: scene.tolerance, device });
-  const mask = confidence && (await mostConfident(confidence, scene.truth, device));
-  return {
-    density: 100 * density,
-    'bad known': 100 * (1 - (1 - bad) / density),
-    ...(mask && { 'best 80%': await percentBad(filled, scene, device, mask) }),
-  };
+  const figures: Record<string, number> = {};
+  [figures.density, figures['bad known']] = await keptAndBad(unfilled, scene, device);
+  if (!confidence) return figures;
+  using maps = await keep([filled, confidence], { device });
+  figures['best 80%'] = await percentBad(maps[0], scene, device, await mostConfident(maps[1], scene.truth, device));
+  for (const least of THRESHOLDS) {
+    const kept = where(compare(maps[1], '>=', least), maps[0], NaN);
+    [figures[`kept ${least}`], figures[`bad ${least}`]] = await keptAndBad(kept, scene, device);
+  }
+  return figures;
 }

@@ -52,7 +52,7 @@ const into = new Float32Array(KITTI.width * KITTI.height);
 const borrowed = ({ data, width, height }: Pixels): Image => fromPixels(data, { width, height, borrow: true });
 
 export const rows: Row[] = [
-  { ...resident('gpu', KITTI, LIKE_LIBSGM), ...against(1.69, 0.67, 1.2) },
+  { ...resident('gpu', KITTI, LIKE_LIBSGM), ...against(1.69, 0.48, 0.62) },
   {
     ...resident('gpu', KITTI, LIKE_LIBSGM, ', host to host'),
     ...against(2, 1.1, 2.6),
@@ -60,11 +60,19 @@ export const rows: Row[] = [
       read(stereoMatch(borrowed(left), borrowed(right), LIKE_LIBSGM), { device, into }),
   },
   { ...resident('gpu', { width: 1024, height: 440 }, { ...LIKE_LIBSGM, paths: 4 }), ...against(1.12, 0.5, 0.9) },
-  { ...resident('gpu', { width: 640, height: 480 }, { ...LIKE_LIBSGM, disparities: 64 }), ...against(1.02, 0.35, 0.6) },
+  {
+    ...resident('gpu', { width: 640, height: 480 }, { ...LIKE_LIBSGM, disparities: 64 }),
+    ...against(1.02, 0.22, 0.33),
+  },
   {
     ...resident('gpu', { width: 1920, height: 1080 }, { ...LIKE_LIBSGM, disparities: 256 }),
-    ...against(6.58, 4.4, 6.5),
+    ...against(6.58, 3.1, 4.2),
   },
+  {
+    ...resident('gpu', { width: 2964, height: 2000 }, { ...LIKE_LIBSGM, disparities: 288 }),
+    targets: { cuda: 11, webgpu: 16 },
+  },
+  resident('gpu', KITTI, { ...LIKE_LIBSGM, disparities: 96 }),
   { ...resident('gpu', KITTI, { fill: true }, ', speckles, fill'), targets: { cuda: 1.2, webgpu: 2 } },
   resident('gpu', KITTI, { fill: true, minConfidence: 0.01 }, ', speckles, fill, confidence'),
   resident('gpu', KITTI, FAST, ', fast, fill'),
