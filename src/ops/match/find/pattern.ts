@@ -160,7 +160,7 @@ export class Pattern {
     // Noise is not smoothed here, as it is when a candidate is verified.
     const explicable = VARIANCES_PER_MISMATCH * variance + 4 * (NOISE_LEVELS * this.level) ** 2;
     const { ignoresColor } = this.search;
-    const shades = { colors, mask: count < width * height ? mask : undefined, mean: means[0], variance };
+    const shades = { colors, mask: count < width * height ? mask : undefined, count, mean: means[0], variance };
     const perError = ignoresColor ? 1 / VARIANCES_PER_MISMATCH : 1 / (count * channels * explicable);
     return {
       width,

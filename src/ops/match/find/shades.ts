@@ -1,18 +1,17 @@
 // Comparing a grey template with windows of any brightness and contrast, including their negatives.
 
-import { type PixelFunction, pixelImage } from '../../../engine/index.js';
-import type { Image } from '../../../image/image.js';
+import { type PixelFunction, pixelImage, tableImage } from '../../../engine/index.js';
+import { newArray } from '../../../image/dtype.js';
+import { elementCount, type Image, shapeOf } from '../../../image/image.js';
 import type { Point } from '../../../image/point.js';
-import { convert, divide, multiply } from '../../arithmetic/products.js';
-import { add, subtract } from '../../arithmetic/sums.js';
 import { crop } from '../../layout/crop.js';
-import { mean } from '../../reduce/mean.js';
 import { scoreMap } from '../match-template.js';
 
 export interface Shades {
   readonly colors: Image;
   readonly mask?: Image<'u8'>;
   /** Of the selected pixels. */
+  readonly count: number;
   readonly mean: number;
   readonly variance: number;
 }
@@ -28,13 +27,21 @@ export function shapeErrors(image: Image, { colors, mask }: Shades): Image {
   return pixelImage(distance, { shape: correlations, inputs: [correlations] });
 }
 
+const reshaded: PixelFunction = {
+  name: 'findShades',
+  compute({ at, inputs, result: { dtype }, number }) {
+    const [value, sum, products] = inputs.map((input) => input.at(at).to(dtype));
+    const [count, mean, variance] = ['count', 'mean', 'variance'].map((name) => number(name, dtype));
+    return value.sub(sum.div(count)).mul(variance.mul(count).div(products)).add(mean);
+  },
+};
+
 /** Gives each patch the template's brightness and contrast, as measured where the template lies, at `corner`. */
-export function inShadesOf(template: Shades, patches: Image, corner: Point): Image {
-  const { colors, mask, variance } = template;
-  const dtype = patches.dtype === 'f64' ? 'f64' : 'f32';
-  const [values, expected] = [patches, colors].map((image) => convert(image, dtype));
-  const windowOf = (image: Image): Image => crop(image, { ...corner, width: colors.width, height: colors.height });
-  const centred = subtract(values, mean(windowOf(values), { mask }));
-  const covariances = mean(multiply(windowOf(centred), subtract(expected, template.mean)), { mask });
-  return add(divide(multiply(centred, variance), covariances), template.mean);
+export function inShadesOf({ colors, mask, ...numbers }: Shades, patches: Image, corner: Point): Image {
+  const windows = crop(patches, { ...corner, width: colors.width, height: colors.height });
+  const ones = tableImage(shapeOf(colors), newArray(colors.dtype, elementCount(colors)).fill(1));
+  const sums = scoreMap(windows, ones, mask, { method: 'ccorr' });
+  const products = scoreMap(windows, colors, mask, { method: 'ccoeff' });
+  const shape = { ...shapeOf(patches), dtype: sums.dtype };
+  return pixelImage(reshaded, { shape, inputs: [patches, sums, products], numbers });
 }
