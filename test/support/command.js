@@ -28,9 +28,9 @@ export async function foveal(args, { cwd, env, onStart } = {}) {
   return { status, signal, stdout, stderr, records };
 }
 
-/** Exit status 2, and one line on stderr. */
+/** Exit status 2, and one line on stderr, after whatever progress a slow run has shown. */
 export function assertRefused({ status, stderr }, message) {
-  assert.match(stderr, /^foveal: [^\n]+\n$/);
+  assert.match(stderr, /^(\d+(\/\d+ frames| done)[^\n]*\n)*foveal: [^\n]+\n$/);
   assert.match(stderr, message);
   assert.equal(status, 2);
 }
