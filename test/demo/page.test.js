@@ -14,6 +14,9 @@ const [LEFT, RIGHT, GREY] = ['left.png', 'right.png', 'grey.png'].map((name) => 
 const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
 const RIG = file('rig.json', JSON.stringify({ rectified: { focal: 240, baseline: 0.1 }, unit: 'm' }));
 
+/** Gestures need its protocol, and headless Firefox may lack WebGL. */
+const IN_CHROMIUM = { skip: BROWSER !== 'chromium' };
+
 describe("the demo's page", NEEDS_BROWSER, () => {
   let [server, browser, demo] = [];
   const cloud = () => demo.page.locator('#cloud').screenshot();
@@ -50,7 +53,7 @@ describe("the demo's page", NEEDS_BROWSER, () => {
     assertNear(numbersIn(await demo.text('#length'))[0], 1, 0.03);
   });
 
-  it('pinches the cloud, and scrolls from on top of pictures', { skip: BROWSER !== 'chromium' }, async () => {
+  it('pinches the cloud, and scrolls from on top of pictures', IN_CHROMIUM, async () => {
     const session = await demo.page.context().newCDPSession(demo.page);
     const gesture = async (fingersAt) => {
       for (let step = 0; step < 4; step++) {
@@ -73,17 +76,23 @@ describe("the demo's page", NEEDS_BROWSER, () => {
     }
   });
 
-  it('measures, turns the cloud and changes tabs by keyboard', async () => {
+  it('measures by keyboard', async () => {
     await demo.page.setViewportSize({ width: 1360, height: 900 });
     await demo.button('Sample').focus();
     await keys('Tab', 'Escape', 'Enter', ...Array(6).fill('Shift+ArrowRight'), 'Enter');
     assertNear(numbersIn(await demo.text('#length'))[0], 0.5, 0.02);
+  });
+
+  it('turns the cloud by keyboard', IN_CHROMIUM, async () => {
     await keys('Tab', 'Tab');
     const home = await cloud();
     await keys('ArrowLeft', '+');
     assert.notDeepEqual(await cloud(), home);
     await keys('0');
     assert.deepEqual(await cloud(), home);
+  });
+
+  it('changes tabs by keyboard', async () => {
     await demo.page.getByRole('tab', { name: 'Depth' }).press('ArrowRight');
     await demo.settled();
     await demo.says('#find .timing', /\b8 found/);
@@ -103,7 +112,7 @@ describe("the demo's page", NEEDS_BROWSER, () => {
   });
 
   it('runs an operation as it is typed, and outlives its mistakes', async () => {
-    const type = (code) => demo.page.locator('[name=code]').fill(code);
+    const type = (code) => demo.fill('[name=code]', code);
     await demo.showTab('Your operation');
     await demo.screenshot('operation');
     await demo.open(GREY, '#operation [type=file]');

@@ -40,6 +40,12 @@ export async function visit(browser, url, options) {
   const text = (selector) => page.locator(selector).innerText();
   const button = (name) => page.getByRole('button', { name }).first();
 
+  /** Playwright's own `fill` adds to a field's text in Firefox. */
+  const fill = (selector, value) =>
+    page.locator(selector).evaluate((field, value) => {
+      Object.assign(field, { value }).dispatchEvent(new Event('input', { bubbles: true }));
+    }, value);
+
   /** Where a canvas shows one of its pixels. */
   const placeOf = (selector, x, y) =>
     page.locator(selector).evaluate(
@@ -68,9 +74,12 @@ export async function visit(browser, url, options) {
     open: (files, input = '#files') => page.setInputFiles(input, files).then(settled),
     press: (name) => button(name).click().then(settled),
     showTab: (name) => page.getByRole('tab', { name }).click().then(settled),
-    set: (selector, value) => page.locator(selector).fill(value).then(settled),
+    fill,
+    set: (selector, value) => fill(selector, value).then(settled),
     choose: (selector, value) => page.selectOption(selector, value).then(settled),
     async readAt(x, y) {
+      // Firefox reports no move to where the pointer already is.
+      await page.mouse.move(0, 0);
       await page.mouse.move(...(await placeOf('#disparity', x, y)));
       return text('#reading');
     },

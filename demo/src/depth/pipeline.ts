@@ -23,7 +23,7 @@ import { type Study, studyFrame } from './stages/study.js';
 import type { Span } from './stages/survey.js';
 import { type Views, viewsOf } from './stages/views.js';
 
-type KeptViews = Views & Disposable;
+type KeptViews = Views & { dispose(): void };
 
 /** A film is studied again after this long, or later if that would take more than this share of the time. */
 const RESTUDY = { milliseconds: 2000, share: 0.15 };
@@ -44,8 +44,8 @@ async function keepViews(frame: Frame, { plan, survey: { matrix } }: Study): Pro
   const { left, right, ...rest } = viewsOf(frame, plan);
   const aligned = matrix ? warpAffine(right, matrix, { interpolation: 'cubic', border: 'replicate' }) : right;
   const kept = await keep([left, aligned]);
-  views?.[Symbol.dispose]();
-  views = { ...rest, left: kept[0], right: kept[1], [Symbol.dispose]: kept.dispose };
+  views?.dispose();
+  views = { ...rest, left: kept[0], right: kept[1], dispose: kept.dispose };
 }
 
 function steadySpan(span: Span, before = span): Span {
@@ -75,7 +75,7 @@ async function restudy(frame: Frame, source: Source, rig: Rig | undefined, setup
   // A first study is slow only for its compiling, and a camera's first frames are often dark.
   const cost = isFirst ? 0 : performance.now() - start;
   const until = start + Math.max(RESTUDY.milliseconds, cost / RESTUDY.share);
-  studied = { sizes: frame.images.map(describeSize).join(), until };
+  studied = { sizes: frame.map(describeSize).join(), until };
   showRig(rig, study.plan);
   return study;
 }

@@ -70,6 +70,7 @@ async function openCamera(): Promise<void> {
 
 async function removeRig(): Promise<void> {
   setRig(undefined);
+  showNotices(element('#intake'), []);
   await refresh();
 }
 

@@ -55,6 +55,7 @@ async function run({ code, amount, deviceKind, picture }: Job): Promise<Outcome>
   device ??= await openDevice(deviceKind);
   if (picture) {
     using rgba = await fromSource(picture, { device });
+    picture.close();
     source?.dispose();
     source = await keep(toRgb(rgba));
   }

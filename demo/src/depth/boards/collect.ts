@@ -25,7 +25,7 @@ let liveCount = 0;
 async function collectStills(files: readonly File[]): Promise<void> {
   const stills = await openStills(files);
   using frame = await keepFrame(stills).finally(stills.close);
-  const [{ width, height }] = frame.images;
+  const [{ width, height }] = frame;
   const pair = pairIn(frame, width >= height ? 'side-by-side' : 'top-bottom');
   await addCapture(await captureOf(files[0].name, pair), pair);
 }

@@ -54,4 +54,5 @@ export function resetCloud(): void {
 
 new ResizeObserver(repaint).observe(canvas);
 onClick('#reset-cloud', () => orbit.reset());
+element('#reset-cloud').hidden = !gl;
 if (!gl) element('#cloud-help').textContent = 'This browser cannot draw the cloud, but you can still save it.';

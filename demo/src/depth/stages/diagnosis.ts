@@ -39,7 +39,7 @@ function changesToTry(frame: Frame, rig: Rig | undefined, { setup, calibration }
   const lens = raw?.left.lens === 'fisheye' ? 'pinhole' : 'fisheye';
   const changes: (Partial<Setup> | false | undefined)[] = [
     { isSwapped: !isSwapped },
-    frame.images.length === 1 && { layout: layout === 'side-by-side' ? 'top-bottom' : 'side-by-side' },
+    frame.length === 1 && { layout: layout === 'side-by-side' ? 'top-bottom' : 'side-by-side' },
     raw && rig?.lensChoice !== 'none' && { lens },
     raw && !isRectified && calibration?.rectified && { isRectified: true },
     raw && { reverse: reverse ? undefined : 'translation' },

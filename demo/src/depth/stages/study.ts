@@ -27,9 +27,9 @@ async function curesFor(frame: Frame, rig: Rig | undefined, plan: Plan, fault?: 
 
 export async function studyFrame(frame: Frame, source: Source, rig: Rig | undefined, setup: Setup): Promise<Study> {
   const plan = planFor(frame, rig, setup);
-  if (!plan.calibration) requireOneSize(source.name, frame.images);
+  if (!plan.calibration) requireOneSize(source.name, frame);
   const survey = await surveyOf(viewsOf(frame, plan), setup.isAligned);
   const fault = faultOf(survey, plan);
-  const isUneven = frame.images.length === 1 && !halvesEvenly(frame.images[0], setup.layout);
+  const isUneven = frame.length === 1 && !halvesEvenly(frame[0], setup.layout);
   return { source, rig, plan, survey, fault, cures: await curesFor(frame, rig, plan, fault), isUneven };
 }
