@@ -147,7 +147,10 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
     assertNear(await disparityShown(), 12, 0.3);
   });
 
-  it('warns of one picture given twice', async () => {
+  it('warns of blank views, and of one picture given twice', async () => {
+    await savePixels(at('dull.png'), {}, () => 190);
+    await demo.open([at('bright.png'), at('dull.png')]);
+    await demo.says('#advice', /^Little matches/);
     await demo.open([at('a.png'), PAIR[1]]);
     await demo.says('#advice', /the same picture/);
   });
@@ -263,7 +266,7 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
     await demo.press('Camera');
     // Firefox's made-up camera shows plain colours.
     if (BROWSER === 'chromium') await untilShown(9);
-    else await demo.says('#advice', /blank|Depth needs two views/);
+    else await demo.says('#advice', /Depth needs two views/);
     await demo.screenshot('camera');
     const track = await demo.page.locator('video').evaluateHandle((video) => video.srcObject.getTracks()[0]);
     await demo.open(PAIR);

@@ -43,7 +43,7 @@ export async function watchForBoards(): Promise<void> {
 function verdictOn({ calibration, rms, rowError, views, warnings }: StereoFit, contents: string): Notice[] {
   const pairs = counted(views.filter(({ used }) => used).length, 'pair');
   const fit = `corners fit to ${rms.toFixed(2)} px, and rows line up to ${rowError.toFixed(2)} px`;
-  const text = `Calibrated from ${pairs}: ${describeBaseline(calibration)}, ${fit}. Save it, or it goes with this page.`;
+  const text = `Calibrated from ${pairs}: ${describeBaseline(calibration)}, ${fit}. Save it, as the page will not remember it.`;
   const save = { label: 'Save the calibration', apply: () => download(FILE_NAME, contents) };
   return [
     { kind: 'note', text, remedies: [save] },

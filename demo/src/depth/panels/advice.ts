@@ -37,10 +37,11 @@ function cureNotice({ change }: Cure, study: Study): Notice {
   if (change.isAligned && 'isSwapped' in change)
     return offering('The views seem to be swapped, and their rows do not line up.', 'Swap them and line them up');
   if (change.isAligned) {
-    const doubt = study.plan.calibration
-      ? ' If a camera has moved since it was calibrated, distances are off too.'
-      : '';
-    return offering(`${rowsApart(study)}, which spoils the map.${doubt}`, 'Line up the rows');
+    const text = `${rowsApart(study)}, which spoils the map.`;
+    const align = setting('Line up the rows', change);
+    if (!study.plan.calibration)
+      return warning(`${text} A calibration does better than lining them up.`, align, ADD_RIG);
+    return warning(`${text} If a camera has moved since it was calibrated, distances are off too.`, align);
   }
   if (change.layout) return offering('The two views seem to be arranged the other way.', 'Split it the other way');
   if (change.lens)
@@ -55,7 +56,7 @@ function cureNotice({ change }: Cure, study: Study): Notice {
 
 function faultNotice(fault: Fault, study: Study): Notice {
   const { source, plan } = study;
-  if (fault === 'alike') return warning('The two views are blank, or the same picture, so they show no depth.');
+  if (fault === 'alike') return warning('The two views are the same picture, so they show no depth.');
   if (plan.calibration) {
     const sign = {
       unmatched: 'Little matches',

@@ -13,8 +13,8 @@ export interface Cure {
   readonly survey: Survey;
 }
 
-/** Unrelated views agree on about 2% of their pixels by chance, and a poor but true pair on 15%. */
-const LEAST_MATCHED = 0.08;
+/** Unrelated views agree on about 2% of their detail by chance, and a poor but true pair on 25%. */
+const LEAST_MATCHED = 0.12;
 const MOST_UNMOVED = 0.9;
 /** In pixels. Matching suffers from about here. */
 const MOST_ROW_ERROR = 0.7;

@@ -1,6 +1,20 @@
 // A quick look at two views: the range to search, and how well they match.
 
-import { alignRows, type DisparityRange, estimateDisparityRange, keep, read, stereoMatch } from 'foveal';
+import {
+  alignRows,
+  type DisparityRange,
+  dilate,
+  erode,
+  estimateDisparityRange,
+  type Image,
+  keep,
+  type Pixels,
+  read,
+  stereoMatch,
+  subtract,
+  threshold,
+  toGray,
+} from 'foveal';
 import type { Views } from './views.js';
 
 export type Span = readonly [low: number, high: number];
@@ -9,7 +23,7 @@ export interface Survey {
   readonly range: DisparityRange;
   /** The disparities of nearly all that matched. */
   readonly span: Span;
-  /** The shares of the pixels that match in front of the cameras, and behind them, where nothing can be. */
+  /** The shares of the pixels with detail that match in front of the cameras, and behind them, where nothing can be. */
   readonly inFront: number;
   readonly behind: number;
   /** The share that lie in the same place in both views. */
@@ -21,6 +35,8 @@ export interface Survey {
   readonly matrix?: readonly number[];
 }
 
+/** In grey levels, among a pixel and its neighbours. */
+const LEAST_CONTRAST = 8;
 const SAMPLES = 20_000;
 const OUTLIERS = 0.02;
 
@@ -28,10 +44,16 @@ const OUTLIERS = 0.02;
 const SCATTER = 1;
 const UNMOVED = 0.25;
 
-function sortedSample(disparities: Float32Array): { known: Float32Array; count: number } {
-  const step = Math.ceil(disparities.length / SAMPLES);
-  const sample = disparities.filter((_, at) => at % step === 0);
-  return { known: sample.filter((value) => !Number.isNaN(value)).sort(), count: sample.length };
+/** Flat areas agree at any disparity, so they say nothing about a pair. */
+function detailIn(view: Image<'u8'>): Image<'u8'> {
+  const gray = toGray(view);
+  return threshold(subtract(dilate(gray), erode(gray)), LEAST_CONTRAST);
+}
+
+/** The disparities of evenly spaced pixels that have detail, in order, with NaN last. */
+function sortedSample(disparity: Pixels<'f32'>, detail: Pixels): Float32Array {
+  const step = Math.ceil(disparity.data.length / SAMPLES);
+  return disparity.data.filter((_, at) => at % step === 0 && detail.data[at] > 0).sort();
 }
 
 /** The black borders of rectified views can suggest disparities beyond infinity. */
@@ -46,16 +68,18 @@ export async function surveyOf({ mask, camera, ...views }: Views, isAligned: boo
   const alignment = await alignRows(left, kept[1]);
   const right = isAligned ? alignment.right : kept[1];
   const estimate = await estimateDisparityRange(left, right);
-  const { data } = await read(stereoMatch(left, right, { ...estimate, mask, quality: 'fast' }));
+  const disparity = stereoMatch(left, right, { ...estimate, mask, quality: 'fast' });
+  const [matches, detail] = await read([disparity, detailIn(left)]);
 
-  const { known, count } = sortedSample(data);
+  const sample = sortedSample(matches, detail);
   const infinity = 0 - (camera?.disparityOffset ?? 0);
-  const shareOf = (isCounted: (value: number) => boolean): number => known.filter(isCounted).length / count;
+  const shareOf = (isCounted: (value: number) => boolean): number =>
+    sample.filter(isCounted).length / Math.max(sample.length, 1);
   const behind = shareOf((value) => value < infinity - SCATTER);
-  const inFront = known.length / count - behind;
+  const inFront = shareOf((value) => value >= infinity - SCATTER);
   const range = camera && inFront > behind ? startingAt(Math.floor(infinity), estimate) : estimate;
   const [first, last] = [range.minDisparity, range.minDisparity + range.disparities];
-  const inRange = known.filter((value) => value >= first);
+  const inRange = sample.filter((value) => value >= first);
   const outliers = Math.floor(OUTLIERS * inRange.length);
   return {
     range,
