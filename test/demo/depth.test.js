@@ -50,9 +50,9 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
     const hasCameraFile = !withFfmpeg.skip;
     if (hasCameraFile) saveFilm(at('camera.y4m'), [stereoPicture(9)], '-pix_fmt yuv420p');
     server = await servePlainly();
-    browser = await launchBrowser({
-      args: hasCameraFile ? [`--use-file-for-fake-video-capture=${at('camera.y4m')}`] : [],
-    });
+    const camera = hasCameraFile ? [`--use-file-for-fake-video-capture=${at('camera.y4m')}`] : [];
+    // Clouds are slow to draw in software, and page.test.js covers them.
+    browser = await launchBrowser({ args: ['--disable-webgl2', ...camera] });
     demo = await visit(browser, server.url);
   });
   afterEach(() => assert.deepEqual(demo.problems.splice(0), []));
@@ -67,6 +67,7 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
     await demo.says('#depth .timing', /^[\d.]+ ms\s+741×500, \d+ disparities, on wasm/);
     await demo.says('#depth-key', /^4\.\d+ m\s+\S+ m\s+2\.\d+ m$/);
     await demo.says('#advice', /^$/);
+    await demo.says('#cloud-help', /cannot draw the cloud/);
     await demo.screenshot('depth');
   });
 
@@ -176,18 +177,19 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
     assertNear(await disparityShown(), 12, 0.3);
   });
 
-  it('shrinks a large pair, and scales a calibration only when told to', async () => {
+  it('shrinks a large pair, and scales its calibration to other pictures only when told to', async () => {
     const large = ['left', 'right'].map((side) => at(`large-${side}.png`));
     for (const [side, path] of large.entries())
       await save(resize(await load(PAIR[side]), { scale: 8 }), path, { device: 'wasm' });
-    await demo.open([...large, RIG]);
-    await demo.says(
-      '#advice',
-      /for views of 192×96, and these are 1536×768, so it is not in use.*shrunk from 1536×768/s,
-    );
+    const rectified = { width: 1536, height: 768, focal: 8 * 240, baseline: 0.1 };
+    await demo.open([...large, written('large.json', JSON.stringify({ rectified, unit: 'm' }))]);
+    await demo.says('#advice', /^The views were shrunk from 1536×768/);
     await demo.says('#depth .timing', /1414×707/);
-    await demo.press('Scale it');
     assertNear(numbersIn(await demo.readAt(700, 300))[0], 2, 0.05);
+    await demo.open(PAIR);
+    await demo.says('#advice', /for views of 1536×768, and these are 192×96, so it is not in use/);
+    await demo.press('Scale it');
+    assertNear(numbersIn(await demo.readAt(100, 40))[0], 2, 0.05);
   });
 
   it('makes a calibration from chessboards', async () => {
@@ -206,8 +208,6 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
     await demo.open(files[1], '#right-boards');
     await demo.says('#tally', /in 10 pairs of 11/);
     await demo.screenshot('boards');
-    await demo.open(PAIR);
-    await demo.press('Make one');
     await demo.press('Calibrate');
     await demo.says('#problem', /Measure one square/);
     await demo.set('[name=square]', '30');
