@@ -23,6 +23,7 @@ const ALLOWED: Readonly<Record<string, readonly string[]>> = {
   'files/': LIBRARY,
   'cli/': [...LIBRARY, 'files/'],
   'index.ts': LIBRARY,
+  'neural.ts': LIBRARY,
   'node.ts': [...LIBRARY, 'files/'],
 };
 

@@ -10,7 +10,7 @@ interface Entry {
   readonly code: string;
 }
 
-const ENTRY_POINTS = { foveal: 'index.d.ts', 'foveal/node': 'node.d.ts' };
+const ENTRY_POINTS = { foveal: 'index.d.ts', 'foveal/node': 'node.d.ts', 'foveal/neural': 'neural.d.ts' };
 
 const DECLARATIONS = new URL('../modules/', import.meta.url);
 

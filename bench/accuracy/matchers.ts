@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { alignRows, type Device, type Image, type StereoOptions, stereoMatch } from 'foveal';
+import { neuralStereoMatch } from 'foveal/neural';
 import { loadDisparity, save } from 'foveal/node';
 import type { Scene } from './scenes.js';
 
@@ -38,6 +39,11 @@ export const QUALITIES: Readonly<Record<string, Matcher['match']>> = {
     return mapsOf({ ...scene, right }, 'standard');
   },
   fast: async (scene) => mapsOf(scene, 'fast'),
+  async best({ left, right, disparities }) {
+    const { disparity, confidence } = neuralStereoMatch(left, right, { disparities });
+    const unfilled = neuralStereoMatch(left, right, { disparities, minConfidence: 0.5 }).disparity;
+    return { filled: disparity, unfilled, confidence };
+  },
 };
 
 /** One matcher for each of three modes and three block sizes. */

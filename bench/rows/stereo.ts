@@ -1,6 +1,7 @@
 // Stereo rows, on the sample pair in grey, repeated to each size.
 
 import { fromPixels, type Image, type Pixels, read, type StereoOptions, stereoMatch } from 'foveal';
+import { neuralStereoMatch } from 'foveal/neural';
 import { loadDisparity } from 'foveal/node';
 import { elementAt, FULL_HD, type Size } from '../data.js';
 import type { Row } from '../row.js';
@@ -35,6 +36,13 @@ function resident(processor: Row['processor'], size: Size, options: StereoOption
     inputs: () => pairOf(size),
     run: ([left, right]) => stereoMatch(left, right, options),
     check,
+  };
+}
+
+function neural(processor: Row['processor']): Row {
+  return {
+    ...resident(processor, KITTI, {}, ', neural'),
+    run: ([left, right]) => neuralStereoMatch(left, right).disparity,
   };
 }
 
@@ -78,7 +86,9 @@ export const rows: Row[] = [
   resident('gpu', KITTI, FAST, ', fast, fill'),
   { ...resident('gpu', FULL_HD, { ...FAST, disparities: 256 }, ', fast, fill'), targets: { cuda: 1, webgpu: 1.4 } },
   resident('gpu', { width: 4000, height: 3000 }, { ...FAST, disparities: 512 }, ', fast, fill'),
+  { ...neural('gpu'), targets: { cuda: 2, webgpu: 3.5 } },
   resident('cpu', KITTI, {}, ', speckles'),
+  neural('cpu'),
   resident('cpu', KITTI, { paths: 4 }, ', speckles'),
   resident('cpu', KITTI, { fill: true }, ', speckles, fill'),
   resident('cpu', KITTI, { fill: true, minConfidence: 0.01 }, ', speckles, fill, confidence'),

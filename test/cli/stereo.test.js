@@ -5,6 +5,7 @@ import * as fs from 'node:fs';
 import { describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { stereoMatch } from 'foveal';
+import { neuralStereoMatch } from 'foveal/neural';
 import { load, loadDisparity } from 'foveal/node';
 import { assertRefused, foveal } from '../support/command.js';
 import { onEachDevice } from '../support/devices.js';
@@ -159,5 +160,20 @@ describe('foveal stereo', () => {
     }
     assertRefused(await run('-o new.png --preview here/new.png'), /would overwrite the output 'new.png'/);
     assert.deepEqual(fs.readFileSync(at('r.png')), before);
+  });
+});
+
+describe('foveal stereo --quality best', () => {
+  it("writes the neural matcher's maps, and refuses 4 paths", async (t) => {
+    const { at, run } = await withPair(t);
+    const result = await run(
+      '--quality best -o d.pfm --confidence c.pfm --disparities 16 --min-confidence 0.5 --device wasm',
+    );
+    assert.equal(result.status, 0, result.stderr);
+    const views = [await load(at('l.png')), await load(at('r.png'))];
+    const { disparity, confidence } = neuralStereoMatch(...views, { disparities: 16, minConfidence: 0.5 });
+    assertPixels(await pixelsOf(loadDisparity(at('d.pfm'))), await pixelsOf(disparity));
+    assertPixels(await pixelsOf(load(at('c.pfm'))), await pixelsOf(confidence));
+    assertRefused(await run('--quality best --paths 4'), /--quality best .* --paths 4/);
   });
 });

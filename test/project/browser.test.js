@@ -21,14 +21,18 @@ symlinkSync(join(ROOT, 'node_modules'), join(root, 'node_modules/foveal/node_mod
 
 const vite = { root, configFile: false, logLevel: 'error' };
 
-it('bundles one operation into under 80 KB gzipped, with no Node module', async () => {
-  const input = join(root, 'one.js');
-  writeFileSync(
-    input,
-    "import { read, stereoMatch } from 'foveal'; read(stereoMatch(...self.pair)).then(console.log);",
-  );
+async function bundleOf(name, from) {
+  const input = join(root, `${name}.js`);
+  const imports = `import { read } from 'foveal'; import { ${name} } from '${from}';`;
+  writeFileSync(input, `${imports} read(${name}(...self.pair)).then(console.log);`);
   const { output } = await build({ ...vite, build: { write: false, rolldownOptions: { input } } });
-  const bytes = output.reduce((total, { code }) => total + gzipSync(code).length, 0);
+  return { output, bytes: output.reduce((total, { code }) => total + gzipSync(code).length, 0) };
+}
+
+it('bundles one operation into under 80 KB gzipped, with no Node module, and the network into 600 KB more', async () => {
+  const { output, bytes } = await bundleOf('stereoMatch', 'foveal');
+  const added = (await bundleOf('neuralStereoMatch', 'foveal/neural')).bytes - bytes;
+  assert.ok(added < 600_000, `${added} bytes more`);
   assert.ok(bytes < 80_000, `${bytes} bytes`);
   assert.deepEqual(
     output.flatMap(({ moduleIds }) => moduleIds).filter((id) => /node:|browser-external|sharp|koffi/.test(id)),

@@ -21,3 +21,4 @@ def matcher(mode):
 
 for paths, mode in ((8, "MODE_HH"), (4, "MODE_SGBM_3WAY")):
     opencv(f"stereo 1242×375, 128, {paths} paths, speckles", f"OpenCV {mode}")(matcher(mode))
+opencv("stereo 1242×375, 128, 8 paths, neural", "OpenCV MODE_HH")(matcher("MODE_HH"))

@@ -55,6 +55,9 @@ function requireCompanions(check: Checks, options: StereoOptions): void {
       `--smooth needs every frame, so it does not go with ${resume ? '--resume' : '--shard'}`,
     );
   }
+  if (options.quality === 'best' && options.paths === 4) {
+    throw check.error('INVALID_ARGUMENT', '--quality best was trained on 8 paths, so it does not go with --paths 4');
+  }
   if ((minDepth ?? 0) >= (maxDepth ?? Infinity)) {
     throw check.error('INVALID_ARGUMENT', '--min-depth must be less than --max-depth');
   }

@@ -22,8 +22,18 @@ export interface Match extends Views, Disposable {
 }
 
 /** The disparities, then the confidences if they are an output. */
-function mapsOf({ left, right, mask }: Views, range: DisparityRange, options: StereoOptions): Image<'f32'>[] {
+async function mapsOf(
+  { left, right, mask }: Views,
+  range: DisparityRange,
+  options: StereoOptions,
+): Promise<Image<'f32'>[]> {
   const { quality, paths, fill, minConfidence } = options;
+  if (quality === 'best') {
+    // Only this quality waits for the weights to load.
+    const { neuralStereoMatch } = await import('../../ops/stereo/neural/match.js');
+    const { disparity, confidence } = neuralStereoMatch(left, right, { ...range, minConfidence, mask });
+    return options.confidence === undefined ? [disparity] : [disparity, confidence];
+  }
   const settings = { ...range, quality, paths, fill, minConfidence, mask };
   if (options.confidence === undefined) return [stereoMatch(left, right, settings)];
   const { disparity, confidence } = stereoMatch(left, right, { ...settings, confidence: true });
@@ -35,7 +45,7 @@ export async function matchViews({ options, ranges, smoother }: Job, name: strin
   const { left, right, camera } = views;
   const range = await ranges.choose(name, left, right, camera);
   const start = performance.now();
-  const maps = await keep(mapsOf(views, range, options));
+  const maps = await keep(await mapsOf(views, range, options));
   const [matched, confidence] = maps;
   const disparity = smoother ? await smoother.next(matched, left) : matched;
   const pixels = await read(disparity);

@@ -13,7 +13,7 @@ export interface Shard {
   readonly count: number;
 }
 
-const QUALITIES = ['fast', 'standard'] as const;
+const QUALITIES = ['fast', 'standard', 'best'] as const;
 
 export interface StereoOptions extends CommonOptions, PairOptions, RigOptions {
   readonly output?: readonly string[];
@@ -59,7 +59,7 @@ export function addStereoOptions(command: Command): Command {
   const distance = numberOption('0 or more', (value) => value >= 0);
   const divisor = numberOption('a number other than 0', (value) => value !== 0);
   const share = numberOption('from 0 to 1, such as 0.5', (value) => value >= 0 && value <= 1);
-  const quality = new Option('--quality <quality>', 'fast is for video, and for large pairs');
+  const quality = new Option('--quality <quality>', 'fast is for video and large pairs; best is neural, and dense');
   const format = new Option('--format <format>', 'of the files in -o folders (default: pfm)');
   const depthFormat = new Option('--depth-format <format>', 'of those in the --depth folder (default: pfm)');
   const meshFormat = new Option('--mesh-format <format>', 'of those in the --mesh folder (default: ply)');

@@ -16,11 +16,14 @@ import { penaltyImage } from './sgm/penalties.js';
 import { sampledRowsOf, samplesOf } from './sgm/samples.js';
 import { type Matching, winnersOf } from './sgm/winners.js';
 
-/** All but `gray` have a pixel for each sample. */
+/** All but `gray` and `rightGray` have a pixel for each sample. */
 export interface Stages {
   /** The left image in grey as u8: whole, and its samples. */
   readonly gray: Image;
   readonly sampledGray: Image;
+  /** The left image's samples as u8, in grey or RGB, and the whole right image in grey as u8. */
+  readonly guide: Image;
+  readonly rightGray: Image;
   readonly matching: Matching;
   /** The winners that pass every check. */
   readonly checked: DisparityMap;
@@ -43,13 +46,15 @@ export function stagesOf(left: Image, right: Image, options: CheckedOptions): St
   const gray = toBytes(leftGray);
   const sampledGray = samplesOf(gray, stride);
   const guide = left.channels < 3 ? sampledGray : toBytes(pickChannels(samplesOf(left, stride), [0, 1, 2]));
+  const rightGray = toGray(right);
+  const rightLevels = levelsOf(rightGray);
   const matching = winnersOf(
     samplesOf(descriptorsOf(exact), stride),
-    sampledRowsOf(descriptorsOf(levelsOf(toGray(right)).exact), stride),
+    sampledRowsOf(descriptorsOf(rightLevels.exact), stride),
     penaltyImage(sampledGray, smallPenalty, largePenalty),
     { ...options, smallPenalty },
   );
   const checked = checkedWinners(matching, options);
   const dense = () => refineEdges(fillHoles(checked, sampledGray, options), checked, guide, stride);
-  return { gray, sampledGray, matching, checked, dense };
+  return { gray, sampledGray, guide, rightGray: rightLevels.toBytes(rightGray), matching, checked, dense };
 }
