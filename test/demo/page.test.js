@@ -14,7 +14,7 @@ const [LEFT, RIGHT, GREY] = ['left.png', 'right.png', 'grey.png'].map((name) => 
 const file = (name, text) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(text) });
 const RIG = file('rig.json', JSON.stringify({ rectified: { focal: 240, baseline: 0.1 }, unit: 'm' }));
 
-/** Gestures need its protocol, and headless Firefox may lack WebGL. */
+/** Playwright sends no touches to Firefox, which may also lack WebGL when it is headless. */
 const IN_CHROMIUM = { skip: BROWSER !== 'chromium' };
 
 describe("the demo's page", NEEDS_BROWSER, () => {
@@ -41,12 +41,12 @@ describe("the demo's page", NEEDS_BROWSER, () => {
     await demo.open(file('a-very-long-name'.repeat(5), 'nothing'), '#rig-files');
     const { y, height } = await demo.page.locator('#problem').boundingBox();
     assert.ok(height > 0 && y >= 0 && y + height <= 760);
-    assert.equal(await demo.page.evaluate(() => document.documentElement.scrollWidth), 390);
+    assert.equal(await demo.page.locator('html').evaluate((root) => root.scrollWidth - root.clientWidth), 0);
     await demo.screenshot('phone-error');
     await demo.press('Dismiss');
   });
 
-  it('reads and measures by taps', async () => {
+  it('reads and measures by taps', IN_CHROMIUM, async () => {
     await demo.page.touchscreen.tap(...(await demo.placeOf('#disparity', 40, 40)));
     assertNear(numbersIn(await demo.text('#reading'))[0], 2, 0.05);
     await demo.page.touchscreen.tap(...(await demo.placeOf('#disparity', 160, 40)));

@@ -37,6 +37,8 @@ export interface Survey {
 
 /** In grey levels, among a pixel and its neighbours. */
 const LEAST_CONTRAST = 8;
+/** A view counts as having this share of detail at least, so that a few chance matches in a blank one are few. */
+const LEAST_DETAIL = 0.1;
 const SAMPLES = 20_000;
 const OUTLIERS = 0.02;
 
@@ -50,10 +52,11 @@ function detailIn(view: Image<'u8'>): Image<'u8'> {
   return threshold(subtract(dilate(gray), erode(gray)), LEAST_CONTRAST);
 }
 
-/** The disparities of evenly spaced pixels that have detail, in order, with NaN last. */
-function sortedSample(disparity: Pixels<'f32'>, detail: Pixels): Float32Array {
-  const step = Math.ceil(disparity.data.length / SAMPLES);
-  return disparity.data.filter((_, at) => at % step === 0 && detail.data[at] > 0).sort();
+/** The disparities of evenly spaced pixels that have detail, in order, and how many they are to be judged as. */
+function sampleOf({ data }: Pixels<'f32'>, detail: Pixels): { sample: Float32Array; count: number } {
+  const step = Math.ceil(data.length / SAMPLES);
+  const sample = data.filter((_, at) => at % step === 0 && detail.data[at] > 0).sort();
+  return { sample, count: Math.max(sample.length, (LEAST_DETAIL * data.length) / step) };
 }
 
 /** The black borders of rectified views can suggest disparities beyond infinity. */
@@ -71,10 +74,9 @@ export async function surveyOf({ mask, camera, ...views }: Views, isAligned: boo
   const disparity = stereoMatch(left, right, { ...estimate, mask, quality: 'fast' });
   const [matches, detail] = await read([disparity, detailIn(left)]);
 
-  const sample = sortedSample(matches, detail);
+  const { sample, count } = sampleOf(matches, detail);
   const infinity = 0 - (camera?.disparityOffset ?? 0);
-  const shareOf = (isCounted: (value: number) => boolean): number =>
-    sample.filter(isCounted).length / Math.max(sample.length, 1);
+  const shareOf = (isCounted: (value: number) => boolean): number => sample.filter(isCounted).length / count;
   const behind = shareOf((value) => value < infinity - SCATTER);
   const inFront = shareOf((value) => value >= infinity - SCATTER);
   const range = camera && inFront > behind ? startingAt(Math.floor(infinity), estimate) : estimate;
