@@ -105,8 +105,8 @@ describe('neuralStereoMatch', () => {
     assertPixels(kept, { ...disparity, data });
   });
 
-  it("fits 6 megapixels into WebGPU's default limits", () => {
-    const view = fromPixels(new Uint8Array(3000 * 2000), { width: 3000, height: 2000 });
+  it("fits 12 megapixels into WebGPU's default limits", () => {
+    const view = fromPixels(new Uint8Array(4000 * 3000), { width: 4000, height: 3000 });
     assert.ok(launchesOnModestGpu(neuralStereoMatch(view, view, { disparities: 256 }).disparity).length < 2000);
   });
 

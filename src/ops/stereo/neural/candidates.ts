@@ -15,7 +15,7 @@ const NEIGHBOURS = [[0, 0], ...ALONG_X.map((x) => [x, 0]), ...ALONG_Y.map((y) =>
 
 export const CANDIDATES = NEIGHBOURS.length + PROPOSALS;
 
-export const CANDIDATE_SOURCES = param.group({ surface: param.inputImage, proposals: param.inputImage });
+export const CANDIDATE_SOURCES = param.group({ surface: param.inputImage, proposals: param.list(param.inputImage) });
 
 /** A pixel of a batch, whose images lie one under another. `top` is its own image's first row. */
 export interface Place {
@@ -44,7 +44,9 @@ export function candidatesAt({ surface, proposals }: Seen<typeof CANDIDATE_SOURC
   const { value, trust } = fieldsOf(words);
   const gaps = colors.bitcast('u8').absDiff(laneOf(colors, 0).splat(colors.lanes).bitcast('u8'));
   const gap = min(dot(gaps, 1, constant(0, 'u32').splat(colors.lanes)).to('i32'), 127);
-  const proposed = proposals.elements.load(proposals.rowStart(top.add(y)).add(x.mul(PROPOSALS)), PROPOSALS);
+  const pixel = top.add(y).mul(surface.rowPixels).add(x);
+  const each = PROPOSALS / proposals.length;
+  const proposed = concat(proposals.map(({ elements }) => elements.load(pixel.mul(each), each)));
   const none = constant(0, 'i32').splat(PROPOSALS);
   return { values: concat([value, proposed.to('i32')]), colorGaps: concat([gap, none]), trusts: concat([trust, none]) };
 }

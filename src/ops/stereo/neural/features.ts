@@ -21,7 +21,12 @@ import { LEVEL_BITS, rightFieldsOf, wordOfBytes } from './inputs/clues.js';
 /** Each candidate has a word of four, and the pixel itself four words. */
 export const FEATURES = 4 * (CANDIDATES + 4);
 
-export const CLUE_SOURCES = param.group({ left: param.inputImage, right: param.inputImage, minDisparity: param.i32 });
+export const CLUE_SOURCES = param.group({
+  left: param.inputImage,
+  own: param.inputImage,
+  right: param.inputImage,
+  minDisparity: param.i32,
+});
 
 type Clues = Seen<typeof CLUE_SOURCES>;
 
@@ -62,10 +67,11 @@ function costsAround(clues: Clues, { x, y, top }: Place, descriptor: Value, valu
  * right view's winner there lies from it. Then come the pixel's own.
  */
 export function featuresAt(clues: Clues, place: Place, values: Value): Value {
-  const { left, right, minDisparity } = clues;
+  const { left, own, right, minDisparity } = clues;
   const row = place.top.add(place.y);
-  const own = left.elements.load(left.rowStart(row).add(place.x.mul(4)), 4);
-  const [descriptor, expected] = [laneOf(own, 0), laneOf(own, 1).to('i32')];
+  const firstWord = left.rowStart(row).add(place.x.mul(2));
+  const record = left.elements.load(firstWord, 2);
+  const [descriptor, expected] = [laneOf(record, 0), laneOf(record, 1).to('i32')];
 
   const whole = values.add(SUBPIXELS / 2).shr(SUBPIXEL_BITS);
   const columns = place.x.sub(minDisparity).sub(whole);
@@ -92,5 +98,5 @@ export function featuresAt(clues: Clues, place: Place, values: Value): Value {
   const inset = min(laneOf(columns, 0), right.width.sub(1).sub(laneOf(columns, 0)));
   const last = wordOfBytes([laneOf(around, 4), laneOf(around, 5), pull, min(inset, 16).mul(4).sub(64)]);
   const curve = slice(around, 0, 4).fitTo('i8').bitcast('u32');
-  return concat([words.to('u32'), slice(own, 2, 2), curve, last]).bitcast('i8');
+  return concat([words.to('u32'), own.elements.load(firstWord, 2), curve, last]).bitcast('i8');
 }

@@ -66,15 +66,20 @@ const writeChoices = defineItemKernel({
   },
 });
 
-export function imagesOf({ surface, proposals, leftClues, rightClues }: RefinerInputs): Image[] {
-  return [surface, proposals, leftClues, rightClues];
+export function imagesOf({ surface, proposals, leftClues, ownFeatures, rightClues }: RefinerInputs): Image[] {
+  return [surface, ...proposals, leftClues, ownFeatures, rightClues];
 }
 
 /** The arguments for the images of `imagesOf`. */
 export function sourcesOf(plan: RoutinePlan<{ minDisparity: number }>) {
   return {
-    sources: { surface: plan.input(0), proposals: plan.input(1) },
-    clues: { left: plan.input(2), right: plan.input(3), minDisparity: plan.numbers.get('minDisparity') },
+    sources: { surface: plan.input(0), proposals: [plan.input(1), plan.input(2)] },
+    clues: {
+      left: plan.input(3),
+      own: plan.input(4),
+      right: plan.input(5),
+      minDisparity: plan.numbers.get('minDisparity'),
+    },
   };
 }
 

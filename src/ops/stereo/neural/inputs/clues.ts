@@ -60,11 +60,11 @@ export function wordOfBytes(bytes: readonly Value[]): Value {
   return fields.reduce((word, field) => word.or(field)).to('u32');
 }
 
-const leftClues: PixelFunction = {
+const ownFeatures: PixelFunction = {
   name: 'neuralClues',
-  reads: [withinReach(1), 'same', 'same', 'same', 'many', 'many'],
-  cost: 90,
-  compute({ at, inputs: [gray, descriptors, evidence, surface, half, gain] }) {
+  reads: [withinReach(1), 'same', 'same', 'many'],
+  cost: 80,
+  compute({ at, inputs: [gray, evidence, surface, half] }) {
     const here = at.withChannels([0]);
     const [own, color] = surface.pixel(at);
     const level = (x: number, y: number): Value => grayAt(gray, at, [x, y]).to('i32');
@@ -79,19 +79,33 @@ const leftClues: PixelFunction = {
       fieldsOf(half.at(here.move({ x: at.x.shr(1), y: at.y.shr(1) }))).trust,
       evidence.pixel(at)[1].to('i32').sub(64),
     ];
-    const cell = here.move({ x: at.x.shr(CELL_BITS), y: at.y.shr(CELL_BITS) });
-    const expected = min(
-      level(0, 0)
-        .mul(gain.at(cell))
-        .shr(GAIN_BITS - LEVEL_BITS),
-      255 << LEVEL_BITS,
-    );
-    return at.pick([descriptors.at(here), expected.to('u32'), ...chunksOf(cues, 4).map(wordOfBytes)]);
+    return at.pick(chunksOf(cues, 4).map(wordOfBytes));
   },
 };
 
-/** Four words: the descriptor, the grey level expected of the match, and eight features of the pixel itself. */
-export function leftCluesOf(stages: Stages, surface: Surface, half: Surface, minDisparity: number): Image<'u32'> {
+/** Eight features of the pixel itself, in two words. */
+export function ownFeaturesOf({ gray, matching }: Stages, surface: Surface, half: Surface): Image<'u32'> {
+  return pixelImage(ownFeatures, { shape: surface, inputs: [gray, matching.evidence as Image, surface, half] });
+}
+
+const leftClues: PixelFunction = {
+  name: 'neuralClues',
+  reads: ['same', 'same', 'many'],
+  cost: 12,
+  compute({ at, inputs: [gray, descriptors, gain] }) {
+    const here = at.withChannels([0]);
+    const cell = here.move({ x: at.x.shr(CELL_BITS), y: at.y.shr(CELL_BITS) });
+    const expected = gray
+      .at(here)
+      .to('i32')
+      .mul(gain.at(cell))
+      .shr(GAIN_BITS - LEVEL_BITS);
+    return at.pick([descriptors.at(here), min(expected, 255 << LEVEL_BITS).to('u32')]);
+  },
+};
+
+/** Two words: the descriptor, and the grey level expected of the match. */
+export function leftCluesOf(stages: Stages, surface: Surface, minDisparity: number): Image<'u32'> {
   const { gray, rightGray, matching } = stages;
   const [width, height] = [gray.width, gray.height].map((length) => ceilDivide(length, CELL));
   const gain = pixelImage(gains, {
@@ -99,10 +113,7 @@ export function leftCluesOf(stages: Stages, surface: Surface, half: Surface, min
     inputs: [surface, rightGray],
     numbers: { minDisparity },
   });
-  return pixelImage(leftClues, {
-    shape: { ...shapeOf(gray), dtype: 'u32', channels: 4 },
-    inputs: [gray, matching.left, matching.evidence as Image, surface, half, gain],
-  });
+  return pixelImage(leftClues, { shape: surface, inputs: [gray, matching.left, gain] });
 }
 
 /** Above every value of a map, and within an i16. */

@@ -1,14 +1,14 @@
 // The images from which the network's candidates and features come: a standard match, and another at half size.
 
-import { type PixelFunction, type Position, pixelImage } from '../../../../engine/index.js';
+import { type PixelContext, type PixelFunction, pixelImage } from '../../../../engine/index.js';
 import type { DType } from '../../../../image/dtype.js';
 import { type Image, shapeOf } from '../../../../image/image.js';
 import { ceilDivide } from '../../../../image/integers.js';
-import { clamp, min } from '../../../../kernel/index.js';
+import { clamp, min, type Value } from '../../../../kernel/index.js';
 import type { CheckedOptions } from '../../options.js';
 import { SUBPIXELS } from '../../sgm/path-cost.js';
 import { stagesOf } from '../../stages.js';
-import { leftCluesOf, rightCluesOf } from './clues.js';
+import { leftCluesOf, ownFeaturesOf, rightCluesOf } from './clues.js';
 import { type Fit, planesOf, planeValues } from './planes.js';
 import { fieldsOf, type Surface, surfaceOf } from './surface.js';
 
@@ -18,11 +18,13 @@ const HALF_SIZE_FITS: readonly Fit[] = [{ spacing: 4 }];
 /** The winner, its rival, the half-size map and the planes. */
 export const PROPOSALS = 3 + FITS.length + HALF_SIZE_FITS.length;
 
+/** None takes more than 8 bytes for a pixel, so each fits a buffer wherever the standard matcher's images do. */
 export interface RefinerInputs {
   readonly surface: Surface;
   /** The candidates that are not neighbours, a channel for each. */
-  readonly proposals: Image<'u16'>;
+  readonly proposals: readonly [Image<'u16'>, Image<'u16'>];
   readonly leftClues: Image<'u32'>;
+  readonly ownFeatures: Image<'u32'>;
   readonly rightClues: Image<'u32'>;
 }
 
@@ -55,22 +57,29 @@ function halfSizeSurface(left: Image, right: Image, options: CheckedOptions): Su
   return surfaceOf(stages, stages.gray);
 }
 
-const proposed: PixelFunction = {
+function asProposals({ at, number }: PixelContext<undefined>, values: readonly Value[]): Value {
+  return at.pick(values.map((value) => clamp(value, 0, number('highest', 'i32')).fitTo('u16')));
+}
+
+const otherMatches: PixelFunction = {
   name: 'neuralProposals',
-  reads: ['same', 'many', 'many', 'many'],
-  cost: 120,
-  compute({ at, inputs: [evidence, half, planes, halfPlanes], result, number }) {
+  reads: ['same', 'many', 'many'],
+  cost: 50,
+  compute(context) {
+    const { at, number } = context;
+    const [evidence, half, halfPlanes] = context.inputs;
     const [winner, , rival] = evidence.pixel(at).map((field) => field.to('i32'));
-    const atHalf: Position = at.withChannels([0]).move({ x: at.x.shr(1), y: at.y.shr(1) });
+    const atHalf = at.withChannels([0]).move({ x: at.x.shr(1), y: at.y.shr(1) });
     const ofHalf = [fieldsOf(half.at(atHalf)).value, ...planeValues(halfPlanes, HALF_SIZE_FITS, atHalf, half)];
-    const values = [
-      winner,
-      rival,
-      ...ofHalf.map((value) => value.mul(2).sub(number('oddStart', 'i32'))),
-      ...planeValues(planes, FITS, at, result),
-    ];
-    return at.pick(values.map((value) => clamp(value, 0, number('highest', 'i32')).fitTo('u16')));
+    return asProposals(context, [winner, rival, ...ofHalf.map((value) => value.mul(2).sub(number('oddStart', 'i32')))]);
   },
+};
+
+const onPlanes: PixelFunction = {
+  name: 'neuralProposals',
+  reads: 'many',
+  cost: 70,
+  compute: (context) => asProposals(context, planeValues(context.inputs[0], FITS, context.at, context.result)),
 };
 
 export function highestValue({ disparities }: Pick<CheckedOptions, 'disparities'>): number {
@@ -83,15 +92,17 @@ export function refinerInputsOf(left: Image, right: Image, options: CheckedOptio
   const { gray, guide, rightGray, matching } = stages;
   const surface = surfaceOf(stages, guide);
   const half = halfSizeSurface(gray, rightGray, options);
-  const proposals = pixelImage(proposed, {
-    shape: { ...shapeOf(gray), dtype: 'u16', channels: PROPOSALS },
-    inputs: [matching.evidence as Image, half, planesOf(surface, FITS), planesOf(half, HALF_SIZE_FITS)],
-    numbers: { oddStart: (options.minDisparity & 1) * SUBPIXELS, highest: highestValue(options) },
-  });
+  const shape = { ...shapeOf(gray), dtype: 'u16', channels: PROPOSALS / 2 } as const;
+  const numbers = { oddStart: (options.minDisparity & 1) * SUBPIXELS, highest: highestValue(options) };
+  const matches = [matching.evidence as Image, half, planesOf(half, HALF_SIZE_FITS)];
   return {
     surface,
-    proposals,
-    leftClues: leftCluesOf(stages, surface, half, options.minDisparity),
+    proposals: [
+      pixelImage(otherMatches, { shape, inputs: matches, numbers }),
+      pixelImage(onPlanes, { shape, inputs: [planesOf(surface, FITS)], numbers }),
+    ],
+    leftClues: leftCluesOf(stages, surface, options.minDisparity),
+    ownFeatures: ownFeaturesOf(stages, surface, half),
     rightClues: rightCluesOf(stages),
   };
 }
