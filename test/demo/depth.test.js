@@ -47,6 +47,8 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
 
   before(async () => {
     await savePair(...PAIR, 12);
+    await savePair(at('b.png'), at('a.png'), 12);
+    await savePixels(at('bright.png'), {}, () => 200);
     const hasCameraFile = !withFfmpeg.skip;
     if (hasCameraFile) saveFilm(at('camera.y4m'), [stereoPicture(9)], '-pix_fmt yuv420p');
     server = await servePlainly();
@@ -72,7 +74,6 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
   });
 
   it("takes a pair among stray files, fits its range, and drops the sample's calibration", async () => {
-    await savePixels(at('bright.png'), {}, () => 200);
     await demo.open([STRAY, at('bright.png'), ...PAIR]);
     await demo.says('#intake', /^Not used: “<b>notes.txt” and “bright.png”\.$/);
     await demo.says('#reading', /^Point or tap/);
@@ -138,7 +139,6 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
   });
 
   it('offers to swap views, also when the same files are chosen again', async () => {
-    await savePair(at('b.png'), at('a.png'), 12);
     for (let time = 0; time < 2; time++) {
       await demo.open([at('a.png'), at('b.png')]);
       await demo.says('#advice', /seem to be swapped/);
