@@ -115,6 +115,18 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
     assertNear(await disparityShown(), 12, 0.3);
   });
 
+  it('loads the network only when it is chosen', async () => {
+    const isLoaded = () =>
+      demo.page.evaluate(() => performance.getEntries().some(({ name }) => name.includes('neural')));
+    assert.equal(await isLoaded(), false);
+    await demo.choose('[name=quality]', 'best');
+    assert.equal(await isLoaded(), true);
+    await demo.says('#problem', /^$/);
+    assert.ok(await demo.page.locator('[name=fill]').isDisabled());
+    assertNear(await disparityShown(), 12, 0.3);
+    await demo.choose('[name=quality]', 'standard');
+  });
+
   it('never calls an unknown unit metres', async () => {
     await demo.open(written('mm.json', JSON.stringify({ rectified: { ...RECTIFIED, baseline: 100 } })));
     assert.match(await demo.readAt(100, 40), /^\d{4} units away/);

@@ -18,6 +18,7 @@ export interface Settings {
 }
 
 const RANGE_FIELDS = ['minDisparity', 'disparities'] as const;
+const TUNING_FIELDS = ['fill', 'p1', 'p2', 'uniqueness', 'speckleSize'];
 
 field(matchForm, 'quality').append(...Object.entries(QUALITIES).map(([name, { label }]) => new Option(label, name)));
 
@@ -73,6 +74,8 @@ function numberIn(name: string): number | undefined {
 }
 
 export function readSettings(fitted: DisparityRange): Settings {
+  const quality = field(matchForm, 'quality').value as QualityName;
+  for (const name of TUNING_FIELDS) field(matchForm, name).disabled = !QUALITIES[quality].isTunable;
   for (const name of RANGE_FIELDS) field(matchForm, name).placeholder = String(fitted[name]);
   const [p1, p2] = [numberIn('p1'), numberIn('p2')];
   if ((p1 ?? 0) > (p2 ?? Infinity)) throw new VisitorError('The penalty for a slope cannot exceed that for a jump.');
@@ -86,6 +89,5 @@ export function readSettings(fitted: DisparityRange): Settings {
     uniqueness: numberIn('uniqueness'),
     speckleSize: numberIn('speckleSize'),
   };
-  const quality = field(matchForm, 'quality').value as QualityName;
   return { quality, options, isSteadied: field(matchForm, 'isSteadied').checked, maxDepth: numberIn('maxDepth') };
 }
