@@ -3,7 +3,18 @@
 
 import { defineItemKernel, param } from '../../../../engine/index.js';
 import { ceilDivide, times } from '../../../../image/integers.js';
-import { constant, dot, forStep, min, repeatAll, slice, variable } from '../../../../kernel/index.js';
+import {
+  constant,
+  dot,
+  forStep,
+  type Memory,
+  min,
+  repeatAll,
+  slice,
+  type Value,
+  type Variable,
+  variable,
+} from '../../../../kernel/index.js';
 import {
   depthOf,
   finished,
@@ -16,12 +27,22 @@ import {
 import { arranged } from './weights.js';
 
 /** Its sums take half of x64's vector registers. */
-const TILE = { pixels: 2, results: 16 };
+export const TILE = { pixels: 2, results: 16 };
 
-const CHANNELS_IN_TURN = 4;
+export const CHANNELS_IN_TURN = 4;
 
 /** The columns of an item. */
 const SPAN = 32;
+
+/** One turn for a tile. Its weights lie from `start` on, by pair of channels and then by result. */
+export function addProducts(sums: readonly Variable[], inputs: readonly Value[], weights: Memory, start: Value): void {
+  for (let pair = 0; pair < CHANNELS_IN_TURN; pair += 2) {
+    const factors = weights.load(start.add(pair * TILE.results), 2 * TILE.results);
+    for (const [pixel, input] of inputs.entries()) {
+      sums[pixel].update((sum) => dot(repeatAll(slice(input, pair, 2), TILE.results), factors, sum));
+    }
+  }
+}
 
 const convolution = defineItemKernel({
   name: 'neuralLayer',
@@ -42,11 +63,7 @@ const convolution = defineItemKernel({
           const rowWeights = first.mul(layer.depth).add(weightsBefore.mul(results));
           forStep(0, tensor.layout.channels.mul(side), CHANNELS_IN_TURN, (at) => {
             const inputs = starts.map((start) => tensor.bytes.load(start.add(at), CHANNELS_IN_TURN).to('i16'));
-            for (let pair = 0; pair < CHANNELS_IN_TURN; pair += 2) {
-              const weights = layer.weights.as('i16').load(rowWeights.add(at.add(pair).mul(results)), 2 * results);
-              for (const [pixel, input] of inputs.entries())
-                sums[pixel].update((sum) => dot(repeatAll(slice(input, pair, 2), results), weights, sum));
-            }
+            addProducts(sums, inputs, layer.weights.as('i16'), rowWeights.add(at.mul(results)));
           });
         });
         for (const [pixel, column] of columns.entries()) {

@@ -3,12 +3,14 @@
 import type { Launcher } from '../../../../engine/index.js';
 import { ceilDivide } from '../../../../image/integers.js';
 import type { Band } from '../../sgm/bands.js';
+import type { LayerPlanner } from './convolution.js';
 import { planLayerOnCpu } from './cpu.js';
 import { planLayerOnGpu } from './gpu.js';
 import type { TensorShape } from './layers.js';
 import { rowsAt, type Stage, streamOf } from './stream.js';
 import { newTensor, rowBytesOf, type Size, type Tensor } from './tensor.js';
 import type { TrainedLayer } from './weights.js';
+import { planLayerInSquares } from './winograd.js';
 
 /** Kernels index bytes with an i32. */
 const MAX_TENSOR_BYTES = 2 ** 30;
@@ -57,16 +59,20 @@ function streamWithin({ traits }: Launcher, job: Job): ReturnType<typeof streamW
   }
 }
 
+function plannerFor({ traits }: Launcher, { sources }: TrainedLayer): LayerPlanner {
+  if (traits.schedule === 'gpu') return planLayerOnGpu;
+  return sources.length === 1 && sources[0].reading === 'around' ? planLayerInSquares : planLayerOnCpu;
+}
+
 export function planNetwork(plan: Launcher, job: Job): void {
   const { layers, image } = job;
   const { turns, ringRows, shapes, lastReads, bandRows } = streamWithin(plan, job);
   const tensors = shapes.map((shape, at) => newTensor(plan, image, shape, ringRows[at]));
-  const planLayer = plan.traits.schedule === 'gpu' ? planLayerOnGpu : planLayerOnCpu;
   const stages = tensors.map((tensor, at) => {
     const layer = layers[at - 1];
     if (!layer) return (band: Band) => job.writeInput(tensor, band);
     const sources = layer.sources.map((source) => tensors[source.tensor]);
-    return planLayer(plan, layer, sources, tensor, rowsAt(image, layer.level, bandRows));
+    return plannerFor(plan, layer)(plan, layer, sources, tensor, rowsAt(image, layer.level, bandRows));
   });
   stages.push((band) => job.readOutput(tensors[lastReads[0]], tensors[lastReads[1]], band));
   for (const { stage, ...band } of turns) stages[stage](band);
