@@ -3,6 +3,7 @@
 
 import type { Traits } from '../../../engine/index.js';
 import {
+  branch,
   clamp,
   concat,
   constant,
@@ -88,7 +89,16 @@ export function choose(
   const corrections = slice(outputs, OUTPUTS.corrections, CANDIDATES).to('i32');
   const values = clamp(candidates.values.add(corrections), 0, highest);
 
-  const best = foldLanes(supportsOf(values, weights, schedule).shl(16).or(values), max);
+  // Most pixels have one cluster, and need no search.
+  const [least, most] = [
+    foldLanes(select(weights.gt(0), values, highest), min),
+    foldLanes(select(weights.gt(0), values, 0), max),
+  ];
+  const best = branch(
+    most.sub(least).le(CLUSTER),
+    () => sumOf(weights).shl(16).or(least),
+    () => foldLanes(supportsOf(values, weights, schedule).shl(16).or(values), max),
+  );
   const [support, centre] = [best.shr(16), best.and(0xffff)];
   const offsets = values.sub(centre);
   const moment = sumOf(select(offsets.abs().le(CLUSTER), offsets.add(CLUSTER).mul(weights), 0));
