@@ -13,6 +13,7 @@ import { constant, deinterleave, forRange, min, type Value, variable } from '../
 import { sampleAt } from '../geometry/sampling.js';
 import type { Interpolation } from '../geometry/weights.js';
 import { feedName, fillName } from './feeds.js';
+import { MAX_ORDERED_SIZE } from './limits.js';
 import { inPortions } from './portions.js';
 import { emitPrimitive } from './primitives.js';
 import type { Program } from './program.js';
@@ -115,13 +116,12 @@ class Emitter {
       case 'carried':
         return this.values.get(step) as Values;
       default:
-        return each((at) =>
-          emitPrimitive(
-            action.op as Primitive,
-            step,
-            args.map((arg) => this.valueAt(arg, at)),
-          ),
-        );
+        return each((at) => {
+          const operands = args.map((arg) => this.valueAt(arg, at));
+          const value = emitPrimitive(action.op as Primitive, step, operands);
+          const isSum = (action.op === 'add' || action.op === 'sub') && value.element === 'f32';
+          return isSum && this.program.size <= MAX_ORDERED_SIZE ? value.pin() : value;
+        });
     }
   }
 

@@ -3,6 +3,9 @@
 /** Of a kernel's code, in simple operations. Compile time grows with it. */
 export const MAX_SIZE = 8192;
 
+/** Up to this size, a WebGPU driver is kept from regrouping sums. With thousands so kept, NVIDIA's compiles for a minute. */
+export const MAX_ORDERED_SIZE = 1024;
+
 /** Stops a runaway function while it is traced. Unused steps count too. */
 export const MAX_STEPS = 8 * MAX_SIZE;
 

@@ -18,14 +18,9 @@ function quotient(a: Value, b: Value): Value {
   return select(isZero, 0, select(negates, negated(a), a.div(select(isZero.or(negates), 1, b))));
 }
 
-/** A WebGPU driver may regroup sums, and then round otherwise. */
-function ordered(sum: Value): Value {
-  return sum.element === 'f32' ? sum.pin() : sum;
-}
-
 const CODE: Record<Exclude<Primitive, 'to' | 'select'>, (a: Value, b: Value) => Value> = {
-  add: (a, b) => ordered(a.add(b)),
-  sub: (a, b) => ordered(a.sub(b)),
+  add: (a, b) => a.add(b),
+  sub: (a, b) => a.sub(b),
   mul: (a, b) => a.mul(b),
   div: quotient,
   min: minSkipNan,

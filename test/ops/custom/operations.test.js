@@ -331,8 +331,12 @@ onEachDevice('defineOperation', (device) => {
     );
   });
 
+  const chainOf = (length) => (a) => Array.from({ length }).reduce((sum) => sum.add(a), a);
+
+  it('rounds each sum of a chain in turn', () => agrees(chainOf(200), [randomPixels({ width: 20, dtype: 'f32' })]));
+
   it('runs a chain thousands of steps deep', beyondSample(device), async () => {
-    const compute = (a) => Array.from({ length: 4000 }).reduce((sum) => sum.add(a), a);
-    await agrees(compute, [randomPixels({ width: 20, dtype: 'f32' })]);
+    // These sums are exact, as so long a function may be regrouped.
+    await agrees(chainOf(4000), [makePixels({ width: 20, dtype: 'f32' }, (x) => x / 4 - 2)]);
   });
 });
