@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { convert, fromPixels, read, scoreDisparity, stereoMatch } from 'foveal';
 import { neuralStereoMatch } from 'foveal/neural';
 import { load, loadDisparity } from 'foveal/node';
-import { devices, withTraits } from '../../support/devices.js';
+import { devices, openTestDevice } from '../../support/devices.js';
 import { assertPixels, elementAt, fovealError, imageOf, makePixels, randomPixels } from '../../support/pixels.js';
 import { launchesOnModestGpu } from '../../support/plans.js';
 import { scenePair } from '../../support/stereo-reference.js';
@@ -86,8 +86,10 @@ describe('neuralStereoMatch', () => {
     const second = (pixels) =>
       makePixels({ ...pixels, batch: 1 }, (x, y, channel) => elementAt(pixels, x, y, channel, 1));
     const alone = await match(batch.map(second), { disparities: 16 });
-    const limits = { scratchBytes: 2 ** 20, maxBufferBytes: 2 ** 20 };
-    const together = await withTraits({ kind: 'wasm' }, limits, (device) => match(batch, { disparities: 16 }, device));
+    // The matcher has one buffer of scratch memory for all workers, so this limit suits only a few.
+    const device = await openTestDevice('wasm', { threads: 2 });
+    Object.assign(device.backend.traits, { scratchBytes: 2 ** 20, maxBufferBytes: 2 ** 20 });
+    const together = await match(batch, { disparities: 16 }, device).finally(() => device.close());
     for (const [at, map] of together.entries()) assertPixels(second(map), alone[at]);
   });
 
