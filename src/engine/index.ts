@@ -64,5 +64,6 @@ export {
   usualLanes,
 } from './stencil/plane.js';
 export { defineStencil, type Passes, type StencilPlan } from './stencil/stencil.js';
-export { isNarrowBatch, PER_STRIP, Strips } from './stencil/strips.js';
+export { PER_STRIP } from './stencil/strip-kernels.js';
+export { isNarrowBatch, Strips } from './stencil/strips.js';
 export type { Window } from './stencil/window.js';
