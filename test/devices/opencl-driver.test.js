@@ -12,7 +12,8 @@ import { computeAll } from '../support/kernels.js';
 import { randomSource } from '../support/pixels.js';
 
 const { available, reason } = (await listDevices({ all: true })).find(({ kind }) => kind === 'opencl');
-const isRequired = process.env.FOVEAL_TEST_DEVICES?.split(',').includes('opencl');
+const listed = process.env.FOVEAL_TEST_DEVICES?.split(',');
+const skip = listed ? !listed.includes('opencl') && 'FOVEAL_TEST_DEVICES leaves it out' : !available && reason;
 
 async function lacking(features, task) {
   const device = await openTestDevice('opencl');
@@ -20,7 +21,7 @@ async function lacking(features, task) {
   await task(device).finally(() => device.close());
 }
 
-describe('an OpenCL driver', { skip: !available && !isRequired && reason }, () => {
+describe('an OpenCL driver', { skip }, () => {
   for (const [what, features] of [
     ['as it is', {}],
     ['without exact quotients', { roundsCorrectly: false, capability: 0 }],

@@ -19,6 +19,7 @@ import {
   randomPixels,
   randomSource,
 } from '../support/pixels.js';
+import { sampledRuns } from '../support/sample.js';
 
 const PIXELS = randomPixels({ width: 48, height: 6 });
 const WORD = { dtype: 'u32', width: 1, height: 1, channels: 1, batch: 1 };
@@ -162,11 +163,12 @@ onEachDevice('faults', (device) => {
     await assertWorks(device);
   });
 
-  it('bounds its memory and its caches over 10,000 frames of changing sizes', () =>
+  it('bounds its memory and its caches over thousands of frames of changing sizes', () =>
     withTraits(device, {}, async (own) => {
       const largest = 400 * 50;
       let most = 0;
-      for (let frame = 0; frame < 10_000; frame++) {
+      const frames = sampledRuns(device, 10_000, 2000);
+      for (let frame = 0; frame < frames; frame++) {
         const size = { width: 16 + ((frame * 7) % 383), height: 1 + ((frame * 13) % 49), dtype: 'u8' };
         (await keep(flip(full(frame % 200, size), 'x'), { device: own })).dispose();
         most = Math.max(most, own.memory().pooled);

@@ -10,7 +10,9 @@ export const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.u
 
 /** On WebAssembly unless the arguments or `env` say otherwise. `onStart` gets the child process. */
 export async function foveal(args, { cwd, env, onStart } = {}) {
-  const child = spawn(process.execPath, [BIN, ...args], {
+  // So short a run ends before optimising its JavaScript pays, unless it solves for a camera.
+  const flags = args[0] === 'calibrate' ? [] : ['--no-opt'];
+  const child = spawn(process.execPath, [...flags, BIN, ...args], {
     cwd,
     env: { ...process.env, FOVEAL_DEVICE: 'wasm', ...env },
   });

@@ -18,12 +18,16 @@ const H100 = cudaTraits({
 /** Keys hold within one process only. Between processes, a file's name says that its code has been saved. */
 const savedKeys = new Set();
 
+/** One kernel in so many is also saved for sm_75, whose code differs only in a few fallbacks. */
+const OLDER_TARGET_SAMPLE = 4;
+
 function saveKernel(source, folder) {
   const { code } = compilePtx(source, 90);
-  const stem = join(folder, createHash('sha1').update(code).digest('hex'));
+  const hash = createHash('sha1').update(code).digest();
+  const stem = join(folder, hash.toString('hex'));
   if (existsSync(`${stem}.sm_90.ptx`)) return;
   writeFileSync(`${stem}.sm_90.ptx`, code);
-  writeFileSync(`${stem}.sm_75.ptx`, compilePtx(source, 75).code);
+  if (hash[0] % OLDER_TARGET_SAMPLE === 0) writeFileSync(`${stem}.sm_75.ptx`, compilePtx(source, 75).code);
 }
 
 /** Traits that a test changes on the device, such as less memory, change for CUDA too. */

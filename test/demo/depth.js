@@ -53,7 +53,7 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
     if (hasCameraFile) saveFilm(at('camera.y4m'), [stereoPicture(9)], '-pix_fmt yuv420p');
     server = await servePlainly();
     const camera = hasCameraFile ? [`--use-file-for-fake-video-capture=${at('camera.y4m')}`] : [];
-    // Clouds are slow to draw in software, and page.test.js covers them.
+    // Clouds are slow to draw in software, and page.js covers them.
     browser = await launchBrowser({ args: ['--disable-webgl2', ...camera] });
     demo = await visit(browser, server.url);
   });
