@@ -60,6 +60,8 @@ class Volumes {
   }
 }
 
+const CPU_VOLUMES = 3;
+
 /** Gives the winners and any evidence if `volumeCount` is 0, and otherwise the volumes that the stage collects. */
 async function runStage(device, test, images, volumeCount, stage) {
   const {
@@ -101,7 +103,9 @@ async function runStage(device, test, images, volumeCount, stage) {
     numbers: { minDisparity, smallPenalty, uniqueness },
   });
   if (volumeCount === 0) return read([winners, ...volumes], { device });
-  return (await read(volumes, { device })).map(({ data }) => ({ ...size, dtype: 'i32', channels: disparities, data }));
+  // The CPU fills fewer volumes, but its graph is planned for a GPU too where PTX is saved.
+  const filled = await read(device.kind === 'wasm' ? volumes.slice(0, CPU_VOLUMES) : volumes, { device });
+  return filled.map(({ data }) => ({ ...size, dtype: 'i32', channels: disparities, data }));
 }
 
 export async function runCosts(device, test, left, right) {
@@ -176,7 +180,7 @@ function pathsOnCpu(stages, volumes, plan, costs) {
  * downward and upward.
  */
 export function runPaths(device, test, costs, penalties) {
-  return runStage(device, test, { penalties: packPenalties(penalties) }, device.kind === 'wasm' ? 3 : test.paths, {
+  return runStage(device, test, { penalties: packPenalties(penalties) }, test.paths, {
     gpu: (stages, volumes) => pathsOnGpu(stages, volumes, costs),
     cpu: (stages, volumes, plan) => pathsOnCpu(stages, volumes, plan, costs),
   });

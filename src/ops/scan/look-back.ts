@@ -35,8 +35,9 @@ interface LookBackVariant {
 /** The board starts as zeros. Its first words count the tiles that have started, and the nodes follow. */
 export const COUNTER_WORDS = 4;
 
+/** One team scans the totals of all the group's teams, a member for each. */
 export function lookBackGroupSize({ teamSize }: { teamSize: number }): number {
-  return teamSize * 8;
+  return teamSize * Math.min(teamSize, 8);
 }
 
 /** Each line has a tree of so many levels over its tiles. */
