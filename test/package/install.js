@@ -29,6 +29,7 @@ for (const part of [
   '.gitignore',
   'src',
   'bench',
+  'training',
 ]) {
   cpSync(join(ROOT, part), join(source, part), { recursive: true });
 }
