@@ -5,6 +5,10 @@ import { openDevice } from 'foveal';
 import { KINDS } from '../../dist/modules/devices/kinds.js';
 import { savePtx } from './ptx.js';
 
+// The tests' images are small, so the time of Mesa's software driver goes on compiling. Narrow, unoptimised code halves that.
+process.env.GALLIVM_PERF ??= 'nopt';
+process.env.LP_NATIVE_VECTOR_WIDTH ??= '128';
+
 const required = process.env.FOVEAL_TEST_DEVICES?.split(',');
 
 /** The least that an OpenCL device may have. */

@@ -18,10 +18,17 @@ export const DTYPES = Object.keys(ARRAYS);
 
 export const isFloat = (dtype) => dtype[0] === 'f';
 
+const RANGES = {
+  u8: [0, 255],
+  i8: [-128, 127],
+  u16: [0, 65535],
+  i16: [-32768, 32767],
+  u32: [0, 2 ** 32 - 1],
+  i32: [-(2 ** 31), 2 ** 31 - 1],
+};
+
 export function rangeOf(dtype) {
-  if (isFloat(dtype)) return [-Infinity, Infinity];
-  const count = 2 ** Number(dtype.slice(1));
-  return dtype[0] === 'u' ? [0, count - 1] : [-count / 2, count / 2 - 1];
+  return isFloat(dtype) ? [-Infinity, Infinity] : RANGES[dtype];
 }
 
 export function roundHalfEven(value) {
@@ -48,12 +55,15 @@ export function randomSource(seed) {
 
 /** Pixels whose elements are `valueAt(x, y, channel, batch)`. */
 export function makePixels({ dtype = 'u8', width, height = 1, channels = 1, batch = 1 }, valueAt) {
-  const data = new ARRAYS[dtype](width * height * channels * batch);
-  for (let index = 0; index < data.length; index++) {
-    const pixel = Math.floor(index / channels);
-    const row = Math.floor(pixel / width);
-    data[index] = valueAt(pixel % width, row % height, index % channels, Math.floor(row / height));
+  // V8 is several times slower at a loop that stores into many kinds of array.
+  const numbers = new Float64Array(width * height * channels * batch);
+  for (let row = 0, index = 0; row < height * batch; row++) {
+    const [y, image] = [row % height, Math.floor(row / height)];
+    for (let x = 0; x < width; x++) {
+      for (let channel = 0; channel < channels; channel++) numbers[index++] = valueAt(x, y, channel, image);
+    }
   }
+  const data = new ARRAYS[dtype](numbers);
   return { data, dtype, width, height, channels, batch };
 }
 
@@ -62,9 +72,8 @@ export function randomPixels(shape, seed = 1, range = undefined) {
   const { dtype = 'u8' } = shape;
   const [low, high] = range ?? (isFloat(dtype) ? [-100, 100] : rangeOf(dtype));
   const random = randomSource(seed);
-  return makePixels(shape, () =>
-    isFloat(dtype) ? low + random() * (high - low) : low + Math.floor(random() * (high - low + 1)),
-  );
+  if (isFloat(dtype)) return makePixels(shape, () => low + random() * (high - low));
+  return makePixels(shape, () => low + Math.floor(random() * (high - low + 1)));
 }
 
 export function elementAt({ data, width, height, channels }, x, y, channel = 0, batch = 0) {
@@ -79,8 +88,9 @@ export function imageOf({ data, width, height, channels, batch }) {
 export function assertPixels(actual, expected, { absolute = 0, relative = 0, label = '' } = {}) {
   const shapeOf = ({ dtype, width, height, channels, batch }) => ({ dtype, width, height, channels, batch });
   assert.deepEqual(shapeOf(actual), shapeOf(expected));
-  const index = expected.data.findIndex((want, at) => {
-    const got = actual.data[at];
+  const [found, wanted] = [actual, expected].map(({ data }) => new Float64Array(data));
+  const index = wanted.findIndex((want, at) => {
+    const got = found[at];
     if (!Number.isFinite(want)) return !Object.is(got, want);
     return !(Math.abs(got - want) <= absolute + relative * Math.abs(want));
   });
