@@ -57,7 +57,7 @@ export type AtomicOp = 'atomicAdd' | 'atomicMin' | 'atomicMax' | 'atomicOr' | 'a
 export type TeamOp = 'exchange' | 'teamMin' | 'teamMax' | 'teamAdd';
 
 /** Operations on machine registers, which only lowering emits. */
-type RegisterOp = 'extract' | 'insert' | 'combine' | 'permuteBytes' | 'funnelShift' | 'extend' | 'narrow';
+type RegisterOp = 'extract' | 'insert' | 'loadLane' | 'combine' | 'permuteBytes' | 'funnelShift' | 'extend' | 'narrow';
 
 export type Op =
   | FloatingOp

@@ -4,7 +4,7 @@ import { type Block, type Instruction, isAtomic } from '../ir.js';
 
 /** A load may be guarded by the loop's test. Nothing else traps, so it can run even where it was in a branch not taken. */
 function canMove({ op }: Instruction): boolean {
-  return op !== 'get' && op !== 'load' && !isAtomic(op);
+  return op !== 'get' && op !== 'load' && op !== 'loadLane' && !isAtomic(op);
 }
 
 export function hoistInvariants(block: Block): Block {
@@ -32,4 +32,29 @@ function withoutInvariants(block: Block, varying: Set<Instruction>, moved: Block
     varying.add(value);
     return [statement];
   });
+}
+
+/**
+ * The vectors that are made before a loop and used in a branch within it. V8 moves such a value back into the branch,
+ * and builds a constant anew each time, unless something with an effect uses it where it is made.
+ */
+export function vectorsForBranches(body: Block): Set<Instruction> {
+  const found = new Set<Instruction>();
+  const loopDepths = new Map<Instruction, number>();
+  const visit = (block: Block, loopDepth: number, branchDepth: number): void => {
+    const use = (value: Instruction): void => {
+      if (value.lanes > 1 && (loopDepths.get(value) ?? 0) < branchDepth) found.add(value);
+    };
+    for (const statement of block) {
+      if (statement.kind === 'loop') visit(statement.body, loopDepth + 1, branchDepth);
+      else if (statement.kind === 'if') visit([...statement.yes, ...statement.no], loopDepth, loopDepth);
+      else if (statement.kind === 'assign' || statement.kind === 'store') use(statement.value);
+      else if (statement.kind === 'define') {
+        loopDepths.set(statement.value, loopDepth);
+        statement.value.args.forEach(use);
+      }
+    }
+  };
+  visit(body, 0, 0);
+  return found;
 }

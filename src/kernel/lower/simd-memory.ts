@@ -2,7 +2,7 @@
 
 import { chunksOf, times } from '../../image/integers.js';
 import { builder } from '../builder.js';
-import { bitsOf, type Element, type Instruction, integerOf, peelConstant, type Region } from '../ir.js';
+import { bitsOf, type Element, type Instruction, integerOf, peelConstant, type Region, type Type } from '../ir.js';
 import { byteLengthOf } from '../memory.js';
 import { min, operation, Value } from '../value.js';
 import { registerElement } from './scalar-lanes.js';
@@ -48,6 +48,29 @@ export function loadRegisters({ op, element, lanes, region }: Instruction, index
   });
 }
 
+function isReloadable({ op, region }: Instruction): boolean {
+  return op === 'load' && !region?.writable;
+}
+
+/** A scalar that comes from an input goes straight from memory to its lane. */
+export function withLane(register: Value, lane: number, scalar: Value): Value {
+  const { region, args, immediates } = scalar.instruction;
+  const { element, lanes } = register;
+  if (!isReloadable(scalar.instruction) || immediates[1] !== 16 / lanes) {
+    return operation('insert', register, [register, scalar], [lane]);
+  }
+  const load = { region, args: [args[0], register.instruction], immediates: [...immediates, lane] };
+  return new Value(builder().emit({ op: 'loadLane', element, lanes, ...load }));
+}
+
+/** A register whose first lane is the scalar, and whose others are unspecified. */
+export function startingWith(scalar: Value, type: Type): Value {
+  const { instruction } = scalar;
+  if (!isReloadable(instruction)) return operation('splat', type, [scalar]);
+  const { region, args, immediates } = instruction;
+  return new Value(builder().emit({ op: 'load', ...type, region, args, immediates }));
+}
+
 /** Runs end to end. Each is a power of two of bytes, or whole registers. */
 export function gatherRegisters(gather: Instruction, starts: readonly Value[]): Value[] {
   const { element, region } = gather;
@@ -67,9 +90,8 @@ export function gatherRegisters(gather: Instruction, starts: readonly Value[]): 
   };
   const type = registerType(integerOf(8 * bytes, false));
   return chunksOf(starts, type.lanes).map(([first, ...others]) => {
-    const insert = (register: Value, start: Value, at: number): Value =>
-      operation('insert', type, [register, loadWhole(start)], [at + 1]);
-    return retype(others.reduce(insert, operation('splat', type, [loadWhole(first)])), registerType(element));
+    const insert = (register: Value, start: Value, at: number): Value => withLane(register, at + 1, loadWhole(start));
+    return retype(others.reduce(insert, startingWith(loadWhole(first), type)), registerType(element));
   });
 }
 

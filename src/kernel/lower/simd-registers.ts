@@ -24,6 +24,9 @@ export interface ByteSource {
   readonly index: number;
 }
 
+/** A swizzle's index that gives 0. */
+const ZERO_BYTE = 0x80;
+
 /** A register of up to 16 chosen bytes; the others are unspecified. */
 export function gatherBytes(bytes: readonly (ByteSource | undefined)[]): Value {
   const ids = bytes.map((byte) => byte?.register.instruction);
@@ -39,7 +42,7 @@ export function gatherBytes(bytes: readonly (ByteSource | undefined)[]): Value {
   }
   // V8 rebuilds the mask of an irregular shuffle on each use, whereas a swizzle's stays in a register.
   const swizzled = sources.map((source) => {
-    const mask = times(16, (at) => (ids[at] === source.instruction ? (bytes[at] as ByteSource).index : 0x80));
+    const mask = times(16, (at) => (ids[at] === source.instruction ? (bytes[at] as ByteSource).index : ZERO_BYTE));
     return operation('swizzle', BYTES, [source, constant(mask, 'u8')]);
   });
   return swizzled.reduce((all, part) => operation('or', BYTES, [all, part]));
@@ -80,6 +83,19 @@ export function rearrange(bytes: readonly (ByteSource | undefined)[], type: Type
   return chunksOf(bytes, 16).map((group) => retype(gatherBytes(group), type));
 }
 
+/** Picks unsigned bytes and widens them in one swizzle for each register, unless one would draw on several. */
+export function widenBytes(bytes: readonly ByteSource[], to: Element): Value[] | undefined {
+  const size = bitsOf(to) / 8;
+  const groups = chunksOf(bytes, 16 / size);
+  const isMixed = (group: ByteSource[]): boolean =>
+    group.some(({ register }) => register.instruction !== group[0].register.instruction);
+  if (size === 1 || groups.some(isMixed)) return undefined;
+  return groups.map((group) => {
+    const mask = times(16, (byte) => (byte % size === 0 ? (group[byte / size]?.index ?? ZERO_BYTE) : ZERO_BYTE));
+    return retype(operation('swizzle', BYTES, [group[0].register, constant(mask, 'u8')]), registerType(to));
+  });
+}
+
 /** How to narrow: keep the low bits, or saturate lanes that are read as signed. */
 export type Narrowing = 'wrap' | 'saturate';
 
@@ -90,10 +106,10 @@ export function resize(registers: readonly Value[], lanes: number, to: Element, 
   if (fromBits === toBits) return registers.map((register) => retype(register, registerType(to)));
   if (from === 'u8' && toBits === 32) {
     // One swizzle for each register, where extending takes two steps.
-    return times(registerCount(lanes, 32), (at) => {
-      const mask = times(16, (byte) => (byte % 4 === 0 ? 4 * (at % 4) + byte / 4 : 0x80));
-      return retype(operation('swizzle', BYTES, [registers[at >> 2], constant(mask, 'u8')]), registerType(to));
-    });
+    return widenBytes(
+      times(lanes, (lane) => byteOf(registers, lane)),
+      to,
+    ) as Value[];
   }
   if (fromBits < toBits) {
     const wider = registerType(integerOf(2 * fromBits, isSigned(from)));

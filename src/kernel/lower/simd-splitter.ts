@@ -19,18 +19,35 @@ import {
 import { shuffleSource } from '../lanes.js';
 import { constant, operation, Value } from '../value.js';
 import { computeLane, extractLane, registerElement } from './scalar-lanes.js';
-import { addressOf, gatherRegisters, loadRegisters, storeRegisters } from './simd-memory.js';
-import { byteOf, gatherBytes, rearrange, registerCount, registerType, resize, retype } from './simd-registers.js';
+import { addressOf, gatherRegisters, loadRegisters, startingWith, storeRegisters, withLane } from './simd-memory.js';
+import {
+  type ByteSource,
+  byteOf,
+  gatherBytes,
+  type Narrowing,
+  rearrange,
+  registerCount,
+  registerType,
+  resize,
+  retype,
+  widenBytes,
+} from './simd-registers.js';
 import type { Splitter } from './split.js';
 import { copiesOnCpu } from './unroll.js';
 
 interface Parts {
   readonly type: Type;
   readonly registers: readonly Value[];
+  /** For a shuffle of u8 vectors: where each lane came from. */
+  readonly origins?: readonly ByteSource[];
 }
 
 export const simdSplitter: Splitter<Parts> = {
-  define: (instruction, args) => ({ type: instruction, registers: define(instruction, args) }),
+  define: (instruction, args) => ({
+    type: instruction,
+    registers: define(instruction, args),
+    origins: originsOf(instruction, args),
+  }),
   store(region, index, { type: { element, lanes }, registers }) {
     storeRegisters(region, addressOf(region, index, element), registers, (lanes * bitsOf(element)) / 8);
   },
@@ -81,6 +98,14 @@ function define(instruction: Instruction, args: Parts[]): readonly Value[] {
   if (lanes === 1 && op !== 'dot') return [computeLane(instruction, scalars)];
   if (op === 'convert' || op === 'fit' || op === 'saturate') return convert(a, element, op === 'convert');
   return op === 'select' && a.type.lanes > 1 ? selectLanes(args) : lanewise(instruction, args);
+}
+
+function originsOf({ op, element, args: sources, immediates }: Instruction, args: Parts[]): ByteSource[] | undefined {
+  if (op !== 'shuffle' || element !== 'u8' || sources.some(({ lanes }) => lanes === 1)) return undefined;
+  return immediates.map((index) => {
+    const { arg, lane } = shuffleSource(sources, index);
+    return byteOf(args[arg].registers, lane);
+  });
 }
 
 function constantRegisters(instruction: Instruction): Value[] {
@@ -137,10 +162,13 @@ function shuffle(instruction: Instruction, args: Parts[]): Value[] {
     const bytes = group.flatMap(({ arg, lane }) =>
       times(size, (byte) => (isScalar(arg) ? undefined : byteOf(sources[arg], lane * size + byte))),
     );
-    const splatted = bytes.some(Boolean) ? -1 : group[0].arg;
-    let register = splatted < 0 ? retype(gatherBytes(bytes), type) : operation('splat', type, [scalar(splatted)]);
+    const first = bytes.some(Boolean) ? undefined : group[0].arg;
+    const isRepeated = group.findLastIndex(({ arg }) => arg === first) > 0;
+    let register: Value;
+    if (first === undefined) register = retype(gatherBytes(bytes), type);
+    else register = isRepeated ? operation('splat', type, [scalar(first)]) : startingWith(scalar(first), type);
     for (const [lane, { arg }] of group.entries()) {
-      if (isScalar(arg) && arg !== splatted) register = operation('insert', type, [register, scalar(arg)], [lane]);
+      if (isScalar(arg) && arg !== first) register = withLane(register, lane, scalar(arg));
     }
     return retype(register, registerType(element, bits));
   });
@@ -172,9 +200,14 @@ function bitMask(parts: Parts): Value {
     .and(2 ** parts.type.lanes - 1);
 }
 
-function convert({ type: { element: from, lanes }, registers }: Parts, to: Element, wraps: boolean): Value[] {
-  if (!isFloat(from) && !isFloat(to)) return resize(registers, lanes, to, wraps ? 'wrap' : 'saturate');
-  const sources = isNarrow(from) ? resize(registers, lanes, 'i32', 'wrap') : registers;
+function convertIntegers({ type, registers, origins }: Parts, to: Element, narrowing: Narrowing): Value[] {
+  return (origins && widenBytes(origins, to)) ?? resize(registers, type.lanes, to, narrowing);
+}
+
+function convert(parts: Parts, to: Element, wraps: boolean): Value[] {
+  const { element: from, lanes } = parts.type;
+  if (!isFloat(from) && !isFloat(to)) return convertIntegers(parts, to, wraps ? 'wrap' : 'saturate');
+  const sources = isNarrow(from) ? convertIntegers(parts, 'i32', 'wrap') : parts.registers;
   const converted = (register: Value): Value => operation('convert', registerType(to), [register]);
   const fromBits = bitsOf(sources[0].element);
   if (fromBits === bitsOf(to)) return sources.map(converted);

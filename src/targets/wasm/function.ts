@@ -10,7 +10,7 @@ import {
   type Statement,
   type Store,
 } from '../../kernel/ir.js';
-import { hoistInvariants } from '../../kernel/lower/hoist.js';
+import { hoistInvariants, vectorsForBranches } from '../../kernel/lower/hoist.js';
 import type { LoweredKernel } from '../../kernel/lower/split.js';
 import { type Signature, wordOf } from '../../kernel/signature.js';
 import { unsignedLeb, VALUE_TYPES } from './module.js';
@@ -76,11 +76,18 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
         return get(value.slot as Slot);
       case 'load':
         return get(args[0]).concat(memoryAccess(loadName(value, immediates[1]), immediates[0]));
+      case 'loadLane': {
+        const [offset, bytes, lane] = immediates;
+        return get(args[0]).concat(get(args[1]), memoryAccess(`v128.load${8 * bytes}_lane`, offset), lane);
+      }
       default:
         return operationCode(value, args.map(get));
     }
   };
 
+  const body = hoistInvariants(kernel.body);
+  // Storing these to the module's global, which nothing reads, keeps them where they are.
+  const anchored = vectorsForBranches(body);
   const code = unsignedLeb(held.length);
   const write = (...pieces: Code[]): void => {
     for (let at = 0; at < pieces.length; at++) code.push(...pieces[at]);
@@ -91,6 +98,7 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
     switch (line.kind) {
       case 'define':
         write(compute(line.value), localSet, locals.get(line.value) as Code);
+        if (anchored.has(line.value)) write(get(line.value), opcode('global.set'), [0]);
         break;
       case 'assign':
         write(get(line.value), localSet, locals.get(line.slot) as Code);
@@ -133,7 +141,7 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
 
   for (const value of held) code.push(1, VALUE_TYPES[valueTypeOf(value)]);
   for (const value of computed.filter(isFloating)) statement({ kind: 'define', value }, 0);
-  block(hoistInvariants(kernel.body), 0);
+  block(body, 0);
   write(opcode('end'));
   return code;
 }

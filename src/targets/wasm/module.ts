@@ -5,7 +5,7 @@ export const MAX_PAGES = 0x10000;
 
 export const VALUE_TYPES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b };
 
-const SECTIONS = { custom: 0, type: 1, import: 2, function: 3, export: 7, code: 10 };
+const SECTIONS = { custom: 0, type: 1, import: 2, function: 3, global: 6, export: 7, code: 10 };
 
 export function unsignedLeb(value: number): number[] {
   return value < 0x80 ? [value] : [0x80 | (value & 0x7f)].concat(unsignedLeb(value >>> 7));
@@ -28,6 +28,9 @@ function section(id: number, content: readonly number[]): number[] {
   return [id].concat(sized(content));
 }
 
+/** One mutable v128 that starts as zeros: its type, `v128.const`, and `end`. */
+const GLOBALS = [1, VALUE_TYPES.v128, 1, 0xfd, 12, ...new Array<number>(16).fill(0), 0x0b];
+
 /** The name is for profiles and stack traces. */
 export function encodeModule(name: string, body: readonly number[], sharedMemory: boolean): Uint8Array<ArrayBuffer> {
   const { i32 } = VALUE_TYPES;
@@ -39,6 +42,7 @@ export function encodeModule(name: string, body: readonly number[], sharedMemory
       section(SECTIONS.type, [1, functionType, ...sized([i32, i32, i32]), 0]),
       section(SECTIONS.import, [1, ...text('env'), ...text('memory'), memoryKind, ...limits]),
       section(SECTIONS.function, [1, 0]),
+      section(SECTIONS.global, GLOBALS),
       section(SECTIONS.export, [1, ...text('run'), functionKind, 0]),
       section(SECTIONS.code, [1].concat(sized(body))),
       section(SECTIONS.custom, [...text('name'), ...section(functionNames, [1, 0, ...text(name)])]),
