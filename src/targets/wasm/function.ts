@@ -35,6 +35,12 @@ function loadName(value: Instruction, bytes: number): string {
   return bytes > 4 ? 'v128.load64_zero' : 'v128.load32_zero';
 }
 
+/** A shuffle that repeats a loaded word. The load can do that itself, which spares x64 an arithmetic instruction. */
+function repeatsLoad({ op, args, immediates }: Instruction): boolean {
+  const isWord = op === 'shuffle' && args[0].op === 'load' && args[0].immediates[1] === 4;
+  return isWord && immediates.every((byte, at) => byte === at % 4);
+}
+
 function storeInstruction({ value, part }: Store): Code {
   const { offset, firstByte, bytes } = part as Required<Store>['part'];
   if (value.lanes === 1) return memoryAccess(`${valueTypeOf(value)}.store${bytes < 4 ? 8 * bytes : ''}`, offset);
@@ -48,6 +54,7 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
   const held = [...computed, ...kernel.slots];
   const locals = new Map(held.map((value, at) => [value, unsignedLeb(Object.keys(PARAMETERS).length + at)]));
   const [localGet, localSet] = [opcode('local.get'), opcode('local.set')];
+  const repeated = new Set(computed.filter(repeatsLoad).map(({ args }) => args[0]));
   const reads = new Map<Instruction | Slot, Code>();
   const get = (value: Instruction | Slot): Code => {
     const local = locals.get(value);
@@ -74,14 +81,16 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
         return launchWord(value, signature.buffers.length + wordOf(signature, value));
       case 'get':
         return get(value.slot as Slot);
-      case 'load':
-        return get(args[0]).concat(memoryAccess(loadName(value, immediates[1]), immediates[0]));
+      case 'load': {
+        const name = repeated.has(value) ? 'v128.load32_splat' : loadName(value, immediates[1]);
+        return get(args[0]).concat(memoryAccess(name, immediates[0]));
+      }
       case 'loadLane': {
         const [offset, bytes, lane] = immediates;
         return get(args[0]).concat(get(args[1]), memoryAccess(`v128.load${8 * bytes}_lane`, offset), lane);
       }
       default:
-        return operationCode(value, args.map(get));
+        return repeatsLoad(value) ? get(args[0]) : operationCode(value, args.map(get));
     }
   };
 

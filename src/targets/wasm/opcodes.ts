@@ -44,6 +44,7 @@ const ATOMIC: Runs = { 30: 'i32.atomic.rmw.add', 51: 'i32.atomic.rmw.or', 72: 'i
 
 const SIMD: Runs = {
   0: 'v128.load',
+  9: 'v128.load32_splat',
   11: 'v128.store .const i8x16.shuffle .swizzle .splat i16x8.splat i32x4.splat i64x2.splat f32x4.splat f64x2.splat',
   21: 'i8x16.extract_lane_s .extract_lane_u .replace_lane i16x8.extract_lane_s .extract_lane_u .replace_lane',
   27: 'i32x4.extract_lane .replace_lane i64x2.extract_lane .replace_lane',

@@ -1,7 +1,7 @@
 // What the two schedules of a layer share: their parameters, the rows and columns that they read, and their ending.
 
-import { type Given, isOutside, type Launcher, param, type Seen } from '../../../../engine/index.js';
-import { clamp, forRange, max, min, type Operand, select, type Value, when } from '../../../../kernel/index.js';
+import { type Given, type Launcher, param, type Seen } from '../../../../engine/index.js';
+import { forRange, max, min, type Operand, type Value } from '../../../../kernel/index.js';
 import type { Band } from '../../sgm/bands.js';
 import { centresOf, type Reading, sideOf } from './layers.js';
 import { INPUT_TENSOR, OUTPUT_TENSOR, type Tensor } from './tensor.js';
@@ -26,7 +26,7 @@ export const LAYER = param.group({
   least: param.i32,
 });
 
-type LayerView = Seen<typeof LAYER>;
+export type LayerView = Seen<typeof LAYER>;
 type SourceView = Seen<typeof SOURCE>;
 
 /** A layer with its tensors. It records the launch that computes some of its rows. */
@@ -73,34 +73,33 @@ export function firstColumn(source: SourceView, column: Value): Value {
   return firstRead(source, 'x', max(column.sub(1), 0)).add(1);
 }
 
-/**
- * Visits the rows of each source that a result's row reads, but for those outside the image. `weightsBefore` counts one
- * result's weights for all earlier rows.
- */
-export function forEachSourceRow(
+/** Visits the rows of a source that a result's row reads. `weightsBefore` counts one result's weights for all earlier rows. */
+type RowWalk = (visit: (row: Value, weightsBefore: Value) => void) => void;
+
+/** Rows outside the image are left out. */
+export function forEachSource(
   { sources, target }: LayerView,
   targetRow: Value,
-  visit: (source: SourceView, row: Value, weightsBefore: Value) => void,
+  visit: (source: SourceView, forEachRow: RowWalk, index: number) => void,
 ): void {
   const { quotient: image, remainder: y } = target.layout.height.divide(targetRow);
   let before = y.mul(0);
-  for (const source of sources) {
+  for (const [index, source] of sources.entries()) {
     const { height, channels } = source.tensor.layout;
     const [side, top] = [source.side, firstRead(source, 'y', y)];
     const first = image.mul(height.value).add(top);
-    const visitRow = (dy: Operand): void => visit(source, first.add(dy), before.add(channels.mul(side).mul(dy)));
-    if (side === 1) visitRow(0);
-    else if (target.layout.schedule === 'gpu') forRange(max(top.neg(), 0), min(height.value.sub(top), side), visitRow);
-    // Unrolled, the rows' addresses are computed outside the CPU's loops.
-    else for (let dy = 0; dy < side; dy++) when(isOutside(top.add(dy), height.value).not(), () => visitRow(dy));
+    const forEachRow: RowWalk = (visitRow) => {
+      const visitAt = (dy: Operand): void => visitRow(first.add(dy), before.add(channels.mul(side).mul(dy)));
+      if (side === 1) visitAt(0);
+      else forRange(max(top.neg(), 0), min(height.value.sub(top), side), visitAt);
+    };
+    visit(source, forEachRow, index);
     before = before.add(channels.mul(side * side));
   }
 }
 
-/** The bytes of some consecutive results of one column, from their sums. */
-export function finished({ target, endings, least }: LayerView, column: Value, first: Value, sums: Value): Value {
-  const { width, channels } = target.layout;
-  const [scales, offsets] = [first, first.add(channels)].map((start) => endings.load(start, sums.lanes));
-  const results = clamp(sums.mul(scales).add(offsets).shr(SCALE_BITS), least, 127);
-  return select(isOutside(column.sub(1), width), 0, results).fitTo('i8');
+/** Some consecutive results from their sums, before they are clamped. */
+export function scaled({ target, endings }: LayerView, first: Value, sums: Value): Value {
+  const [scales, offsets] = [first, first.add(target.layout.channels)].map((start) => endings.load(start, sums.lanes));
+  return sums.mul(scales).add(offsets).shr(SCALE_BITS);
 }

@@ -1,86 +1,70 @@
-// A layer on the CPU, which multiplies 16-bit lanes. A pair of channels is repeated across a vector, and meets the
-// weights of four results. The three pixels that a row gives a result are one run of bytes.
+// A layer on the CPU, a pixel at a time. The three pixels that a row gives a result are one run of bytes.
 
 import { defineItemKernel, param } from '../../../../engine/index.js';
 import { ceilDivide, times } from '../../../../image/integers.js';
 import {
   constant,
-  dot,
+  forRange,
   forStep,
-  type Memory,
   min,
-  repeatAll,
   slice,
   type Value,
-  type Variable,
   variable,
+  when,
+  workerIndex,
 } from '../../../../kernel/index.js';
-import {
-  depthOf,
-  finished,
-  firstColumn,
-  forEachSourceRow,
-  LAYER,
-  type LayerPlanner,
-  layerArguments,
-} from './convolution.js';
+import { depthOf, firstColumn, forEachSource, LAYER, type LayerPlanner, layerArguments } from './convolution.js';
+import { addTurn, BLOCK, clearBlock, storeResults, TURN } from './sums.js';
 import { arranged } from './weights.js';
-
-/** Its sums take half of x64's vector registers. */
-export const TILE = { pixels: 2, results: 16 };
-
-export const CHANNELS_IN_TURN = 4;
 
 /** The columns of an item. */
 const SPAN = 32;
 
-/** One turn for a tile. Its weights lie from `start` on, by pair of channels and then by result. */
-export function addProducts(sums: readonly Variable[], inputs: readonly Value[], weights: Memory, start: Value): void {
-  for (let pair = 0; pair < CHANNELS_IN_TURN; pair += 2) {
-    const factors = weights.load(start.add(pair * TILE.results), 2 * TILE.results);
-    for (const [pixel, input] of inputs.entries()) {
-      sums[pixel].update((sum) => dot(repeatAll(slice(input, pair, 2), TILE.results), factors, sum));
-    }
-  }
-}
+const pairsOf = (channels: Value): Value[] => times(TURN / 2, (pair) => slice(channels, 2 * pair, 2));
 
 const convolution = defineItemKernel({
   name: 'neuralLayer',
-  parameters: { layer: LAYER, firstRow: param.i32, spans: param.divisor },
-  item(index, { layer, firstRow, spans }) {
-    const { pixels, results } = TILE;
-    const { target } = layer;
+  /** `sums` holds a block for each worker and source. */
+  parameters: { layer: LAYER, firstRow: param.i32, spans: param.divisor, sums: param.output('i32') },
+  item(index, { layer, firstRow, spans, sums }) {
+    const { sources, target } = layer;
     const { quotient: rowInBand, remainder: span } = spans.divide(index);
     const [targetRow, spanStart] = [firstRow.add(rowInBand), span.mul(SPAN)];
+    const places = sources.map((_, at) => workerIndex().mul(sources.length).add(at).mul(BLOCK));
 
-    forStep(spanStart, min(spanStart.add(SPAN), target.layout.columns), pixels, (tile) => {
-      const columns = times(pixels, (pixel) => tile.add(pixel));
-      forStep(0, target.layout.channels, results, (first) => {
-        const sums = columns.map(() => variable(constant(0, 'i32').splat(results)));
-        forEachSourceRow(layer, targetRow, (source, row, weightsBefore) => {
-          const { tensor, side } = source;
-          const starts = columns.map((column) => tensor.start(row, firstColumn(source, column)));
-          const rowWeights = first.mul(layer.depth).add(weightsBefore.mul(results));
-          forStep(0, tensor.layout.channels.mul(side), CHANNELS_IN_TURN, (at) => {
-            const inputs = starts.map((start) => tensor.bytes.load(start.add(at), CHANNELS_IN_TURN).to('i16'));
-            addProducts(sums, inputs, layer.weights.as('i16'), rowWeights.add(at.mul(results)));
+    forStep(0, target.layout.channels, BLOCK, (first) => {
+      // Two columns read the same one of a smaller source, and share its sums.
+      const summed = sources.map(() => variable(constant(-1, 'i32')));
+      forRange(spanStart, min(spanStart.add(SPAN), target.layout.columns), (column) => {
+        forEachSource(layer, targetRow, (source, forEachRow, at) => {
+          const [{ tensor, side }, sourceColumn] = [source, firstColumn(source, column)];
+          when(summed[at].get().ne(sourceColumn), () => {
+            clearBlock(sums, places[at]);
+            forEachRow((row, weightsBefore) => {
+              const start = tensor.start(row, sourceColumn);
+              const weights = first.mul(layer.depth).add(weightsBefore.mul(BLOCK));
+              forStep(0, tensor.layout.channels.mul(side), TURN, (channel) => {
+                const pairs = pairsOf(tensor.bytes.load(start.add(channel), TURN).to('i16'));
+                addTurn(sums, places[at], pairs, layer.weights.as('i16'), weights.add(channel.mul(BLOCK)));
+              });
+            });
+            summed[at].set(sourceColumn);
           });
         });
-        for (const [pixel, column] of columns.entries()) {
-          target.bytes.store(
-            target.start(targetRow, column).add(first),
-            finished(layer, column, first, sums[pixel].get()),
-          );
-        }
+        storeResults(layer, targetRow, column, first, (at, count) =>
+          places.map((place) => sums.load(place.add(at), count)).reduce((total, part) => total.add(part)),
+        );
       });
     });
   },
 });
 
 export const planLayerOnCpu: LayerPlanner = (plan, trained, sources, target) => {
-  const weights = Int16Array.from(arranged(trained, { results: TILE.results, run: 2, alternates: false }));
+  const weights = Int16Array.from(arranged(trained, { results: BLOCK, run: 2, alternates: false }));
   const layer = layerArguments(plan, trained, { sources, target }, weights);
   const spans = ceilDivide(target.columns, SPAN);
+  const sums = plan.temporary(4 * plan.traits.threads * sources.length * BLOCK);
   const cost = (SPAN * target.channels * depthOf(trained)) / 4;
-  return ({ firstRow, rows }) => plan.forEach(convolution, undefined, spans * rows, { layer, firstRow, spans }, cost);
+  return ({ firstRow, rows }) =>
+    plan.forEach(convolution, undefined, spans * rows, { layer, firstRow, spans, sums }, cost);
 };

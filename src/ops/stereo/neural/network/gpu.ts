@@ -1,17 +1,17 @@
 // A layer on a GPU. A thread keeps a tile of sums in registers. Its pixels lie far apart in one row, so that
 // neighbouring threads load neighbouring bytes, and they all load the same weights.
 
-import { defineItemKernel, param } from '../../../../engine/index.js';
+import { defineItemKernel, isOutside, param } from '../../../../engine/index.js';
 import { times } from '../../../../image/integers.js';
-import { concat, constant, dot, forStep, slice, variable } from '../../../../kernel/index.js';
+import { clamp, concat, constant, dot, forStep, select, slice, variable } from '../../../../kernel/index.js';
 import {
   depthOf,
-  finished,
   firstColumn,
-  forEachSourceRow,
+  forEachSource,
   LAYER,
   type LayerPlanner,
   layerArguments,
+  scaled,
 } from './convolution.js';
 import { GROUP } from './tensor.js';
 import { arranged } from './weights.js';
@@ -41,30 +41,32 @@ const convolution = defineItemKernel({
     const columns = times(pixels, (pixel) => tile.add(tilesInRow.value.mul(pixel)));
     const sums = columns.map(() => variable(constant(0, 'i32').splat(results)));
 
-    forEachSourceRow(layer, targetRow, (source, row, weightsBefore) => {
-      const { tensor, side } = source;
-      const starts = columns.map((column) => tensor.start(row, firstColumn(source, column)));
-      const rowWeights = first.mul(layer.depth).add(weightsBefore.mul(results));
-      // Two groups in each turn put more loads in flight, where that is little code.
-      const groupsInTurn = side * pixels * results > 64 ? 1 : 2;
-      forStep(0, tensor.layout.channels.shr(Math.log2(GROUP)), groupsInTurn, (firstGroup) => {
-        const turnWeights = rowWeights.add(firstGroup.mul(side * results * GROUP));
-        for (let tap = 0; tap < groupsInTurn * side; tap++) {
-          const groupStart = firstGroup.add(Math.floor(tap / side)).mul(tensor.steps.group);
-          const weights = layer.weights.as('i8').load(turnWeights.add(tap * results * GROUP), results * GROUP);
-          for (const [pixel, start] of starts.entries()) {
-            const inputs = tensor.bytes.load(start.add(groupStart).add((tap % side) * GROUP), GROUP);
-            const added = times(results, (result) =>
-              times(GROUP / 4, (word) => 4 * word).reduce(
-                (sum, at) => dot(slice(inputs, at, 4), slice(weights, result * GROUP + at, 4), sum),
-                slice(sums[pixel].get(), result, 1),
-              ),
-            );
-            sums[pixel].set(concat(added));
+    forEachSource(layer, targetRow, (source, forEachRow) =>
+      forEachRow((row, weightsBefore) => {
+        const { tensor, side } = source;
+        const starts = columns.map((column) => tensor.start(row, firstColumn(source, column)));
+        const rowWeights = first.mul(layer.depth).add(weightsBefore.mul(results));
+        // Two groups in each turn put more loads in flight, where that is little code.
+        const groupsInTurn = side * pixels * results > 64 ? 1 : 2;
+        forStep(0, tensor.layout.channels.shr(Math.log2(GROUP)), groupsInTurn, (firstGroup) => {
+          const turnWeights = rowWeights.add(firstGroup.mul(side * results * GROUP));
+          for (let tap = 0; tap < groupsInTurn * side; tap++) {
+            const groupStart = firstGroup.add(Math.floor(tap / side)).mul(tensor.steps.group);
+            const weights = layer.weights.as('i8').load(turnWeights.add(tap * results * GROUP), results * GROUP);
+            for (const [pixel, start] of starts.entries()) {
+              const inputs = tensor.bytes.load(start.add(groupStart).add((tap % side) * GROUP), GROUP);
+              const added = times(results, (result) =>
+                times(GROUP / 4, (word) => 4 * word).reduce(
+                  (sum, at) => dot(slice(inputs, at, 4), slice(weights, result * GROUP + at, 4), sum),
+                  slice(sums[pixel].get(), result, 1),
+                ),
+              );
+              sums[pixel].set(concat(added));
+            }
           }
-        }
-      });
-    });
+        });
+      }),
+    );
 
     const { target } = layer;
     const channelStart = first
@@ -73,7 +75,8 @@ const convolution = defineItemKernel({
       .add(first.and(GROUP - 1));
     for (const [pixel, column] of columns.entries()) {
       const start = target.start(targetRow, column).add(channelStart).assumeMultipleOf(results);
-      target.bytes.store(start, finished(layer, column, first, sums[pixel].get()));
+      const clamped = clamp(scaled(layer, first, sums[pixel].get()), layer.least, 127);
+      target.bytes.store(start, select(isOutside(column.sub(1), target.layout.width), 0, clamped).fitTo('i8'));
     }
   },
 });

@@ -1,7 +1,7 @@
 // Records a network's launches, in bands as tall as its memory allows.
 
 import type { Launcher } from '../../../../engine/index.js';
-import { ceilDivide } from '../../../../image/integers.js';
+import { ceilDivide, nextPowerOfTwo } from '../../../../image/integers.js';
 import type { Band } from '../../sgm/bands.js';
 import type { LayerPlanner } from './convolution.js';
 import { planLayerOnCpu } from './cpu.js';
@@ -49,7 +49,10 @@ function streamWithin({ traits }: Launcher, job: Job): ReturnType<typeof streamW
   const fits = ({ bytes }: { bytes: number[] }): boolean =>
     Math.max(...bytes) <= Math.min(traits.maxBufferBytes, MAX_TENSOR_BYTES) &&
     bytes.reduce((total, each) => total + each) <= Math.min(traits.scratchBytes, job.budgetBytes);
-  let rows = Math.min(height * batch, traits.schedule === 'cpu' ? ceilDivide(CPU_BAND_PIXELS, width) : Infinity);
+  let rows = Math.min(
+    height * batch,
+    traits.schedule === 'cpu' ? nextPowerOfTwo(ceilDivide(CPU_BAND_PIXELS, width)) : Infinity,
+  );
   for (; ; rows = ceilDivide(rows, 2)) {
     const plain = streamWith(job, rows, false);
     if (fits(plain)) return plain;

@@ -1,56 +1,85 @@
-// A 3×3 layer on the CPU by Winograd's F(2×2, 3×3): four results take 16 products for each channel, and not 36. The
-// weights' transform is doubled along each axis to keep it whole, so the sums are exactly four times the plain ones.
+// A 3×3 layer on the CPU by Winograd's F(4×4, 3×3), at the points 0, ±1, ±2 and ∞: 16 results take 36 products for each
+// channel, and not 144. The weights' transform is scaled by 24 along each axis to keep it whole, so all is exact.
 
 import { defineItemKernel, isOutside, param, type Seen } from '../../../../engine/index.js';
 import { ceilDivide, times } from '../../../../image/integers.js';
 import {
   clamp,
+  concat,
   constant,
   forRange,
   forStep,
+  max,
   min,
   select,
   type Value,
-  variable,
-  when,
   workerIndex,
 } from '../../../../kernel/index.js';
-import { finished, LAYER, type LayerPlanner, layerArguments } from './convolution.js';
-import { addProducts, CHANNELS_IN_TURN, TILE } from './cpu.js';
+import { LAYER, type LayerPlanner, layerArguments } from './convolution.js';
+import { addTurn, BLOCK, clearBlock, SUM_LANES, storeResults, TURN } from './sums.js';
 import type { TrainedLayer } from './weights.js';
 
-/** A square of 4×4 inputs gives 2×2 results, by way of as many terms as it has inputs. */
-const SIDE = 4;
+/** A square of 6×6 inputs gives 4×4 results, by way of as many terms as it has inputs. */
+const SIDE = 6;
+const STEP = 4;
 const TERMS = SIDE * SIDE;
 
 /** The squares of an item, which lie along a row. */
-const SQUARES = 16;
+const SQUARES = 8;
 
 /** Channels in a vector. */
 const LANES = 8;
 
-const ofWeights = ([a, b, c]: readonly number[]): number[] => [2 * a, a + b + c, a - b + c, 2 * c];
-const ofInputs = ([a, b, c, d]: readonly Value[]): Value[] => [a.sub(c), b.add(c), c.sub(b), b.sub(d)];
-const ofSums = ([a, b, c, d]: readonly Value[]): Value[] => [a.add(b).add(c), b.sub(c).sub(d)];
+/** The last term is half of what it should be, so that the products of two rows fit 16 bits. `ofSums` doubles it. */
+const OF_WEIGHTS = [
+  [6, 0, 0],
+  [-4, -4, -4],
+  [-4, 4, -4],
+  [1, 2, 4],
+  [1, -2, 4],
+  [0, 0, 12],
+];
 
-/** Transforms the rows, and then the columns. */
-function bothWays<T>(rows: readonly T[][], transform: (line: readonly T[]) => T[]): T[][] {
-  const transposed = (lines: readonly T[][]): T[][] => lines[0].map((_, at) => lines.map((line) => line[at]));
-  return transposed(transposed(rows.map(transform)).map(transform));
+function ofInputs([a, b, c, d, e, f]: readonly Value[]): Value[] {
+  const [even, odd] = [e.sub(c), d.sub(b)];
+  const [evenAtOne, oddAtOne] = [e.sub(c.shl(2)), d.sub(b.shl(2))];
+  const oddAtTwo = odd.add(odd);
+  return [
+    a.sub(c).shl(2).add(even),
+    evenAtOne.add(oddAtOne),
+    evenAtOne.sub(oddAtOne),
+    even.add(oddAtTwo),
+    even.sub(oddAtTwo),
+    f.sub(d).sub(odd.shl(2)),
+  ];
 }
+
+function ofSums([a, b, c, d, e, f]: readonly Value[]): Value[] {
+  const [evenAtOne, oddAtOne, evenAtTwo, oddAtTwo] = [b.add(c), b.sub(c), d.add(e), d.sub(e)];
+  return [
+    a.add(evenAtOne).add(evenAtTwo),
+    oddAtOne.add(oddAtTwo.shl(1)),
+    evenAtOne.add(evenAtTwo.shl(2)),
+    oddAtOne.add(oddAtTwo.shl(2).add(f).shl(1)),
+  ];
+}
+
+/** A sum times 24² may have wrapped. Multiplying by the inverse of 9, modulo 2³², leaves it times 64, which fits. */
+const unscaled = (sum: Value): Value => sum.mul(0x38e38e39).shr(6);
 
 /** By block of results, term, pair of channels and result. */
 function transformedWeights({ channels: results, weights: [given] }: TrainedLayer): Int16Array {
   const channels = given.length / (9 * results);
   const all = new Int16Array(results * TERMS * channels);
-  for (let result = 0; result < results; result++) {
-    const [block, within] = [Math.floor(result / TILE.results), result % TILE.results];
-    for (let channel = 0; channel < channels; channel++) {
-      const taps = times(3, (y) => times(3, (x) => given[(9 * result + 3 * y + x) * channels + channel]));
-      const terms = bothWays(taps, ofWeights);
-      for (let term = 0; term < TERMS; term++) {
-        const pair = (block * TERMS + term) * channels + (channel & ~1);
-        all[pair * TILE.results + 2 * within + (channel & 1)] = terms[term >> 2][term & 3];
+  for (let term = 0; term < TERMS; term++) {
+    for (let tap = 0; tap < 9; tap++) {
+      const factor = OF_WEIGHTS[Math.floor(term / SIDE)][Math.floor(tap / 3)] * OF_WEIGHTS[term % SIDE][tap % 3];
+      for (let result = 0; result < results; result++) {
+        const from = (9 * result + tap) * channels;
+        const to = (Math.floor(result / BLOCK) * TERMS + term) * channels * BLOCK + 2 * (result % BLOCK);
+        for (let channel = 0; channel < channels; channel++) {
+          all[to + (channel & ~1) * BLOCK + (channel & 1)] += factor * given[from + channel];
+        }
       }
     }
   }
@@ -61,85 +90,103 @@ const PARAMETERS = {
   layer: LAYER,
   firstRow: param.i32,
   endRow: param.i32,
-  /** Each image's rows are paired from its top. */
-  firstPair: param.i32,
-  pairsInImage: param.divisor,
+  /** Each image has tiers of squares, of which the first starts this many rows above it. */
+  overhang: param.i32,
+  firstTier: param.i32,
+  tiersInImage: param.divisor,
   spans: param.divisor,
-  /** For each worker, by square and term: the inputs' channels, and a block's sums. */
+  /** For each worker: by square, vector of channels and term, the inputs; and by square and term, a block's sums. */
   terms: param.output('i16'),
   sums: param.output('i32'),
 };
 
 type Parameters = Seen<typeof PARAMETERS>;
 
-/** An item's squares. `y` is their upper row of results in its image, and `row` the same in the tall image. */
+/** An item's squares. `y` is their upper row of results in its image, and `top` that image's first in the tall one. */
 interface Span {
   readonly y: Value;
-  readonly row: Value;
+  readonly top: Value;
   readonly firstColumn: Value;
   readonly squares: Value;
 }
 
-/** Where a square's first term is in the worker's scratch memory, counted in terms. */
-const firstTermOf = (square: Value): Value => workerIndex().mul(SQUARES).add(square).mul(TERMS);
+const squareIndex = (square: Value | number): Value => workerIndex().mul(SQUARES).add(square);
 
 /** A column beyond the tensor's, or a row that its ring does not hold, reaches only results that are dropped. */
-function writeTerms({ layer, terms }: Parameters, { y, row, firstColumn, squares }: Span): void {
+function writeTerms({ layer, terms, sums }: Parameters, { y, top, firstColumn, squares }: Span): void {
   const [{ tensor }] = layer.sources;
   const { height, channels, columns } = tensor.layout;
-  forRange(0, squares, (square) => {
-    const columnAt = (dx: number): Value => clamp(firstColumn.add(square.mul(2)).add(dx - 1), 0, columns.sub(1));
-    // Outside the image, a row is read from the border's zeros.
-    const starts = times(SIDE, (dy) => {
-      const isBeyond = isOutside(y.add(dy - 1), height.value);
-      return times(SIDE, (dx) =>
-        tensor.start(select(isBeyond, row, row.add(dy - 1)), select(isBeyond, 0, columnAt(dx))),
-      );
+  const rows = times(SIDE, (dy) => y.add(dy - 1));
+  const starts = rows.map((row) => tensor.start(top.add(clamp(row, 0, height.value.sub(1))), constant(0, 'i32')));
+  const masks = rows.map((row) => select(isOutside(row, height.value), 0, constant(-1, 'i16')));
+  // Neighbouring squares share columns, whose transforms wait where the sums will be.
+  const [waiting, firstWaiting] = [sums.as('i16'), squareIndex(0).mul(2 * TERMS * BLOCK)];
+  forStep(0, channels, LANES, (channel) => {
+    forRange(0, squares.mul(STEP).add(SIDE - STEP), (dx) => {
+      const place = clamp(firstColumn.add(dx).sub(1), 0, columns.sub(1)).mul(channels).add(channel);
+      const inputs = starts.map((start, dy) => tensor.bytes.load(start.add(place), LANES).to('i16').and(masks[dy]));
+      waiting.store(firstWaiting.add(dx.mul(SIDE * LANES)), concat(ofInputs(inputs)));
     });
-    forStep(0, channels, LANES, (channel) => {
-      const inputs = starts.map((line) => line.map((start) => tensor.bytes.load(start.add(channel), LANES).to('i16')));
-      for (const [term, value] of bothWays(inputs, ofInputs).flat().entries()) {
-        terms.store(firstTermOf(square).add(term).mul(channels).add(channel), value);
-      }
-    });
+    forRange(0, squares, (square) =>
+      forRange(0, SIDE, (dy) => {
+        const from = firstWaiting.add(square.mul(STEP * SIDE * LANES)).add(dy.mul(LANES));
+        const to = squareIndex(square)
+          .mul(channels)
+          .add(channel)
+          .mul(TERMS)
+          .add(dy.mul(SIDE * LANES));
+        terms.store(to, concat(ofInputs(times(SIDE, (dx) => waiting.load(from.add(dx * SIDE * LANES), LANES)))));
+      }),
+    );
   });
 }
 
 function writeSums({ layer, terms, sums }: Parameters, { squares }: Span, firstResult: Value): void {
   const { channels } = layer.sources[0].tensor.layout;
   forRange(0, TERMS, (term) => {
-    const termWeights = firstResult.mul(TERMS).add(term.mul(TILE.results)).mul(channels);
-    forStep(0, squares, TILE.pixels, (square) => {
-      const places = times(TILE.pixels, (next) => firstTermOf(square.add(next)).add(term));
-      const totals = places.map(() => variable(constant(0, 'i32').splat(TILE.results)));
-      forStep(0, channels, CHANNELS_IN_TURN, (at) => {
-        const inputs = places.map((place) => terms.load(place.mul(channels).add(at), CHANNELS_IN_TURN));
-        addProducts(totals, inputs, layer.weights.as('i16'), termWeights.add(at.mul(TILE.results)));
+    const termWeights = firstResult.mul(TERMS).add(term.mul(BLOCK)).mul(channels);
+    forRange(squareIndex(0), squareIndex(squares), (square) => {
+      const [from, to] = [
+        square.mul(channels.mul(TERMS)).add(term.mul(LANES)),
+        square.mul(TERMS * BLOCK).add(term.mul(BLOCK)),
+      ];
+      clearBlock(sums, to);
+      forStep(0, channels, TURN, (channel) => {
+        const pairs = times(TURN / LANES, (vector) => from.add(channel.add(vector * LANES).mul(TERMS))).flatMap(
+          (start) => times(LANES / 2, (pair) => terms.load(start.add(2 * pair), 2)),
+        );
+        addTurn(sums, to, pairs, layer.weights.as('i16'), termWeights.add(channel.mul(BLOCK)));
       });
-      for (const [at, place] of places.entries()) sums.store(place.mul(TILE.results), totals[at].get());
     });
   });
 }
 
 function writeResults({ layer, sums, firstRow, endRow }: Parameters, span: Span, firstResult: Value): void {
-  const { target } = layer;
-  for (let dy = 0; dy < 2; dy++) {
-    const row = span.row.add(dy);
-    when(row.ge(firstRow).and(row.lt(endRow)).and(span.y.add(dy).lt(target.layout.height.value)), () =>
-      forRange(0, span.squares, (square) => {
-        const termAt = (term: number): Value =>
-          sums.load(firstTermOf(square).add(term).mul(TILE.results), TILE.results);
-        const columns = times(SIDE, (x) => ofSums(times(SIDE, (y) => termAt(SIDE * y + x)))[dy]);
-        for (const [dx, sum] of ofSums(columns).entries()) {
-          const column = span.firstColumn.add(square.mul(2)).add(dx);
-          target.bytes.store(
-            target.start(row, column).add(firstResult),
-            finished(layer, column, firstResult, sum.shr(2)),
-          );
-        }
-      }),
-    );
-  }
+  const { y, top } = span;
+  /** In place, for each vector of a stretch of sums and those that follow it at equal distances. */
+  const transform = (start: Value, distance: number): void =>
+    forStep(start, start.add(distance), SUM_LANES, (at) => {
+      const line = times(SIDE, (step) => sums.load(at.add(step * distance), SUM_LANES));
+      for (const [step, sum] of ofSums(line).entries()) sums.store(at.add(step * distance), sum);
+    });
+  const [first, end] = [
+    max(y, 0, firstRow.sub(top)),
+    min(y.add(STEP), layer.target.layout.height.value, endRow.sub(top)),
+  ];
+  forRange(0, span.squares, (square) => {
+    const start = squareIndex(square).mul(TERMS * BLOCK);
+    transform(start, SIDE * BLOCK);
+    forRange(first, end, (row) => {
+      const rowStart = start.add(row.sub(y).mul(SIDE * BLOCK));
+      transform(rowStart, BLOCK);
+      forRange(0, STEP, (dx) => {
+        const column = span.firstColumn.add(square.mul(STEP)).add(dx);
+        const sumsAt = (result: number, count: number): Value =>
+          unscaled(sums.load(rowStart.add(dx.mul(BLOCK)).add(result), count));
+        storeResults(layer, top.add(row), column, firstResult, sumsAt);
+      });
+    });
+  });
 }
 
 const convolution = defineItemKernel({
@@ -147,17 +194,17 @@ const convolution = defineItemKernel({
   parameters: PARAMETERS,
   item(index, parameters) {
     const { height, columns, channels } = parameters.layer.target.layout;
-    const { quotient: pairInBand, remainder: spanInRow } = parameters.spans.divide(index);
-    const { quotient: image, remainder: pair } = parameters.pairsInImage.divide(parameters.firstPair.add(pairInBand));
-    const [y, firstColumn] = [pair.mul(2), spanInRow.mul(2 * SQUARES)];
+    const { quotient: tierInBand, remainder: spanInRow } = parameters.spans.divide(index);
+    const { quotient: image, remainder: tier } = parameters.tiersInImage.divide(parameters.firstTier.add(tierInBand));
+    const firstColumn = spanInRow.mul(STEP * SQUARES);
     const span = {
-      y,
-      row: image.mul(height.value).add(y),
+      y: tier.mul(STEP).sub(parameters.overhang),
+      top: image.mul(height.value),
       firstColumn,
-      squares: min(columns.sub(firstColumn).shr(1), SQUARES),
+      squares: min(columns.sub(firstColumn).shr(Math.log2(STEP)), SQUARES),
     };
     writeTerms(parameters, span);
-    forStep(0, channels, TILE.results, (firstResult) => {
+    forStep(0, channels, BLOCK, (firstResult) => {
       writeSums(parameters, span, firstResult);
       writeResults(parameters, span, firstResult);
     });
@@ -167,15 +214,18 @@ const convolution = defineItemKernel({
 /** For a layer whose one source is read `around`. */
 export const planLayerInSquares: LayerPlanner = (plan, trained, sources, target) => {
   const layer = layerArguments(plan, trained, { sources, target }, transformedWeights(trained));
-  const [{ channels }] = sources;
-  const [spans, pairsInImage] = [ceilDivide(target.columns, 2 * SQUARES), ceilDivide(target.height, 2)];
-  const pairOf = (row: number): number => Math.floor(row / target.height) * pairsInImage + ((row % target.height) >> 1);
+  const [{ channels, height }] = sources;
+  const spans = ceilDivide(target.columns, STEP * SQUARES);
   const allTerms = plan.traits.threads * SQUARES * TERMS;
-  const scratch = { terms: plan.temporary(2 * allTerms * channels), sums: plan.temporary(4 * allTerms * TILE.results) };
+  const scratch = { terms: plan.temporary(2 * allTerms * channels), sums: plan.temporary(4 * allTerms * BLOCK) };
   const cost = (SQUARES * TERMS * channels * target.channels) / 3;
   return ({ firstRow, rows }) => {
-    const [endRow, firstPair] = [firstRow + rows, pairOf(firstRow)];
-    const args = { layer, firstRow, endRow, firstPair, pairsInImage, spans, ...scratch };
-    plan.forEach(convolution, undefined, spans * (pairOf(endRow - 1) + 1 - firstPair), args, cost);
+    const overhang = -(firstRow % height) & (STEP - 1);
+    const [endRow, tiersInImage] = [firstRow + rows, ceilDivide(overhang + height, STEP)];
+    const [firstTier, lastTier] = [firstRow, endRow - 1].map(
+      (row) => Math.floor(row / height) * tiersInImage + Math.floor((overhang + (row % height)) / STEP),
+    );
+    const args = { layer, firstRow, endRow, overhang, firstTier, tiersInImage, spans, ...scratch };
+    plan.forEach(convolution, undefined, spans * (lastTier + 1 - firstTier), args, cost);
   };
 };
