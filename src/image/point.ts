@@ -19,10 +19,14 @@ export function checkPoint(check: Checks, name: string, value: unknown): Point {
   return { x: check.number(`${name}.x`, x), y: check.number(`${name}.y`, y) };
 }
 
+/** Leaves the points themselves to a loop that reads them anyway, and calls `checkPoints` if one is amiss. */
+export function checkPointList(check: Checks, name: string, value: unknown, fewest = 0): readonly Point[] {
+  if (Array.isArray(value) && value.length >= fewest) return value;
+  throw check.invalid(name, `an array of ${fewest > 0 ? `${fewest} or more ` : ''}points, { x, y }`, value);
+}
+
 export function checkPoints(check: Checks, name: string, value: unknown, fewest = 0): readonly Point[] {
-  if (!Array.isArray(value) || value.length < fewest) {
-    throw check.invalid(name, `an array of ${fewest > 0 ? `${fewest} or more ` : ''}points, { x, y }`, value);
-  }
-  for (let at = 0; at < value.length; at++) if (!isPoint(value[at])) checkPoint(check, `${name}[${at}]`, value[at]);
-  return value;
+  const points = checkPointList(check, name, value, fewest);
+  for (let at = 0; at < points.length; at++) if (!isPoint(points[at])) checkPoint(check, `${name}[${at}]`, points[at]);
+  return points;
 }

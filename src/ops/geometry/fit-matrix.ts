@@ -4,6 +4,7 @@ import { applied, type Matrix3, matrixProduct } from '../../camera/matrix3.js';
 import { leastSquares } from '../../camera/solver/linear.js';
 import { Checks } from '../../image/checks.js';
 import { checkPoint, checkPoints, type Point } from '../../image/point.js';
+import { turnOf } from '../shapes/polygons.js';
 
 /** Options of `rotationMatrix`. */
 export interface RotationOptions {
@@ -26,10 +27,15 @@ interface Model {
   readonly fewest: number;
   /** What points need to settle a matrix. */
   readonly needs: string;
+  /** By default, whether they settle the map to themselves. */
+  isSettledBy?(points: readonly Point[]): boolean;
   solve(from: readonly Point[], to: readonly Point[]): Matrix3 | undefined;
 }
 
 const MAX_REFINEMENTS = 20;
+
+/** Twice the area of a triangle in a frame, below which its corners are on one line. */
+const FLAT = 1e-9;
 
 function frameOf(points: readonly Point[]): Frame {
   const meanOf = (measure: (point: Point) => number): number =>
@@ -80,22 +86,61 @@ function refined(start: Matrix3, from: readonly Point[], to: readonly Point[]): 
   return best;
 }
 
-const PERSPECTIVE: Model = {
+function hasNoThreeInLine([a, b, c, d]: readonly Point[]): boolean {
+  return [turnOf(a, b, c), turnOf(a, b, d), turnOf(a, c, d), turnOf(b, c, d)].every((turn) => Math.abs(turn) > FLAT);
+}
+
+/** Takes the three axes to the first three points, and their sum to the fourth. */
+function basisOf([a, b, c, d]: readonly Point[]): Matrix3 {
+  const [u, v, w] = [turnOf(d, b, c), turnOf(a, d, c), turnOf(a, b, d)];
+  return [u * a.x, v * b.x, w * c.x, u * a.y, v * b.y, w * c.y, u, v, w];
+}
+
+/** The inverse, but for a factor. */
+function adjugateOf([a, b, c, d, e, f, g, h, i]: Matrix3): Matrix3 {
+  return [
+    e * i - f * h,
+    c * h - b * i,
+    b * f - c * e,
+    f * g - d * i,
+    a * i - c * g,
+    c * d - a * f,
+    d * h - e * g,
+    b * g - a * h,
+    a * e - b * d,
+  ];
+}
+
+/** Four pairs are met exactly, with no equations to solve. */
+const QUADRILATERAL: Model = {
   fewest: 4,
   needs: 'four points of which no three are on one line',
+  isSettledBy: hasNoThreeInLine,
   solve(from, to) {
-    const entries = leastSquares(from.flatMap((point, at) => equationsOf(point, to[at], 1, to[at])));
-    return entries && (from.length > 4 && from !== to ? refined([...entries, 1], from, to) : [...entries, 1]);
+    const matrix = matrixProduct(basisOf(to), adjugateOf(basisOf(from)));
+    // Otherwise the middle of the points goes to the horizon.
+    return Math.abs(matrix[8]) > FLAT * (Math.abs(matrix[6]) + Math.abs(matrix[7])) ? matrix : undefined;
   },
 };
 
+const PERSPECTIVE: Model = {
+  fewest: QUADRILATERAL.fewest,
+  needs: QUADRILATERAL.needs,
+  solve(from, to) {
+    const entries = leastSquares(from.flatMap((point, at) => equationsOf(point, to[at], 1, to[at])));
+    return entries && (from !== to ? refined([...entries, 1], from, to) : [...entries, 1]);
+  },
+};
+
+function checkFrame(check: Checks, model: Model, name: string, given: readonly Point[]): Frame {
+  const frame = frameOf(checkPoints(check, name, given, model.fewest));
+  const { points } = frame;
+  if (model.isSettledBy?.(points) ?? model.solve(points, points)) return frame;
+  throw check.error('INVALID_ARGUMENT', `${name} must have ${model.needs}, but its points repeat or line up`);
+}
+
 function fit(check: Checks, model: Model, from: readonly Point[], to: readonly Point[]): Matrix3 {
-  const [source, target] = Object.entries({ from, to }).map(([name, points]) => {
-    const frame = frameOf(checkPoints(check, name, points, model.fewest));
-    // Points that settle the map to themselves are in general position.
-    if (model.solve(frame.points, frame.points)) return frame;
-    throw check.error('INVALID_ARGUMENT', `${name} must have ${model.needs}, but its points repeat or line up`);
-  });
+  const [source, target] = [checkFrame(check, model, 'from', from), checkFrame(check, model, 'to', to)];
   if (from.length !== to.length) throw check.invalid('to', `as many points as from, ${from.length}`, to);
   const matrix = model.solve(source.points, target.points);
   if (!matrix) throw check.error('INVALID_ARGUMENT', 'no matrix takes from to to; are their points in the same order?');
@@ -115,7 +160,8 @@ export function affineMatrix(from: readonly Point[], to: readonly Point[]): numb
  * squared distances. Points that repeat or line up, so that they do not settle it, are an error.
  */
 export function perspectiveMatrix(from: readonly Point[], to: readonly Point[]): number[] {
-  const matrix = fit(new Checks('perspectiveMatrix'), PERSPECTIVE, from, to);
+  const model = from?.length === 4 && to?.length === 4 ? QUADRILATERAL : PERSPECTIVE;
+  const matrix = fit(new Checks('perspectiveMatrix'), model, from, to);
   // The last entry is 1 by custom, but is 0 where the origin lies on the horizon.
   return matrix.map((entry) => entry / (matrix[8] || 1));
 }

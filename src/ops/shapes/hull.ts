@@ -1,20 +1,8 @@
-// The convex hull, and the smallest rectangle around it.
+// The convex hull, by Quickhull.
 
 import { Checks } from '../../image/checks.js';
-import { checkPoints, type Point } from '../../image/point.js';
-import { squaredDistance, turnOf } from './polygons.js';
-
-/** A rectangle at any angle. */
-export interface RotatedRect {
-  center: Point;
-  /** Of the sides that are nearer to horizontal, and of the others. */
-  width: number;
-  height: number;
-  /** How far it is turned clockwise on the screen: above −45, and at most 45. */
-  degrees: number;
-  /** Top left, top right, bottom right and bottom left, as they would be if it were turned back. */
-  corners: [Point, Point, Point, Point];
-}
+import type { Point } from '../../image/point.js';
+import { type PackedPoints, packPoints } from './packed.js';
 
 interface Hull {
   readonly corners: Point[];
@@ -22,52 +10,83 @@ interface Hull {
   readonly slack: number;
 }
 
+interface Search {
+  readonly packed: PackedPoints;
+  readonly slack: number;
+  readonly corners: number[];
+}
+
 /** Lengths below this share of the coordinates are rounding error. */
 const ROUNDING = 1e-14;
 
-/** How far a point lies along the way from one point to another, times that way's length. */
-function reachOf(from: Point, to: Point, point: Point): number {
-  return (to.x - from.x) * (point.x - from.x) + (to.y - from.y) * (point.y - from.y);
-}
-
-/** Quickhull: adds the corners between two of the hull's, from those of some points that lie outside their chord. */
-function addCorners(hull: Hull, from: Point, to: Point, points: readonly Point[]): void {
-  const outside: Point[] = [];
+/**
+ * Adds the corners between two of the hull's, from the points in a range of `indices`. Those that lie outside the two's
+ * chord move to the front of the range, and the result is where the others start.
+ */
+function addCorners(search: Search, from: number, to: number, start: number, end: number): number {
+  const { xs, ys, indices } = search.packed;
+  const toX = xs[to];
+  const toY = ys[to];
+  const dx = xs[from] - toX;
+  const dy = ys[from] - toY;
+  const least = search.slack * Math.sqrt(dx * dx + dy * dy);
   let farthest = from;
-  const least = hull.slack * Math.sqrt(squaredDistance(from, to));
   let most = 0;
-  for (const point of points) {
-    const height = turnOf(to, from, point);
+  let outside = start;
+  for (let at = start; at < end; at++) {
+    const point = indices[at];
+    const height = dx * (ys[point] - toY) - dy * (xs[point] - toX);
     if (height <= least) continue;
-    outside.push(point);
+    indices[at] = indices[outside];
+    indices[outside++] = point;
+    if (height < most) continue;
     // Of several that are as far out, only the first and the last are corners.
-    if (height < most || (height === most && reachOf(from, to, point) >= reachOf(from, to, farthest))) continue;
+    if (height === most && (dx * (xs[farthest] - xs[point]) + dy * (ys[farthest] - ys[point]) || point - farthest) > 0)
+      continue;
     most = height;
     farthest = point;
   }
-  if (outside.length === 0) return;
-  addCorners(hull, from, farthest, outside);
-  hull.corners.push(farthest);
-  addCorners(hull, farthest, to, outside);
+  if (outside === start) return start;
+  const rest = addCorners(search, from, farthest, start, outside);
+  search.corners.push(farthest);
+  addCorners(search, farthest, to, rest, outside);
+  return outside;
+}
+
+/** The points that come first and last along an axis. The other axis settles ties. */
+function endsAlong(along: Float64Array, across: Float64Array, count: number): [number, number] {
+  let first = 0;
+  let last = 0;
+  let least = along[0];
+  let most = least;
+  for (let at = 1; at < count; at++) {
+    const place = along[at];
+    if (place <= least && (place < least || across[at] < across[first])) {
+      first = at;
+      least = place;
+    }
+    if (place >= most && (place > most || across[at] > across[last])) {
+      last = at;
+      most = place;
+    }
+  }
+  return [first, last];
 }
 
 /** Of one or more points. */
-function hullOf(points: readonly Point[]): Hull {
-  let [left, right, top, bottom] = [points[0], points[0], points[0], points[0]];
-  for (const point of points) {
-    if (point.x < left.x || (point.x === left.x && point.y < left.y)) left = point;
-    if (point.x > right.x || (point.x === right.x && point.y > right.y)) right = point;
-    if (point.y < top.y || (point.y === top.y && point.x < top.x)) top = point;
-    if (point.y > bottom.y || (point.y === bottom.y && point.x > bottom.x)) bottom = point;
+export function hullOf(points: readonly Point[], packed: PackedPoints): Hull {
+  const { count, xs, ys, indices } = packed;
+  const [[left, right], [top, bottom]] = [endsAlong(xs, ys, count), endsAlong(ys, xs, count)];
+  const slack = ROUNDING * Math.max(-xs[left], xs[right], -ys[top], ys[bottom]);
+  const [first, last] = xs[right] - xs[left] >= ys[bottom] - ys[top] ? [left, right] : [top, bottom];
+  const search = { packed, slack, corners: [first] };
+  if (first !== last) {
+    for (let at = 0; at < count; at++) indices[at] = at;
+    const rest = addCorners(search, first, last, 0, count);
+    search.corners.push(last);
+    addCorners(search, last, first, rest, count);
   }
-  const slack = ROUNDING * Math.max(-left.x, right.x, -top.y, bottom.y);
-  const [first, last] = right.x - left.x >= bottom.y - top.y ? [left, right] : [top, bottom];
-  const hull = { corners: [first], slack };
-  if (first === last) return hull;
-  addCorners(hull, first, last, points);
-  hull.corners.push(last);
-  addCorners(hull, last, first, points);
-  return hull;
+  return { corners: search.corners.map((corner) => points[corner]), slack };
 }
 
 /**
@@ -75,56 +94,10 @@ function hullOf(points: readonly Point[]): Hull {
  * line give its two ends.
  */
 export function convexHull(points: readonly Point[]): Point[] {
-  if (checkPoints(new Checks('convexHull'), 'points', points).length === 0) return [];
-  const { corners } = hullOf(points);
+  const packed = packPoints(new Checks('convexHull'), points);
+  if (packed.count === 0) return [];
+  const { corners } = hullOf(points, packed);
   const isBefore = (a: Point, b: Point): boolean => a.x < b.x || (a.x === b.x && a.y < b.y);
   const leftmost = corners.reduce((found, corner, at) => (isBefore(corner, corners[found]) ? at : found), 0);
   return [...corners.slice(leftmost), ...corners.slice(0, leftmost)];
-}
-
-/** `along` is a unit vector, and the rectangle is `length` long that way. */
-function uprightRect(center: Point, along: Point, length: number, breadth: number): RotatedRect {
-  if (along.y > along.x || along.y <= -along.x)
-    return uprightRect(center, { x: along.y, y: -along.x }, breadth, length);
-  const corner = (right: number, down: number): Point => ({
-    x: center.x + (right * length * along.x - down * breadth * along.y) / 2,
-    y: center.y + (right * length * along.y + down * breadth * along.x) / 2,
-  });
-  // Adding 0 turns −0 into 0.
-  const degrees = (Math.atan2(along.y, along.x) * 180) / Math.PI + 0;
-  const corners: RotatedRect['corners'] = [corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)];
-  return { center, width: length, height: breadth, degrees, corners };
-}
-
-/** The rectangle of least area, at any angle, around one or more points. Points on one line give it a side of 0. */
-export function minAreaRect(points: readonly Point[]): RotatedRect {
-  const { corners: hull, slack } = hullOf(checkPoints(new Checks('minAreaRect'), 'points', points, 1));
-  const ring = hull.concat(hull);
-  let best = { area: Infinity, center: { x: hull[0].x, y: hull[0].y }, along: { x: 1, y: 0 }, length: 0, breadth: 0 };
-  // It lies along a side of the hull. From one side to the next, the corners that touch it only move forward.
-  let [front, top, rear] = [0, 0, 0];
-  for (const [side, start] of hull.entries()) {
-    const end = ring[side + 1];
-    const sideLength = Math.sqrt(squaredDistance(start, end));
-    if (sideLength <= slack) continue;
-    const farthest = (first: number, measure: typeof turnOf, sign: number): number => {
-      const gain = (at: number): number => sign * (measure(start, end, ring[at + 1]) - measure(start, end, ring[at]));
-      let at = first;
-      while (at < side + hull.length && gain(at) >= -slack * sideLength) at++;
-      return at;
-    };
-    front = farthest(Math.max(front, side + 1), reachOf, 1);
-    top = farthest(Math.max(top, side + 1), turnOf, 1);
-    rear = farthest(Math.max(rear, front), reachOf, -1);
-    const [ahead, behind] = [front, rear].map((at) => reachOf(start, end, ring[at]) / sideLength);
-    const [length, breadth] = [ahead - behind, Math.abs(turnOf(start, end, ring[top])) / sideLength];
-    if (length * breadth >= best.area) continue;
-    const along = { x: (end.x - start.x) / sideLength, y: (end.y - start.y) / sideLength };
-    const center = {
-      x: start.x + ((ahead + behind) * along.x - breadth * along.y) / 2,
-      y: start.y + ((ahead + behind) * along.y + breadth * along.x) / 2,
-    };
-    best = { area: length * breadth, center, along, length, breadth };
-  }
-  return uprightRect(best.center, best.along, best.length, best.breadth);
 }

@@ -1,51 +1,56 @@
 // Douglas and Peucker's simplification. Indices may run past the end of a closed polygon, and then wrap.
 
 import { Checks } from '../../image/checks.js';
-import { checkPoints, type Point } from '../../image/point.js';
-import { checkClosed, type PolygonOptions, squaredDistance } from './polygons.js';
+import type { Point } from '../../image/point.js';
+import { type PackedPoints, packPoints } from './packed.js';
+import { checkClosed, type PolygonOptions } from './polygons.js';
 
-/** Of the points between two, the one farthest from the segment that joins those, if it is beyond the tolerance. */
-function strayBetween(points: readonly Point[], first: number, last: number, tolerance: number): number | undefined {
-  const count = points.length;
-  const { x: startX, y: startY } = points[first % count];
-  const dx = points[last % count].x - startX;
-  const dy = points[last % count].y - startY;
+/**
+ * Of the points between two, or those from `start` up to `end`, the one farthest from the segment that joins the two, if it
+ * is beyond the tolerance.
+ */
+function strayBetween(
+  { count, xs, ys }: PackedPoints,
+  first: number,
+  last: number,
+  tolerance: number,
+  start = first + 1,
+  end = last,
+): number | undefined {
+  const startX = xs[first % count];
+  const startY = ys[first % count];
+  const dx = xs[last % count] - startX;
+  const dy = ys[last % count] - startY;
   // Distances stay multiplied by this, so that whole points tie exactly.
   const lengthSquared = dx * dx + dy * dy || 1;
   let worst = tolerance * tolerance * lengthSquared;
-  let stray: number | undefined;
-  for (let at = first + 1, index = at % count; at < last; at++, index = index + 1 === count ? 0 : index + 1) {
-    const x = points[index].x - startX;
-    const y = points[index].y - startY;
-    const ahead = x * dx + y * dy;
-    const aside = x * dy - y * dx;
-    let distance = aside * aside;
-    if (ahead <= 0) distance = (x * x + y * y) * lengthSquared;
-    else if (ahead > lengthSquared) distance += (ahead - lengthSquared) * (ahead - lengthSquared);
-    if (distance > worst) {
-      worst = distance;
-      stray = at;
+  let stray = -1;
+  for (let lap = start - (start % count); lap < end; lap += count) {
+    const stop = Math.min(end - lap, count);
+    for (let at = Math.max(start - lap, 0); at < stop; at++) {
+      const x = xs[at] - startX;
+      const y = ys[at] - startY;
+      const ahead = x * dx + y * dy;
+      const aside = x * dy - y * dx;
+      let distance = aside * aside;
+      if (ahead <= 0) distance = (x * x + y * y) * lengthSquared;
+      else if (ahead > lengthSquared) distance += (ahead - lengthSquared) * (ahead - lengthSquared);
+      if (distance > worst) {
+        worst = distance;
+        stray = lap + at;
+      }
     }
   }
-  return stray;
+  return stray < 0 ? undefined : stray;
 }
 
-function farthestFrom(points: readonly Point[], from: number): number {
-  let farthest = from;
-  let most = 0;
-  for (let step = 1; step < points.length; step++) {
-    const at = from + step < points.length ? from + step : from + step - points.length;
-    const distance = squaredDistance(points[from], points[at]);
-    if (distance > most) {
-      most = distance;
-      farthest = at;
-    }
-  }
-  return farthest;
+/** The first such after it, if any is beyond the tolerance. */
+function farthestFrom(points: PackedPoints, from: number, tolerance = 0): number {
+  return (strayBetween(points, from, from + points.count, tolerance) ?? from) % points.count;
 }
 
 /** The indices to keep, from the first of some that must be kept to the last. */
-function split(points: readonly Point[], fixed: readonly number[], tolerance: number): number[] {
+function split(points: PackedPoints, fixed: readonly number[], tolerance: number): number[] {
   const kept = [fixed[0]];
   const ahead = fixed.slice(1).reverse();
   while (ahead.length > 0) {
@@ -57,21 +62,25 @@ function split(points: readonly Point[], fixed: readonly number[], tolerance: nu
 }
 
 /** A split can fall in the middle of a straight side. Such a point goes, if its neighbours' segment serves as well. */
-function withoutNeedless(points: readonly Point[], kept: readonly number[], tolerance: number): number[] {
+function withoutNeedless(points: PackedPoints, kept: readonly number[], tolerance: number): number[] {
   const needed = [kept[0]];
   for (let at = 1; at < kept.length - 1; at++) {
-    const isNeeded = strayBetween(points, needed[needed.length - 1], kept[at + 1], tolerance) !== undefined;
-    if (isNeeded) needed.push(kept[at]);
+    const [before, point, after] = [needed[needed.length - 1], kept[at], kept[at + 1]];
+    // Most often the point itself strays, which spares a look at the others.
+    const stray =
+      strayBetween(points, before, after, tolerance, point, point + 1) ??
+      strayBetween(points, before, after, tolerance);
+    if (stray !== undefined) needed.push(point);
   }
   return [...needed, kept[kept.length - 1]];
 }
 
 /** A ring is first cut at two points that are far apart, and so are likely to be corners. */
-function simplifyRing(points: readonly Point[], tolerance: number): number[] {
-  const count = points.length;
+function simplifyRing(points: PackedPoints, tolerance: number): number[] {
+  const { count } = points;
   const start = farthestFrom(points, farthestFrom(points, 0));
-  const opposite = farthestFrom(points, start);
-  if (squaredDistance(points[start], points[opposite]) <= tolerance * tolerance) return [start];
+  const opposite = farthestFrom(points, start, tolerance);
+  if (opposite === start) return [start];
   const fixed = [start, opposite > start ? opposite : opposite + count, start + count];
   const ring = withoutNeedless(points, split(points, fixed, tolerance), tolerance).slice(0, -1);
   const needsStart =
@@ -85,12 +94,12 @@ function simplifyRing(points: readonly Point[], tolerance: number): number[] {
  */
 export function simplifyPolygon(points: readonly Point[], tolerance: number, options?: PolygonOptions): Point[] {
   const check = new Checks('simplifyPolygon');
-  checkPoints(check, 'points', points);
+  const packed = packPoints(check, points);
   check.number('tolerance', tolerance, { min: 0 });
   const closed = checkClosed(check, options);
   if (points.length < 2) return [...points];
   const kept = closed
-    ? simplifyRing(points, tolerance)
-    : withoutNeedless(points, split(points, [0, points.length - 1], tolerance), tolerance);
+    ? simplifyRing(packed, tolerance)
+    : withoutNeedless(packed, split(packed, [0, points.length - 1], tolerance), tolerance);
   return kept.map((index) => points[index % points.length]);
 }
