@@ -22,7 +22,9 @@ export function cropPixels(pixels, left, top, width, height) {
 }
 
 function meanOf(values) {
-  return values[0] + values.reduce((sum, value) => sum + (value - values[0]), 0) / values.length;
+  let offsets = 0;
+  for (let at = 0; at < values.length; at++) offsets += values[at] - values[0];
+  return values[0] + offsets / values.length;
 }
 
 function differingBits(a, b, dtype) {
@@ -30,26 +32,38 @@ function differingBits(a, b, dtype) {
   return bits.toString(2).replaceAll('0', '').length;
 }
 
-/** The score of one window, and the scale that its error is measured against. */
-export function referenceScore({ image, template, mask, method }, left, top, batch = 0) {
-  const total = { score: 0, window: 0, template: 0, magnitude: 0 };
-  const isCentred = ['ccoeff', 'ccoeffNormed', 'zsad', 'zssd'].includes(method);
-  for (let channel = 0; channel < image.channels; channel++) {
-    const [window, pattern] = [[], []];
-    for (let y = 0; y < template.height; y++) {
-      for (let x = 0; x < template.width; x++) {
-        if (mask && elementAt(mask, x, y, channel % mask.channels, batch % mask.batch) === 0) continue;
-        window.push(elementAt(image, left + x, top + y, channel, batch % image.batch));
-        pattern.push(elementAt(template, x, y, channel, batch % template.batch));
-      }
+/** What a method sums, from an element of the window and the template's. */
+function termOf(method) {
+  if (method === 'shd') return differingBits;
+  if (method.endsWith('sad')) return (i, t) => Math.abs(i - t);
+  return method.startsWith('cc') ? (i, t) => i * t : (i, t) => (i - t) * (i - t);
+}
+
+/** One channel of a template: the elements that its mask selects, and where each lies in the image from a window's start. */
+function selectedOf({ image, template, mask }, channel, batch) {
+  const [values, offsets] = [[], []];
+  for (let y = 0; y < template.height; y++) {
+    for (let x = 0; x < template.width; x++) {
+      if (mask && elementAt(mask, x, y, channel % mask.channels, batch % mask.batch) === 0) continue;
+      values.push(elementAt(template, x, y, channel, batch % template.batch));
+      offsets.push((y * image.width + x) * image.channels + channel);
     }
+  }
+  return { pattern: Float64Array.from(values), offsets, window: new Float64Array(values.length) };
+}
+
+/** The score of the window that starts at an element, and the scale that its error is measured against. */
+function referenceScore({ image, method }, channels, start) {
+  const total = { score: 0, window: 0, template: 0, magnitude: 0 };
+  const [isCentred, term] = [['ccoeff', 'ccoeffNormed', 'zsad', 'zssd'].includes(method), termOf(method)];
+  for (const { pattern, offsets, window } of channels) {
+    for (let at = 0; at < window.length; at++) window[at] = image.data[start + offsets[at]];
     const [mean, templateMean] = [meanOf(window), meanOf(pattern)];
     const gain = method[0] === 'l' && Math.abs(templateMean) > 1e-13 * Math.abs(pattern[0]) ? mean / templateMean : 1;
     for (let at = 0; at < window.length; at++) {
-      const [i, t] = isCentred ? [window[at] - mean, pattern[at] - templateMean] : [window[at], gain * pattern[at]];
-      if (method === 'shd') total.score += differingBits(i, t, image.dtype);
-      else if (method.endsWith('sad')) total.score += Math.abs(i - t);
-      else total.score += method.startsWith('cc') ? i * t : (i - t) ** 2;
+      const i = isCentred ? window[at] - mean : window[at];
+      const t = isCentred ? pattern[at] - templateMean : gain * pattern[at];
+      total.score += term(i, t, image.dtype);
       total.window += i * i;
       total.template += t * t;
       total.magnitude += Math.abs(i) + Math.abs(t);
@@ -64,9 +78,9 @@ export function referenceScore({ image, template, mask, method }, left, top, bat
 }
 
 /** The documented tolerance, as a share of a score's scale. */
-export const toleranceOf = (dtype) => (dtype === 'f64' ? 1e-9 : 2e-5);
+const toleranceOf = (dtype) => (dtype === 'f64' ? 1e-9 : 2e-5);
 
-/** Checks every `step`-th score, and gives the largest error as a share of its scale. */
+/** Checks every `step`-th score. */
 export function assertScores(scores, match, { step = 1, label = '' } = {}) {
   const { image, template, method } = match;
   const { dtype, width, height, channels, batch } = scores;
@@ -80,16 +94,18 @@ export function assertScores(scores, match, { step = 1, label = '' } = {}) {
       Math.max(image.batch, template.batch),
     ],
   );
-  let worst = 0;
+  const selections = Array.from({ length: batch }, (_, member) =>
+    Array.from({ length: image.channels }, (_, channel) => selectedOf(match, channel, member)),
+  );
   for (let index = scores.data.length - 1; index >= 0; index -= step) {
     const [x, row] = [index % width, Math.floor(index / width)];
-    const { score, scale } = referenceScore(match, x, row % height, Math.floor(row / height));
+    const member = Math.floor(row / height);
+    const start = (((member % image.batch) * image.height + (row % height)) * image.width + x) * image.channels;
+    const { score, scale } = referenceScore(match, selections[member], start);
     const error = Math.abs(scores.data[index] - score);
     if (!(error <= toleranceOf(dtype) * scale)) {
       const sizes = `${image.width}×${image.height}×${image.channels} ${image.dtype}, ${template.width}×${template.height}`;
       assert.fail(`${label} ${method} of ${sizes} at (${x}, ${row}): got ${scores.data[index]}, expected ${score}`);
     }
-    worst = Math.max(worst, error / scale || 0);
   }
-  return worst;
 }

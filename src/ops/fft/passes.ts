@@ -3,17 +3,22 @@
 import { defineItemKernel, param, type Seen } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import { concat, deinterleave, interleave, slice, type Value } from '../../kernel/index.js';
-import { RING, type Scalar } from './rings.js';
+import { type Arithmetic, RING, type Scalar } from './rings.js';
 import { INPUT_SAMPLES, OUTPUT_SAMPLES } from './samples.js';
 
-interface Pass {
+interface Stages {
   readonly stages: number;
-  readonly lanes: number;
   readonly backward: boolean;
 }
 
+interface Pass extends Stages {
+  readonly lanes: number;
+}
+
 /** A group is the samples that a pass mixes with the same twiddles. The mask takes its number within the block. */
-const NETWORK = param.group({ ring: RING, twiddles: INPUT_SAMPLES, groupMask: param.i32 });
+export const NETWORK = param.group({ ring: RING, twiddles: INPUT_SAMPLES, groupMask: param.i32 });
+
+export type Network = Seen<typeof NETWORK>;
 
 /** Two spectra. Each block of the filter serves `perFilter` consecutive samples of the signal. */
 export const PRODUCT = param.group({
@@ -28,21 +33,29 @@ function regroup(parts: readonly (readonly Value[])[]): Scalar[] {
   return parts[0].map((_, at) => parts.map((part) => part[at]));
 }
 
-/** The lanes belong to `groups` consecutive groups: one, or one each. */
-function butterflies(
-  { ring, twiddles, groupMask }: Seen<typeof NETWORK>,
-  { stages, backward }: Pass,
+/** One for each run of butterflies in a stage of a pass. The lanes belong to `groups` consecutive groups: one, or one each. */
+export function twiddlesOf(
+  { twiddles, groupMask }: Network,
+  stage: number,
   firstGroup: Value,
   groups: number,
+): Scalar[] {
+  const runs = 2 ** stage;
+  const stored = twiddles.load(firstGroup.and(groupMask).mul(runs), runs * groups);
+  return regroup(stored.map((part) => deinterleave(part, runs)));
+}
+
+export function butterflies(
+  ring: Arithmetic,
+  { stages, backward }: Stages,
+  twiddlesIn: (stage: number) => readonly Scalar[],
   samples: readonly Scalar[],
 ): Scalar[] {
   const values = [...samples];
   const order = times(stages, (stage) => (backward ? stages - 1 - stage : stage));
   for (const stage of order) {
-    const runs = 2 ** stage;
-    const stored = twiddles.load(firstGroup.and(groupMask).mul(runs), runs * groups);
-    const half = values.length / runs / 2;
-    for (const [run, twiddle] of regroup(stored.map((part) => deinterleave(part, runs))).entries()) {
+    const half = values.length / 2 ** stage / 2;
+    for (const [run, twiddle] of twiddlesIn(stage).entries()) {
       for (let at = 2 * run * half; at < (2 * run + 1) * half; at++) {
         const [a, b] = [values[at], backward ? values[at + half] : ring.rotate(values[at + half], twiddle)];
         values[at] = ring.add(a, b);
@@ -65,7 +78,8 @@ export const outerPass = defineItemKernel({
     const start = first.add(group.mul(step).mul(2 ** stages - 1));
     const places = times(2 ** stages, (at) => start.add(step.mul(at)));
     const samples = places.map((place) => data.load(place, lanes));
-    for (const [at, value] of butterflies(network, pass, group, 1, samples).entries()) data.store(places[at], value);
+    const results = butterflies(network.ring, pass, (stage) => twiddlesOf(network, stage, group, 1), samples);
+    for (const [at, value] of results.entries()) data.store(places[at], value);
   },
 });
 
@@ -91,7 +105,8 @@ export const innermostPass = defineItemKernel({
     const parts = product ? network.ring.multiply(...factorsAt(product, start, length)) : data.load(start, length);
     const split = (part: Value): Value[] =>
       backward ? times(radix, (at) => slice(part, at * lanes, lanes)) : deinterleave(part, radix);
-    const results = butterflies(network, pass, index.mul(lanes), lanes, regroup(parts.map(split)));
+    const [firstGroup, samples] = [index.mul(lanes), regroup(parts.map(split))];
+    const results = butterflies(network.ring, pass, (stage) => twiddlesOf(network, stage, firstGroup, lanes), samples);
     data.store(
       start,
       regroup(results).map((part) => (backward ? interleave(part) : concat(part))),

@@ -42,7 +42,11 @@ function centredProduct(product: Value, sumA: Value, sumB: Value, count: Value):
 }
 
 /** One channel's statistics. Each is a function, so that a kernel holds only those of its method. */
-function statisticsOf({ paired, sum, energy }: WindowSums, template: TemplateSums, isFlat: Value) {
+export function statisticsOf(
+  { paired, sum, energy }: WindowSums,
+  template: TemplateSums,
+  isFlat = constant(0, 'bool'),
+) {
   const { count } = template;
   const float = (value: Value): Value => (value.element === 'f64' ? value : value.to('f32'));
   const unless = (isZero: Value, value: Value): Value => select(isZero, 0, value);
@@ -121,7 +125,7 @@ function channelStatistics(source: Seen<typeof SOURCE>, { method, lanes }: Varia
   };
   const [sums, template] = [sumsIn(source.sums), source.templateSums(channel)];
   if (!source.evidence) {
-    return { statistics: statisticsOf(sums, template, constant(0, 'bool')), isTrusted: constant(1, 'bool') };
+    return { statistics: statisticsOf(sums, template), isTrusted: constant(1, 'bool') };
   }
   const { planes, markSums, peaks } = source.evidence;
   const window = { rounded: sums, marks: sumsIn(markSums), pixels: loadAt(planes, channel), peak: peaks.load(channel) };

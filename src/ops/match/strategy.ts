@@ -1,7 +1,9 @@
 // Chooses how to match, by a model of each way's time that was fitted to measurements.
 
 import type { Traits } from '../../engine/index.js';
+import { bytesOf } from '../../image/dtype.js';
 import { roundUp, times } from '../../image/integers.js';
+import { MIN_REAL_BITS } from '../fft/real.js';
 import { MAX_TRANSFORM_BITS } from '../fft/rings.js';
 import { MIN_TRANSFORM_BITS } from '../fft/transform.js';
 import { type Banding, bandingsOf, evenBandRows, rowsPerTemplate } from './bands.js';
@@ -9,16 +11,16 @@ import { type Tiling, tilingOf } from './correlation.js';
 import { bandOf, floatFor, type Match, ROW_BLOCK, type SumType, sumTypeOf } from './job.js';
 import { isCorrelation, usesMeans } from './methods.js';
 import type { Pairing } from './pairings.js';
+import { MAX_TILE_BITS, TILES_AT_ONCE, type TileLayout, tileGridOf, tileLayoutOf } from './tiles.js';
 
-/** `direct` works from the definition, `pairs` sums integers element by element, and `transform` by FFT. */
-export type Way = 'direct' | 'pairs' | 'transform';
+/** `direct` works from the definition, `pairs` sums integers element by element, and `transform` and `tiles` by FFT. */
+export type Strategy = Banding & { readonly picoseconds: number } & (
+    | { readonly way: 'direct' | 'pairs' }
+    | { readonly way: 'transform'; readonly bits: number }
+    | { readonly way: 'tiles'; readonly layout: TileLayout }
+  );
 
-export interface Strategy extends Banding {
-  readonly way: Way;
-  /** Of a transform's length. */
-  readonly bits: number;
-  readonly picoseconds: number;
-}
+export type Way = Strategy['way'];
 
 interface Rates {
   /** For one element of one window. */
@@ -47,6 +49,9 @@ const RATES = {
     stage: 2.6e6,
   },
 } satisfies Record<string, Rates>;
+
+/** On that core, for one pixel in one stage of a tile's transform; and the share more for each doubling beyond the cache. */
+const TILE_RATES = { stage: 130, cachedBits: 16, perDoubling: 0.1 };
 
 function ratesOf({ schedule, emulatesF64 }: Traits): Rates {
   return RATES[emulatesF64 ? 'emulated' : schedule];
@@ -93,20 +98,42 @@ function fittingTransforms(match: Match, type: SumType, bandings: readonly Bandi
   return first > 2 * last ? options[1] : options[0];
 }
 
+function tileStrategies(match: Match, banding: Banding): Strategy[] {
+  const { plan, image, template } = match;
+  const { schedule, threads, maxBufferBytes, scratchBytes } = plan.traits;
+  if (schedule !== 'cpu' || bytesOf(image.dtype) > 1) return [];
+  const pairings = pairingsOf(match).length;
+  const bands = Math.ceil(rowsPerTemplate(match) / banding.bandRows);
+  return times(MAX_TILE_BITS - MIN_REAL_BITS + 1, (at) => MIN_REAL_BITS + at).flatMap((bits) => {
+    const layout = tileLayoutOf(match, banding.bandRows, bits);
+    const bytes = 8 * 2 ** bits * Math.max(TILES_AT_ONCE * threads, image.channels);
+    if (!layout || bytes > Math.min(maxBufferBytes, scratchBytes / 4)) return [];
+    const items = image.channels * Math.ceil(tileGridOf(match, banding.bandRows, layout).count / TILES_AT_ONCE);
+    // A thread without an item waits for the others.
+    const transforms =
+      2 * bands * pairings * roundUp(items, threads) + Math.min(pairings, 2) * roundUp(image.channels, threads);
+    const rate = TILE_RATES.stage * (1 + TILE_RATES.perDoubling * Math.max(bits - TILE_RATES.cachedBits, 0));
+    const picoseconds = template.batch * transforms * TILES_AT_ONCE * 2 ** bits * (bits + 3) * rate;
+    return [{ way: 'tiles', ...banding, layout, picoseconds }];
+  });
+}
+
 /** Every way that can compute the match, the fastest first. */
 export function strategiesFor(match: Match): Strategy[] {
   const { plan, method, image, template, target } = match;
   const rates = ratesOf(plan.traits);
   const type = sumTypeOf(match);
   const bandings = bandingsOf(match);
-  const strategies = isCorrelation(method) ? fittingTransforms(match, type, bandings) : [];
+  const strategies = isCorrelation(method)
+    ? [...fittingTransforms(match, type, bandings), ...tileStrategies(match, bandings[0])]
+    : [];
   const { width, height, channels } = template;
   if (type === 'f64' || method === 'zsad' || method === 'lsad') {
     const perElement =
       (floatFor(image.dtype) === 'f32' ? rates.directF32 : rates.directF64) * (usesMeans(method) ? 1 : 0.5);
     const windows = Math.max(target.width * target.height * target.batch, plan.traits.threads);
     const picoseconds = windows * width * height * channels * perElement;
-    strategies.push({ way: 'direct', ...bandings[0], bits: 0, picoseconds });
+    strategies.push({ way: 'direct', ...bandings[0], picoseconds });
   } else {
     const overhang = plan.traits.schedule === 'gpu' ? ROW_BLOCK - 1 : 1;
     const perWindow =
@@ -117,7 +144,6 @@ export function strategiesFor(match: Match): Strategy[] {
     strategies.push({
       way: 'pairs',
       ...bandings[0],
-      bits: 0,
       picoseconds: busy * perWindow * pairingsOf(match).length,
     });
   }

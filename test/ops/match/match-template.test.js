@@ -20,10 +20,11 @@ import { launchesOnModestGpu } from '../../support/plans.js';
 import { beyondSample, sampled } from '../../support/sample.js';
 
 /** Every way that a method can take, whichever the cost model would choose. */
-function waysOf(method, dtype) {
+function waysOf(method, dtype, { backend }) {
   const hasExactSums = method === 'shd' || Number(dtype.slice(1)) <= 16;
   const elementwise = hasExactSums && method !== 'zsad' && method !== 'lsad' ? 'pairs' : 'direct';
-  return CORRELATIONS.includes(method) ? [elementwise, 'transform'] : [elementwise];
+  const hasTiles = backend.traits.schedule === 'cpu' && dtype.endsWith('8');
+  return CORRELATIONS.includes(method) ? [elementwise, 'transform', ...(hasTiles ? ['tiles'] : [])] : [elementwise];
 }
 
 function scoresOf({ image, template, mask, method = 'ccoeffNormed' }, device, way) {
@@ -37,7 +38,7 @@ function scoresOf({ image, template, mask, method = 'ccoeffNormed' }, device, wa
 /** Checks each way against the reference, and gives their scores. */
 async function checkWays(match, device, options) {
   const maps = [];
-  for (const way of waysOf(match.method, match.image.dtype)) {
+  for (const way of waysOf(match.method, match.image.dtype, device)) {
     maps.push(await scoresOf(match, device, way));
     assertScores(maps.at(-1), match, { label: way, ...options });
   }
@@ -124,8 +125,9 @@ onEachDevice('matchTemplate', (device) => {
       const template = randomPixels({ dtype, width, height, channels, batch: batches[1] }, seed + 1, range);
       const maskShape = { width, height, channels: channels === 2 ? 2 : 1, batch: batches[1] };
       const mask = masked ? randomPixels(maskShape, seed + 2, [0, 2]) : undefined;
-      const [elementwise, transformed] = await checkWays({ image, template, mask, method }, device);
-      if (transformed && waysOf(method, dtype)[0] === 'pairs') assertPixels(transformed, elementwise);
+      const [elementwise, ...transformed] = await checkWays({ image, template, mask, method }, device);
+      if (waysOf(method, dtype, device)[0] === 'pairs')
+        for (const scores of transformed) assertPixels(scores, elementwise);
     };
     return fc.assert(fc.asyncProperty(cases, check), { seed: 6, numRuns });
   }
@@ -240,7 +242,7 @@ onEachDevice('matchTemplate', (device) => {
 
   it('neither wraps large sums nor leaves a residue in equal ones', async () => {
     const [white, black] = [255, 0].map((value) => makePixels({ width: 303, height: 302 }, () => value));
-    for (const way of waysOf('sqdiff', 'u8')) {
+    for (const way of waysOf('sqdiff', 'u8', device)) {
       const equal = await scoresOf(
         { image: white, template: cropPixels(white, 0, 0, 25, 25), method: 'sqdiff' },
         device,
@@ -264,6 +266,21 @@ onEachDevice('matchTemplate', (device) => {
     }
   });
 
+  it('is exact across the seams of tiles, up to the largest sums', { skip: device.kind !== 'wasm' }, async () => {
+    for (const [dtype, range, width, height, side] of [
+      ['u8', [0, 255], 333, 201, 9],
+      ['i8', [-128, 127], 97, 310, 20],
+      ['u8', [254, 255], 700, 610, 600],
+    ]) {
+      const image = randomPixels({ dtype, width, height }, 1, range);
+      const match = { image, template: cropPixels(image, 3, 5, side, side) };
+      for (const mask of [undefined, randomPixels(match.template, 2, [0, 9])]) {
+        const [tiles, transform] = ['tiles', 'transform'].map((way) => scoresOf({ ...match, mask }, device, way));
+        assertPixels(await tiles, await transform);
+      }
+    }
+  });
+
   it('gives finite scores for the largest and smallest floats', async () => {
     const extremes = [
       ['f32', 3e38],
@@ -277,7 +294,7 @@ onEachDevice('matchTemplate', (device) => {
       const image = makePixels(plain, (x, y) => size * elementAt(plain, x, y));
       const mask = randomPixels({ width: 5, height: 4 }, 2, [0, 4]);
       for (const method of sampled(device, methods, ['ccoeffNormed'])) {
-        for (const way of waysOf(method, dtype)) {
+        for (const way of waysOf(method, dtype, device)) {
           const scores = await scoresOf({ image, template: cropPixels(image, 6, 3, 5, 4), mask, method }, device, way);
           assert.ok(scores.data.every(Number.isFinite), `${method} of ${size}, ${way}`);
           if (method.endsWith('Normed'))
@@ -301,7 +318,7 @@ onEachDevice('matchTemplate', (device) => {
     const expected = makePixels(clean, (x, y) =>
       covers(10 - x, 10 - y) || covers(20 - x, 5 - y) ? Number.NaN : elementAt(clean, x, y),
     );
-    for (const way of waysOf('ccoeffNormed', 'f32')) {
+    for (const way of waysOf('ccoeffNormed', 'f32', device)) {
       assertPixels(await scoresOf({ image, template, mask }, device, way), expected, { absolute: 1e-5 });
     }
   });
@@ -311,9 +328,10 @@ onEachDevice('matchTemplate', (device) => {
     const match = { image, template: cropPixels(image, 5, 70, 11, 9) };
     const whole = await scoresOf(match, device);
     await withTraits(device, { scratchBytes: 200_000 }, async (small) => {
-      for (const way of waysOf('ccoeffNormed', 'u8')) {
+      for (const way of waysOf('ccoeffNormed', 'u8', device)) {
         const { launches } = await countWork(small, async () => assertPixels(await scoresOf(match, small, way), whole));
-        assert.ok(launches > 25, `${launches} launches`);
+        const atOnce = await countWork(device, () => scoresOf(match, device, way));
+        assert.ok(launches > atOnce.launches + 10, `${way}: ${launches} launches, and ${atOnce.launches} at once`);
       }
     });
   });
