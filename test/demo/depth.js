@@ -88,6 +88,7 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
     assertNear(numbersIn(await demo.text('#length'))[0], (130 * 2) / 240, 0.03);
     assertNear(await medianOf(loadDisparity(await demo.save('disparity.pfm'))), 12, 0.1);
     assertNear(await medianOf(load(await demo.save('depth.pfm'))), 2, 0.02);
+    assertNear(await medianOf(load(await demo.save('depth.png'))), 2000, 20);
     assert.ok((await medianOf(load(await demo.save('confidence.pfm')))) > 0.5);
     assert.equal((await load(await demo.save('map.png'))).width, SIZE.width);
     assert.match(readFileSync(await demo.save('cloud.ply'), 'latin1'), /^ply\n.*\nelement vertex 18\d\d\d\n/);
@@ -130,6 +131,7 @@ describe("the demo's Depth tab", NEEDS_BROWSER, () => {
   it('never calls an unknown unit metres', async () => {
     await demo.open(written('mm.json', JSON.stringify({ rectified: { ...RECTIFIED, baseline: 100 } })));
     assert.match(await demo.readAt(100, 40), /^\d{4} units away/);
+    assert.ok(await demo.button('depth.png').isDisabled());
     await demo.press('Millimetres');
     assert.match(await demo.readAt(100, 40), /^(1\.9|2\.0)\d m away/);
   });

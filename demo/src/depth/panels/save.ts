@@ -1,7 +1,9 @@
 // The files that the Depth tab can give.
 
+import { encode as encodePng } from 'fast-png';
 import {
   type Calibration,
+  convert,
   disparityToDepth,
   encodePfm,
   encodePly,
@@ -27,8 +29,19 @@ interface Savable extends Scene {
 interface Output {
   readonly label: string;
   readonly name: string;
-  readonly needs?: 'camera' | 'calibration';
+  readonly needs?: 'camera' | 'isInMetres' | 'calibration';
   contents(scene: Savable): Promise<Blob | Uint8Array> | string;
+}
+
+/** In metres: the most millimetres that 16 bits hold. */
+const FARTHEST_IN_PNG = 65.535;
+
+/** A canvas has only 8 bits. Converting makes unknown depths 0. */
+async function millimetresOf(scene: Scene): Promise<Uint8Array> {
+  const maxDepth = Math.min(scene.maxDepth ?? Infinity, FARTHEST_IN_PNG);
+  const metres = disparityToDepth(imageOf(scene.disparity), cameraOrGuess(scene), { maxDepth });
+  const { data, width, height } = await read(convert(metres, 'u16', { scale: 1000 }), { device });
+  return encodePng({ data, width, height, channels: 1, depth: 16 });
 }
 
 const OUTPUTS: readonly Output[] = [
@@ -51,6 +64,7 @@ const OUTPUTS: readonly Output[] = [
       return encodePfm(await read(depth, { device }));
     },
   },
+  { label: 'In millimetres', name: 'depth.png', needs: 'isInMetres', contents: millimetresOf },
   { label: 'Confidence', name: 'confidence.pfm', contents: async ({ confidence }) => encodePfm(confidence) },
   {
     label: 'Point cloud',
