@@ -36,13 +36,13 @@ export type { KeptImage } from './engine/run/kept.js';
 export { type ReadOptions, read } from './engine/run/read.js';
 export type { CalibrationOptions } from './formats/calibration/options.js';
 export { parseCalibration } from './formats/calibration/parse.js';
-export type { Geometry } from './formats/geometry.js';
 export {
   encodePfm,
   encodePly,
   type StringifyCalibrationOptions,
   stringifyCalibration,
-} from './formats/results/encode.js';
+} from './formats/encode.js';
+export type { Geometry } from './formats/geometry.js';
 export type { ArrayOf, DType, DTypeOf, PixelArray } from './image/dtype.js';
 export { type ErrorCode, FovealError } from './image/errors.js';
 export type { Axis, Image, Pixels, Shape } from './image/image.js';

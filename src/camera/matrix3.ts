@@ -11,8 +11,12 @@ export function transposed(matrix: Matrix3): Matrix3 {
   return times(9, (at) => matrix[(at % 3) * 3 + Math.floor(at / 3)]);
 }
 
-export function applied(matrix: Matrix3, [x, y, z]: Vector3): Vector3 {
-  return times(3, (row) => matrix[3 * row] * x + matrix[3 * row + 1] * y + matrix[3 * row + 2] * z);
+export function applied(matrix: Matrix3, vector: Vector3): Vector3 {
+  return [rowTimes(matrix, 0, vector), rowTimes(matrix, 3, vector), rowTimes(matrix, 6, vector)];
+}
+
+function rowTimes(matrix: Matrix3, start: number, vector: Vector3): number {
+  return matrix[start] * vector[0] + matrix[start + 1] * vector[1] + matrix[start + 2] * vector[2];
 }
 
 export function matrixProduct(a: Matrix3, b: Matrix3): Matrix3 {

@@ -96,7 +96,9 @@ function requireFit(
   if (stated[0]) {
     if (isSameSize(stated[0], size)) return;
     const expected = [...new Set(stated.flatMap((known) => (known ? describe(known) : [])))].join(' or ');
-    const remedy = 'scaleCalibration suits resized images, and the option width chooses among the sizes in a file';
+    const remedy =
+      'take them at the size that was calibrated. In a program, scaleCalibration suits resized images, ' +
+      'and the option width chooses among the sizes in a file';
     throw check.error(
       'SHAPE_MISMATCH',
       `${subject} is for images of ${expected}, but these are ${describe(size)}; ${remedy}`,

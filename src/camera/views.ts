@@ -22,6 +22,7 @@ import {
   rotationAbout,
   transposed,
 } from './matrix3.js';
+import { mean } from './statistics.js';
 
 /** A raw camera with its images' size, and the rotation to its rectified view. */
 export interface TurnedCamera extends RawCamera {
@@ -127,10 +128,6 @@ function chosenViews(raw: RawRig, sizes: Pair<Size>): AlignedViews {
   const { focal, cx, cy } = isFisheye ? fisheyeFrame(framing) : pinholeFrame(framing, isVertical);
   const view = { width: framing[0].width, height: framing[0].height, fx: focal, fy: focal, cx, cy };
   return { ...rig, mappings: mapPair(sources, (source) => ({ source, view })) };
-}
-
-function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
 function slopesOf([x, y, z]: readonly number[]): Vector2 {

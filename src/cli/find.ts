@@ -5,14 +5,12 @@ import type { Device } from '../devices/device.js';
 import { read } from '../engine/run/read.js';
 import { encodePixels, formatOfPath } from '../files/save.js';
 import { Checks } from '../image/checks.js';
-import { isFloat, rangeOf } from '../image/dtype.js';
 import type { Image, Pixels } from '../image/image.js';
-import { convert } from '../ops/arithmetic/products.js';
-import { toRgb } from '../ops/color/rgb.js';
 import { type FindTemplateOptions, findTemplate, type TemplateMatch } from '../ops/match/find/find-template.js';
 import { DEFAULT_MIN_SCORE } from '../ops/match/find/search.js';
-import { type CommonOptions, newCommand, numberOption, withDevice } from './options.js';
+import { type CommonOptions, deviceFor, newCommand, numberOption, parseCount, parseShare } from './options.js';
 import { requireSafeOutputs, writeOutputs } from './outputs.js';
+import { asRgbBytes } from './pictures.js';
 import { readingsOf } from './readings.js';
 import { EXIT_NOTHING_FOUND, printResult } from './terminal.js';
 
@@ -28,8 +26,6 @@ const OUTLINE = [
 ];
 
 export function findCommand(): Command {
-  const score = numberOption('from 0 to 1', (value) => value >= 0 && value <= 1);
-  const count = numberOption('a whole number above 0', (value) => Number.isSafeInteger(value) && value > 0);
   return newCommand('find', 'find every occurrence of a template in an image')
     .argument('<image>', 'the image to search')
     .argument('<template>', 'what to look for; its transparent pixels match anything')
@@ -38,9 +34,9 @@ export function findCommand(): Command {
       "occurrences' sizes relative to the template: a list such as 1,1.5, or a range such as 1..2",
       parseScales,
     )
-    .option('--min-score <score>', 'from 0 to 1; lower finds look-alikes too', score, DEFAULT_MIN_SCORE)
+    .option('--min-score <score>', 'from 0 to 1; lower finds look-alikes too', parseShare, DEFAULT_MIN_SCORE)
     .addOption(new Option('--color <rule>', 'ignore finds the same shape in any colour').choices(['match', 'ignore']))
-    .option('--limit <count>', 'print only the best matches', count)
+    .option('--limit <count>', 'print only the best matches', parseCount)
     .option('--preview <file>', 'write the image with each match outlined')
     .action(runFind);
 }
@@ -63,28 +59,27 @@ async function runFind(imagePath: string, templatePath: string, options: FindOpt
       : { path, format: formatOfPath(check, '--preview', path, ['png', 'jpeg', 'webp', 'tiff', 'ppm']) };
   await requireSafeOutputs(check, preview ? [preview.path] : [], [imagePath, templatePath]);
   const readings = await readingsOf(imagePath, templatePath);
-  await withDevice(options, async (device) => {
-    const results = [];
-    for (const [image, template] of readings) {
-      results.push({
-        image,
-        template,
-        matches: await findTemplate(image, template, { scales, minScore, limit, color, device }),
-      });
-    }
-    const [{ image, template, matches }] = results.sort(
-      (a, b) => (b.matches[0]?.score ?? 0) - (a.matches[0]?.score ?? 0),
-    );
-    if (preview) {
-      const bytes = await encodePixels(await outlined(image, matches, device), preview.format);
-      await writeOutputs(check, [{ path: preview.path, bytes }]);
-    }
-    printResult(options, { matches }, matches.map(describeMatch));
-    if (matches.length > 0) return;
-    const isLarger = template.width > image.width || template.height > image.height;
-    console.error(`nothing found${isLarger ? '; the template is larger than the image' : ''}`);
-    process.exitCode = EXIT_NOTHING_FOUND;
-  });
+  const device = await deviceFor(options);
+  const results = [];
+  for (const [image, template] of readings) {
+    results.push({
+      image,
+      template,
+      matches: await findTemplate(image, template, { scales, minScore, limit, color, device }),
+    });
+  }
+  const [{ image, template, matches }] = results.sort(
+    (a, b) => (b.matches[0]?.score ?? 0) - (a.matches[0]?.score ?? 0),
+  );
+  if (preview) {
+    const bytes = await encodePixels(await outlined(image, matches, device), preview.format);
+    await writeOutputs(check, [{ path: preview.path, bytes }]);
+  }
+  printResult(options, { matches }, matches.map(describeMatch));
+  if (matches.length > 0) return;
+  const isLarger = template.width > image.width || template.height > image.height;
+  console.error(`nothing found${isLarger ? '; the template is larger than the image' : ''}`);
+  process.exitCode = EXIT_NOTHING_FOUND;
 }
 
 function describeMatch({ x, y, width, height, score, scale }: TemplateMatch): string {
@@ -92,8 +87,7 @@ function describeMatch({ x, y, width, height, score, scale }: TemplateMatch): st
 }
 
 async function outlined(image: Image, matches: readonly TemplateMatch[], device: Device): Promise<Pixels> {
-  const white = isFloat(image.dtype) ? 1 : rangeOf(image.dtype).max;
-  const picture = await read(convert(toRgb(image), 'u8', { scale: 255 / white }), { device });
+  const picture = await read(asRgbBytes(image), { device });
   for (const { x, y, width, height } of matches) {
     for (let row = 0; row < height; row++) {
       for (let column = 0; column < width; column++) {

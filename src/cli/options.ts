@@ -23,14 +23,18 @@ export function deviceChoice({ device }: CommonOptions): AnyDeviceChoice {
   return device ?? new Checks('foveal').choice('FOVEAL_DEVICE', process.env.FOVEAL_DEVICE || 'auto', DEVICE_CHOICES);
 }
 
+const opened = new Map<AnyDeviceChoice, Device>();
+
 /** Opening a GPU takes time, so check the arguments and read the inputs first. */
-export async function withDevice<T>(options: CommonOptions, task: (device: Device) => Promise<T>): Promise<T> {
-  const device = await openDevice(deviceChoice(options));
-  try {
-    return await task(device);
-  } finally {
-    await device.close();
-  }
+export async function deviceFor(options: CommonOptions): Promise<Device> {
+  const choice = deviceChoice(options);
+  const device = opened.get(choice) ?? (await openDevice(choice));
+  opened.set(choice, device);
+  return device;
+}
+
+export async function closeDevices(): Promise<void> {
+  for (const device of opened.values()) await device.close();
 }
 
 /** A parser for a decimal number that must pass a test, which `expected` puts into words. */
@@ -41,6 +45,10 @@ export function numberOption(expected: string, isValid: (value: number) => boole
     return value;
   };
 }
+
+export const parseCount = numberOption('a whole number above 0', (value) => Number.isSafeInteger(value) && value > 0);
+export const parsePositive = numberOption('a number above 0', (value) => value > 0);
+export const parseShare = numberOption('from 0 to 1, such as 0.5', (value) => value >= 0 && value <= 1);
 
 /** A parser for an option that may be given several times. */
 export function repeatable(value: string, earlier: readonly string[] = []): string[] {

@@ -87,7 +87,7 @@ function realPathOf(path: string): Promise<string> {
 }
 
 /** On Windows and its shares, a virus scanner, an indexer or a viewer that has either file open blocks a rename. */
-async function renamePatiently(from: string, to: string): Promise<void> {
+export async function renamePatiently(from: string, to: string): Promise<void> {
   for (let pause = 5; ; pause *= 2) {
     try {
       return await rename(from, to);

@@ -110,6 +110,10 @@ describe('calibrateStereo', () => {
     assert.deepEqual(dropped, [2, 5]);
   });
 
+  it('warns of a square in millimetres', () => {
+    assert.match(calibrateStereo(capture(RIG, 8), { ...GIVEN, square: 30 }).warnings.join(), /30 m is unlikely/);
+  });
+
   it('allows for a board that is bowed by 1.7 mm, and says so', () => {
     const fit = calibrateStereo(capture(RIG, 12, {}, { ...BOARD, curl: 0.3 }), GIVEN);
     assertRig(fit, RIG);

@@ -7,7 +7,7 @@ import { findChessboard } from 'foveal';
 import { load, loadCalibration } from 'foveal/node';
 import sharp from 'sharp';
 import { cameraOf, chance, poseAfter, posesFor, renderBoard, renderPlane, turnBy } from '../support/boards.js';
-import { assertRefused, foveal } from '../support/command.js';
+import { assertRefused, foveal, fovealHere } from '../support/command.js';
 import { saveFilm, withFfmpeg, withProcesses } from '../support/films.js';
 import { scratchFolder } from '../support/folders.js';
 import { pixelsOf } from '../support/pair-files.js';
@@ -39,7 +39,7 @@ async function savePairs(path, pairs) {
   }
 }
 
-const run = (path, line, options) => foveal(line.split(' '), { cwd: path(), ...options });
+const run = (path, line) => fovealHere(line.split(' '), { cwd: path() });
 
 function assertBaseline(baseline) {
   assert.ok(Math.abs(baseline / BASELINE - 1) < 0.005, `the baseline is ${baseline}`);
@@ -101,9 +101,8 @@ describe('foveal calibrate', () => {
     // Each picture is held longer than the last, so that even a busy machine comes to see it twice.
     const camera = 'movie=film.mkv:loop=0,setpts=N*(N+10)/40/TB,fps=10 --camera-driver lavfi';
     const onStart = (child) => child.stderr.on('data', (text) => /view 6 of/.test(text) && child.kill('SIGINT'));
-    const { status, stdout, stderr } = await run(path, `calibrate ${camera} --top-bottom --square 30mm -o rig.json`, {
-      onStart,
-    });
+    const line = `calibrate ${camera} --top-bottom --square 30mm -o rig.json`;
+    const { status, stdout, stderr } = await foveal(line.split(' '), { cwd: path(), onStart });
     assert.equal(status, 0, stderr);
     assert.match(stderr, /view 1 of 30; next, the picture's \w+/);
     assert.match(stdout, /6 used.*baseline +(60|59\.9).*swapped.*Verdict: usable.*only 6 of the views/s);

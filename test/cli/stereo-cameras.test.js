@@ -4,12 +4,12 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { smoothOverTime, stereoMatch } from 'foveal';
 import { load, loadDisparity } from 'foveal/node';
-import { assertRefused, foveal } from '../support/command.js';
+import { assertRefused, fovealHere } from '../support/command.js';
 import { scratchFolder } from '../support/folders.js';
 import { pixelsOf, savePair, savePixels } from '../support/pair-files.js';
 import { assertPixels } from '../support/pixels.js';
 
-const runIn = (at, line) => foveal(`stereo ${line}`.split(' '), { cwd: at() });
+const runIn = (at, line) => fovealHere(`stereo ${line}`.split(' '), { cwd: at() });
 
 it("writes the library's fast map, its confidence, and only the confident pixels", async (t) => {
   const at = scratchFolder(t);

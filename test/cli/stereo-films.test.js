@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { describe, it } from 'node:test';
 import { loadDisparity } from 'foveal/node';
-import { assertRefused, BIN, foveal } from '../support/command.js';
+import { assertRefused, BIN, foveal, fovealHere } from '../support/command.js';
 import { ffmpeg, isRunning, saveFilm, until, watchFfmpeg, withFfmpeg, withProcesses } from '../support/films.js';
 import { scratchFolder } from '../support/folders.js';
 import { medianOf, SIZE, savePixels, stereoPicture } from '../support/pair-files.js';
@@ -16,12 +16,14 @@ const CAMERA = 'testsrc2=size=128x48:rate=20 --camera-driver lavfi --side-by-sid
 
 function inFolder(test) {
   const at = scratchFolder(test);
-  const run = (line, options) => foveal(`stereo ${line} --disparities 16`.split(' '), { cwd: at(), ...options });
+  const argumentsOf = (line) => `stereo ${line} --disparities 16`.split(' ');
+  const run = (line) => fovealHere(argumentsOf(line), { cwd: at() });
+  const runApart = (line, options) => foveal(argumentsOf(line), { cwd: at(), ...options });
   const names = (folder) => (fs.existsSync(at(folder)) ? fs.readdirSync(at(folder)) : []);
   const disparityIn = async (...path) => Math.round(await medianOf(loadDisparity(at(...path))));
   const disparitiesIn = (folder) => Promise.all(names(folder).map((name) => disparityIn(folder, name)));
   const framesIn = (film) => ffmpeg(`-i ${film} -s 2x2 -pix_fmt gray -f rawvideo`, '-', { cwd: at() }).length / 4;
-  return { at, run, names, disparityIn, disparitiesIn, framesIn };
+  return { at, run, runApart, names, disparityIn, disparitiesIn, framesIn };
 }
 
 const savePicture = (path, picture) => savePixels(path, picture, (x, y) => elementAt(picture, x, y));
@@ -39,6 +41,11 @@ describe('foveal stereo on pictures of both views', () => {
     assert.deepEqual([left, right, width, await disparityIn('map.pfm')], ['beside.png', 'beside.png', SIZE.width, 5]);
     assert.equal((await run('above --top-bottom -o maps')).status, 0);
     assert.deepEqual(await disparitiesIn('maps'), [4, 7]);
+
+    await savePicture(at('crossed.png'), stereoPicture(-5));
+    assert.match((await run('crossed.png --side-by-side')).stderr, /swapped; use --order exchanged/);
+    const { stderr } = await run('crossed.png --side-by-side --order exchanged -o map.pfm');
+    assert.deepEqual([stderr, await disparityIn('map.pfm')], ['', 5]);
   });
 
   it('says what is wrong with the inputs', async (t) => {
@@ -49,6 +56,7 @@ describe('foveal stereo on pictures of both views', () => {
     assertRefused(await run('odd.png odd.png --top-bottom'), /takes one input/);
     assertRefused(await run('odd.png --side-by-side'), /even width/);
     assertRefused(await run('odd.png film.mp4'), /of one kind/);
+    assertRefused(await run('film.mp4 --side-by-side --preview views --preview-rate 5'), /needs a --preview film/);
     assertRefused(await run('film.mp4 --side-by-side -o map.pfm'), /must name a folder/);
     assertRefused(await run('film.mp4 --side-by-side --preview view.avi'), /or a film such as .mp4/);
   });
@@ -94,9 +102,9 @@ describe('foveal stereo on films', withFfmpeg, () => {
   });
 
   it('says that ffmpeg is missing, and leaves nothing behind', async (t) => {
-    const { at, run, names } = inFolder(t);
+    const { at, runApart, names } = inFolder(t);
     saveFilm(at('film.mkv'), scenes(1));
-    const result = await run('film.mkv --side-by-side -o maps --preview view.mp4', { env: { PATH: at() } });
+    const result = await runApart('film.mkv --side-by-side -o maps --preview view.mp4', { env: { PATH: at() } });
     assertRefused(result, /'film.mkv': ffmpeg is not installed/);
     assert.deepEqual(names('.'), ['film.mkv']);
   });
@@ -105,14 +113,14 @@ describe('foveal stereo on films', withFfmpeg, () => {
 describe('foveal stereo on a camera', { ...withProcesses, concurrency: true }, () => {
   /** Runs until three frames are written, and then lets `disturb` have the command's process and the decoder's id. */
   async function disturbed(test, disturb) {
-    const { at, run, names, framesIn } = inFolder(test);
+    const { at, runApart, names, framesIn } = inFolder(test);
     const { PATH, ids } = watchFfmpeg(at('bin'));
     let command;
     const onStart = (child) => {
       command = child;
       test.after(() => child.kill('SIGKILL'));
     };
-    const running = run(`${CAMERA} -o maps --preview view.mp4`, { env: { PATH }, onStart });
+    const running = runApart(`${CAMERA} -o maps --preview view.mp4`, { env: { PATH }, onStart });
     await until(() => names('maps').length > 3 && ids().length === 2);
     disturb(command, ids()[0]);
     const result = await running;
@@ -157,6 +165,6 @@ describe('foveal stereo on a camera', { ...withProcesses, concurrency: true }, (
   });
 
   it('names a camera that is not there', async (t) => {
-    assertRefused(await inFolder(t).run('absent --camera-driver v4l2 --side-by-side'), /cannot read 'absent': /);
+    assertRefused(await inFolder(t).runApart('absent --camera-driver v4l2 --side-by-side'), /cannot read 'absent': /);
   });
 });

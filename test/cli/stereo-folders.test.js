@@ -7,7 +7,7 @@ import { setImmediate } from 'node:timers/promises';
 import { loadDisparity } from 'foveal/node';
 import { overlap } from '../../dist/modules/cli/overlap.js';
 import { Progress } from '../../dist/modules/cli/progress.js';
-import { assertRefused, foveal } from '../support/command.js';
+import { assertRefused, foveal, fovealHere } from '../support/command.js';
 import { scratchFolder } from '../support/folders.js';
 import { medianOf, savePair, saveTruth } from '../support/pair-files.js';
 
@@ -15,22 +15,22 @@ import { medianOf, savePair, saveTruth } from '../support/pair-files.js';
 async function withFrames(test, count) {
   const at = scratchFolder(test);
   for (let frame = 0; frame < count; frame++) await savePair(at(`l/${frame}.png`), at(`r/${frame}.png`), 3 + frame);
-  const run = (line, options) => foveal(`stereo l r --disparities 16 ${line}`.split(' '), { cwd: at(), ...options });
+  const run = (line) => fovealHere(`stereo l r --disparities 16 ${line}`.split(' '), { cwd: at() });
   return { at, run };
 }
 
 const leftsOf = (result) => result.records().map(({ left }) => left);
 
 describe('foveal stereo on folders', () => {
-  it('gives each frame its own outputs, and reports in order', async (t) => {
-    const { at, run } = await withFrames(t, 9);
+  it('gives each frame its own outputs, and reports in the order of their numbers', async (t) => {
+    const { at, run } = await withFrames(t, 11);
     fs.writeFileSync(at('l/notes.txt'), '');
     fs.writeFileSync(at('l/._0.png'), '');
     await saveTruth(at('truth/2.pfm'), 5);
     const result = await run('-o out/maps --format png --preview out/views --truth truth --json');
     assert.equal(result.status, 0, result.stderr);
-    assert.match(result.stderr, /^matched 9 frames in /m);
-    assert.equal(result.records().length, 9);
+    assert.match(result.stderr, /^matched 11 frames in /m);
+    assert.equal(result.records().length, 11);
     for (const [frame, { left, outputs, score }] of result.records().entries()) {
       assert.deepEqual(
         [left, ...outputs],
@@ -111,7 +111,7 @@ describe('foveal stereo on folders', () => {
   });
 
   it('leaves only whole files when it is interrupted', { skip: process.platform === 'win32' }, async (t) => {
-    const { at, run } = await withFrames(t, 1);
+    const { at } = await withFrames(t, 1);
     for (let copy = 1; copy < 60; copy++)
       for (const side of 'lr') fs.linkSync(at(side, '0.png'), at(side, `${copy}.png`));
     fs.mkdirSync(at('out'));
@@ -120,7 +120,7 @@ describe('foveal stereo on folders', () => {
       const watcher = fs.watch(at('out'), () => ++events === 9 && child.kill('SIGINT'));
       t.after(() => watcher.close());
     };
-    const { signal, stderr } = await run('-o out', { onStart });
+    const { signal, stderr } = await foveal('stereo l r --disparities 16 -o out'.split(' '), { cwd: at(), onStart });
     assert.deepEqual([signal, stderr], ['SIGINT', '']);
     const names = fs.readdirSync(at('out'));
     assert.ok(names.length < 60);

@@ -5,7 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { it } from 'node:test';
 import { load, saveCalibration } from 'foveal/node';
 import { unproject } from '../../dist/modules/camera/lens.js';
-import { assertRefused, foveal } from '../support/command.js';
+import { assertRefused, fovealHere } from '../support/command.js';
 import { scratchFolder } from '../support/folders.js';
 import { medianOf, savePixels } from '../support/pair-files.js';
 import { elementAt, randomPixels } from '../support/pixels.js';
@@ -35,7 +35,7 @@ async function photograph(path, cameras, place = [BASELINE, 0], name = '.png') {
 }
 
 async function measure(path, args) {
-  const run = await foveal(['stereo', ...args.split(' '), '--depth', 'depth.pfm', '--json'], { cwd: path() });
+  const run = await fovealHere(['stereo', ...args.split(' '), '--depth', 'depth.pfm', '--json'], { cwd: path() });
   assert.equal(run.status, 0, run.stderr);
   return { ...run.records()[0], stderr: run.stderr, depth: await medianOf(load(path('depth.pfm'))) };
 }
@@ -113,7 +113,7 @@ it('waits for a frame that shows something, and warns of an unknown unit and an 
   ])
     await savePixels(path(side, '3.png'), SIZE, (x, y) => elementAt(noise, x, top + y));
   writeUnnamed(path, -1000 * BASELINE);
-  const run = await foveal('stereo a b --calibration rig.yml --disparities 32 --depth depths --json'.split(' '), {
+  const run = await fovealHere('stereo a b --calibration rig.yml --disparities 32 --depth depths --json'.split(' '), {
     cwd: path(),
   });
   assert.deepEqual(
@@ -122,5 +122,8 @@ it('waits for a frame that shows something, and warns of an unknown unit and an 
   );
   assert.match(run.stderr, /1.png: too little matches to tell the lens model.*baseline of 100 is hardly in metres/s);
   assert.match(run.stderr, /3.png: the map is almost empty/);
-  assertRefused(await foveal('stereo a b --lens fisheye'.split(' '), { cwd: path() }), /--lens needs --calibration/);
+  assertRefused(
+    await fovealHere('stereo a b --lens fisheye'.split(' '), { cwd: path() }),
+    /--lens needs --calibration/,
+  );
 });

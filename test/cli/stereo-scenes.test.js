@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { splitStereo } from 'foveal';
 import { load } from 'foveal/node';
 import validator from 'gltf-validator';
-import { assertRefused, foveal } from '../support/command.js';
+import { assertRefused, fovealHere } from '../support/command.js';
 import { scratchFolder } from '../support/folders.js';
 import { medianOf, pixelsOf, SIZE, savePair, saveTruth } from '../support/pair-files.js';
 import { elementAt } from '../support/pixels.js';
@@ -22,7 +22,7 @@ async function withWall(test) {
   const at = scratchFolder(test);
   await savePair(at('l.png'), at('r.png'), 16);
   fs.writeFileSync(at('rig.json'), JSON.stringify(RIG));
-  const run = (line) => foveal(`stereo l.png r.png --calibration rig.json ${line}`.split(' '), { cwd: at() });
+  const run = (line) => fovealHere(`stereo l.png r.png --calibration rig.json ${line}`.split(' '), { cwd: at() });
   return { at, run };
 }
 
@@ -51,6 +51,8 @@ describe('foveal stereo in three dimensions', () => {
     for (const name of ['c.ply', 'm.ply']) assert.match(fs.readFileSync(at(name), 'latin1'), /element vertex 0\n/);
     assertRefused(await run('--max-depth 2'), /--max-depth needs --depth/);
     assertRefused(await run('--mesh m.obj'), /\.ply or \.glb/);
+    assertRefused(await run('--mesh m.ply --mesh-format glb'), /ends in \.glb/);
+    assertRefused(await run('--depth z.pfm --depth-format tif'), /one of \.tif, \.tiff,/);
   });
 
   it('keeps the distances with --scale, and scales the range and the truth', async (t) => {
@@ -82,7 +84,7 @@ describe('foveal stereo in three dimensions', () => {
     const previewOf = async (unit, ...more) => {
       fs.writeFileSync(at('rig.json'), JSON.stringify({ rectified: { focal: 1000, baseline: 0.2 }, unit }));
       const line = '--calibration rig.json --scale 0.5 --disparities 32 --preview p.ppm'.split(' ');
-      await foveal(['stereo', ...samples, ...line, ...more], { cwd: at() });
+      await fovealHere(['stereo', ...samples, ...line, ...more], { cwd: at() });
       return pixelsOf(load(at('p.ppm')));
     };
     const plain = await previewOf('m', '--no-key');

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { stereoMatch } from 'foveal';
 import { neuralStereoMatch } from 'foveal/neural';
 import { load, loadDisparity } from 'foveal/node';
-import { assertRefused, foveal } from '../support/command.js';
+import { assertRefused, foveal, fovealHere } from '../support/command.js';
 import { onEachDevice } from '../support/devices.js';
 import { scratchFolder } from '../support/folders.js';
 import { medianOf, pixelsOf, SIZE, savePair, savePixels, saveTruth } from '../support/pair-files.js';
@@ -20,7 +20,7 @@ doffs=2\nbaseline=100\nwidth=192\nheight=96\nndisp=24\n`;
 async function withPair(test, disparity = 8, options = undefined) {
   const at = scratchFolder(test);
   await savePair(at('l.png'), at('r.png'), disparity, options);
-  const run = (line, pair = 'l.png r.png') => foveal(`stereo ${pair} ${line}`.trim().split(' '), { cwd: at() });
+  const run = (line, pair = 'l.png r.png') => fovealHere(`stereo ${pair} ${line}`.trim().split(' '), { cwd: at() });
   return { at, run };
 }
 
@@ -30,8 +30,9 @@ function assertNear(actual, expected, tolerance) {
 
 onEachDevice('foveal stereo', ({ kind }) => {
   it("writes the library's map, and reports it as JSON", async (t) => {
-    const { at, run } = await withPair(t);
-    const result = await run(`-o d.pfm --disparities 16 --min-disparity -2 --paths 4 --json --device ${kind}`);
+    const { at } = await withPair(t);
+    const line = `stereo l.png r.png -o d.pfm --disparities 16 --min-disparity -2 --paths 4 --json --device ${kind}`;
+    const result = await foveal(line.split(' '), { cwd: at() });
     assert.equal(result.status, 0, result.stderr);
     const views = [await load(at('l.png')), await load(at('r.png'))];
     const expected = await pixelsOf(stereoMatch(...views, { disparities: 16, minDisparity: -2, paths: 4 }));
@@ -166,9 +167,8 @@ describe('foveal stereo', () => {
 describe('foveal stereo --quality best', () => {
   it("writes the neural matcher's maps, and refuses 4 paths", async (t) => {
     const { at, run } = await withPair(t);
-    const result = await run(
-      '--quality best -o d.pfm --confidence c.pfm --disparities 16 --min-confidence 0.5 --device wasm',
-    );
+    const line = 'stereo l.png r.png --quality best -o d.pfm --confidence c.pfm --disparities 16 --min-confidence 0.5';
+    const result = await foveal(line.split(' '), { cwd: at() });
     assert.equal(result.status, 0, result.stderr);
     const views = [await load(at('l.png')), await load(at('r.png'))];
     const { disparity, confidence } = neuralStereoMatch(...views, { disparities: 16, minConfidence: 0.5 });

@@ -5,7 +5,7 @@ import { times } from '../../image/integers.js';
 import { checkPoints, type Point } from '../../image/point.js';
 import { LENSES, type Lens, type Size } from '../calibration.js';
 import type { Vector3 } from '../matrix3.js';
-import { mean } from './statistics.js';
+import { mean } from '../statistics.js';
 
 /** A chessboard, and the pictures of it. */
 export interface CalibrationBoard {

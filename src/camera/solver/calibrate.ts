@@ -7,13 +7,13 @@ import type { Pose } from '../layout.js';
 import { unproject } from '../lens.js';
 import { applied } from '../matrix3.js';
 import { planRectification } from '../rectification.js';
+import { mean } from '../statistics.js';
 import type { Mapping, Pair } from '../views.js';
 import { BOARD_FIELDS, type CalibrationBoard, checkBoard, checkCorners, pointsOf } from './board.js';
 import { fitCameras } from './lenses.js';
 import type { Camera, View } from './model.js';
 import { pairUp } from './pairing.js';
 import { allowingForBow, type Fit, settle } from './settle.js';
-import { mean } from './statistics.js';
 import { FEWEST_VIEWS, MORE_VIEWS, warningsFor } from './verdict.js';
 
 /** The board of `calibrateStereo`. */
@@ -43,6 +43,9 @@ export interface StereoFit extends CalibrationQuality {
   /** The mean distance between a corner's rows in the two views of `rectify`, in their pixels. */
   readonly rowError: number;
 }
+
+/** In metres. A larger one was given in another unit, which would scale every distance. */
+const LARGEST_SQUARE = 1;
 
 function checkViews(check: Checks, views: unknown): void {
   if (!Array.isArray(views)) throw check.invalid('views', 'an array', views);
@@ -96,6 +99,7 @@ export function calibrateStereo(
   const { sightings, start } = pairUp(pattern, [albums[0].views, albums[1].views], alone);
   const fit = allowingForBow(sightings, settle(sightings, start));
   const warnings = warningsFor(check, { pattern, sightings, fit, alone });
+  if (square > LARGEST_SQUARE) warnings.push(`a square of ${square} m is unlikely; 25 mm is 0.025 m`);
   const calibration = calibrationOf(check, fit, square);
   const rowError = rowErrorOf(
     check,

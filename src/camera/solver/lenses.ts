@@ -4,12 +4,12 @@ import { times } from '../../image/integers.js';
 import type { Point } from '../../image/point.js';
 import type { Lens, Size } from '../calibration.js';
 import type { Vector3 } from '../matrix3.js';
+import { cheapest, mean, rootMeanSquare } from '../statistics.js';
 import type { Estimate, Sightings } from './adjust.js';
 import { type Corners, type Pattern, pointsOf } from './board.js';
 import type { Camera } from './model.js';
 import { errorOf, placed, poseFromRays } from './pose.js';
 import { type Fit, limitOf, settle } from './settle.js';
-import { cheapest, mean, rootMeanSquare } from './statistics.js';
 
 /** What one camera saw. */
 export interface Album {

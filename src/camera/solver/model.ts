@@ -5,10 +5,10 @@ import type { Lens, RawCamera, Size } from '../calibration.js';
 import { chainedPose, type Pose } from '../layout.js';
 import { project } from '../lens.js';
 import { applied, cross, IDENTITY, transposed, type Vector3 } from '../matrix3.js';
+import { rootMeanSquare } from '../statistics.js';
 import type { Corners } from './board.js';
 import { type Bow, bowed, risesOf } from './bow.js';
 import { errorOf, nudged, placed } from './pose.js';
-import { rootMeanSquare } from './statistics.js';
 
 export interface Camera extends RawCamera, Size {
   readonly lens: Lens;

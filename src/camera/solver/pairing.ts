@@ -3,11 +3,11 @@
 import { times } from '../../image/integers.js';
 import { chainedPose, inversePose, type Pose } from '../layout.js';
 import { rotationAbout } from '../matrix3.js';
+import { cheapest, median } from '../statistics.js';
 import type { Estimate, Sightings } from './adjust.js';
 import { type Corners, outermost, type Pattern, pointsOf } from './board.js';
 import { errorOf } from './pose.js';
 import type { Fit } from './settle.js';
-import { cheapest, median } from './statistics.js';
 
 const TRIAL_VIEWS = 30;
 

@@ -5,9 +5,9 @@ import type { RawCamera } from '../calibration.js';
 import type { Pose } from '../layout.js';
 import { project } from '../lens.js';
 import { applied, cross, IDENTITY, matrixProduct, rotationAbout, transposed, type Vector3 } from '../matrix3.js';
+import { mean, rootMeanSquare } from '../statistics.js';
 import type { Corners } from './board.js';
 import { leastSquares } from './linear.js';
-import { mean, rootMeanSquare } from './statistics.js';
 
 export function placed({ rotation, translation }: Pose, point: Vector3): Vector3 {
   return applied(rotation, point).map((value, axis) => value + translation[axis]);

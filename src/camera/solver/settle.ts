@@ -3,11 +3,11 @@
 import { chainedPose, inversePose, type Pose } from '../layout.js';
 import { unproject } from '../lens.js';
 import type { Vector3 } from '../matrix3.js';
+import { cheapest, median, rootMeanSquare } from '../statistics.js';
 import { adjust, type Estimate, errorsOf, type Problem, type Sightings } from './adjust.js';
 import { FLAT } from './bow.js';
 import { type Rig, type View, viewError } from './model.js';
 import { poseFromRays } from './pose.js';
-import { cheapest, median, rootMeanSquare } from './statistics.js';
 
 export interface Fit extends Estimate {
   /** Each view's RMS error in pixels, and whether it counted. */

@@ -3,11 +3,11 @@
 import type { Checks } from '../../image/checks.js';
 import type { Pose } from '../layout.js';
 import { foldOf, project, unproject } from '../lens.js';
+import { median, rootMeanSquare } from '../statistics.js';
 import { deviationsOf, type Sightings } from './adjust.js';
 import { distanceBetween, type Pattern } from './board.js';
 import { type Camera, offsetOf, type View } from './model.js';
 import { type Fit, problemOf } from './settle.js';
-import { median, rootMeanSquare } from './statistics.js';
 
 /** A measure of trouble draws a warning above the first figure, and is refused above the second. */
 type Limits = readonly [warning: number, error: number];

@@ -1,6 +1,6 @@
 // Tells someone who holds a board before a camera what to do next, and when to stop.
 
-import { cheapest } from '../../camera/solver/statistics.js';
+import { cheapest } from '../../camera/statistics.js';
 import { note } from '../terminal.js';
 import { describePattern } from './board-options.js';
 import type { Collection } from './collection.js';

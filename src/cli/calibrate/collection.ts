@@ -1,7 +1,7 @@
 // What a run has seen so far. The board's size need not be known, so sightings are sorted by kind, and one kind wins.
 
 import type { Pattern } from '../../camera/solver/board.js';
-import { cheapest } from '../../camera/solver/statistics.js';
+import { cheapest } from '../../camera/statistics.js';
 import { Picker } from './picker.js';
 import { type Guesses, gapBetween, kindOf, type Miss, type Sighting } from './sighting.js';
 

@@ -5,7 +5,7 @@ import { calibrateStereo, type StereoFit } from '../../camera/solver/calibrate.j
 import { FEWEST_VIEWS, MORE_VIEWS } from '../../camera/solver/verdict.js';
 import { calibrationOutput } from '../../files/calibration.js';
 import { Checks } from '../../image/checks.js';
-import { newCommand, withDevice } from '../options.js';
+import { deviceFor, newCommand } from '../options.js';
 import { OutputGuard, writeOutputs } from '../outputs.js';
 import { addPairInputs } from '../pairs/options.js';
 import { openPairs } from '../pairs/source.js';
@@ -35,22 +35,21 @@ async function runCalibrate(left: string, right: string | undefined, options: Ca
   const previews = preview === undefined ? undefined : await Previews.open(check, preview, source, guard);
   await guard.claim(output.paths);
 
-  await withDevice(options, async (device) => {
-    const collection = await collect(check, source, options, device);
-    const sightings = collection.picker?.pick() ?? [];
-    if (sightings.length === 0) throw check.error('INVALID_ARGUMENT', describeAbsence(collection, options));
-    for (const miss of describeMisses(collection, sightings[0])) warn(`skipped ${miss}`);
-    let fit: StereoFit | undefined;
-    try {
-      fit = fitRig(check, collection, sightings, options);
-      await writeOutputs(check, output.filesOf(fit.calibration));
-    } finally {
-      await previews?.write(sightings, fit, device);
-    }
-    const report = reportOf(check, collection, sightings, fit, [...output.paths, ...(preview ? [preview] : [])]);
-    if (options.json) for (const warning of report.warnings) warn(warning);
-    printResult(options, report, describeReport(report, sightings[0]));
-  });
+  const device = await deviceFor(options);
+  const collection = await collect(check, source, options, device);
+  const sightings = collection.picker?.pick() ?? [];
+  if (sightings.length === 0) throw check.error('INVALID_ARGUMENT', describeAbsence(collection, options));
+  for (const miss of describeMisses(collection, sightings[0])) warn(`skipped ${miss}`);
+  let fit: StereoFit | undefined;
+  try {
+    fit = fitRig(check, collection, sightings, options);
+    await writeOutputs(check, output.filesOf(fit.calibration));
+  } finally {
+    await previews?.write(sightings, fit, device);
+  }
+  const report = reportOf(check, collection, sightings, fit, [...output.paths, ...(preview ? [preview] : [])]);
+  if (options.json) for (const warning of report.warnings) warn(warning);
+  printResult(options, report, describeReport(report, sightings[0]));
 }
 
 function fitRig(

@@ -1,6 +1,6 @@
 // Keeps the sharpest, stillest and most varied of a stream of sightings, in bounded memory.
 
-import { cheapest } from '../../camera/solver/statistics.js';
+import { cheapest } from '../../camera/statistics.js';
 import { diagonalOf, gapBetween, type Sighting } from './sighting.js';
 
 export interface Candidate extends Sighting {

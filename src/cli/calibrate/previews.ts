@@ -13,30 +13,20 @@ import type { Checks } from '../../image/checks.js';
 import type { Image } from '../../image/image.js';
 import { times } from '../../image/integers.js';
 import type { Point } from '../../image/point.js';
-import { convert } from '../../ops/arithmetic/products.js';
-import { add } from '../../ops/arithmetic/sums.js';
-import { toRgb } from '../../ops/color/rgb.js';
 import { type Drawing, drawShapes } from '../../ops/draw/draw-shapes.js';
-import { pad } from '../../ops/layout/crop.js';
 import { full } from '../../ops/layout/generate.js';
 import { rectify } from '../../ops/stereo/rectify.js';
 import { identityOf, type OutputGuard, writeOutputs } from '../outputs.js';
 import type { PairSource, RawViews } from '../pairs/pair.js';
+import { asRgbBytes, sideBySide } from '../pictures.js';
 import type { Sighting } from './sighting.js';
 
 const COLORS = { used: [0, 220, 0], dropped: [255, 40, 40], start: [255, 0, 255], outline: [190, 205, 230] };
 const [PAPER, RULE] = [255, 0];
 const ROW_LINES = 16;
 
-function sideBySide({ left, right }: RawViews): Image {
-  const [first, second] = [left, right].map((view) =>
-    convert(toRgb(view), 'u8', { scale: view.dtype === 'u16' ? 1 / 257 : 1 }),
-  );
-  const height = Math.max(left.height, right.height);
-  return add(
-    pad(first, { right: right.width, bottom: height - left.height }),
-    pad(second, { left: left.width, bottom: height - right.height }),
-  );
+function joinedViews({ left, right }: RawViews): Image {
+  return sideBySide(asRgbBytes(left), asRgbBytes(right));
 }
 
 /** Each camera's corners, where they lie in the joined picture. */
@@ -108,12 +98,12 @@ export class Previews {
     const isUsed = (at: number): boolean => fit?.views[at].used ?? true;
     await this.#save('coverage.png', coverageOf(sightings, isUsed), device);
     for (const [at, sighting] of sightings.entries()) {
-      const picture = drawShapes(sideBySide(await sighting.pair.load()), cornerMarks(sighting, isUsed(at)));
+      const picture = drawShapes(joinedViews(await sighting.pair.load()), cornerMarks(sighting, isUsed(at)));
       await this.#save(`corners-${sighting.pair.name}.jpg`, picture, device);
     }
     if (!fit) return;
     const { left, right } = await sightings[fit.views.findIndex(({ used }) => used)].pair.load();
-    await this.#save('rectified.png', ruled(sideBySide(rectify(left, right, fit.calibration))), device);
+    await this.#save('rectified.png', ruled(joinedViews(rectify(left, right, fit.calibration))), device);
   }
 
   async #save(name: string, picture: Image, device: Device): Promise<void> {

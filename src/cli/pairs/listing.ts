@@ -10,6 +10,9 @@ import type { Checks } from '../../image/checks.js';
 /** Paths by `keyOf` their names without the extension. */
 export type Listing = Map<string, string[]>;
 
+/** In digits: a time stamp in nanoseconds has 19. */
+const LONGEST_NUMBER = 20;
+
 /** Systems differ in whether an accent is a character of its own. */
 export function keyOf(name: string): string {
   return name.normalize('NFC');
@@ -43,6 +46,13 @@ export function findImage(check: Checks, listing: Listing, name: string): string
   const [path, twin] = listing.get(keyOf(name)) ?? [];
   if (twin) throw check.error('BAD_FILE', `'${path}' and '${twin}' have the same name`);
   return path;
+}
+
+/** Frame 9 comes before frame 10. No locale is asked, so that every machine makes the same shards. */
+export function inNameOrder(names: Iterable<string>): string[] {
+  const padded = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(LONGEST_NUMBER, '0'));
+  const entries = [...names].map((name) => ({ name, key: `${padded(name)}\0${name}` }));
+  return entries.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ name }) => name);
 }
 
 export function pathsIn(listing: Listing): string[] {

@@ -3,7 +3,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { CAMERA_DRIVERS, type CameraDriver, type CameraOptions } from '../../files/video/input.js';
 import type { StereoLayout } from '../../ops/frames/split.js';
-import { numberOption } from '../options.js';
+import { parseCount, parsePositive } from '../options.js';
 
 export interface PairOptions {
   readonly sideBySide?: boolean;
@@ -18,8 +18,6 @@ export interface PairOptions {
 
 /** The command's action then gets `(left, right, options)`, with `right` undefined if there is one input. */
 export function addPairInputs(command: Command): Command {
-  const count = numberOption('a whole number above 0', (value) => Number.isSafeInteger(value) && value > 0);
-  const rate = numberOption('a number above 0', (value) => value > 0);
   const topBottom = new Option('--top-bottom', 'the same, with the left view on top');
   const driver = new Option('--camera-driver <name>', "ffmpeg's way to reach it (default: this system's)");
   return command
@@ -31,21 +29,21 @@ export function addPairInputs(command: Command): Command {
     .optionsGroup('Inputs:')
     .option('--side-by-side', 'there is one input, whose pictures hold both views')
     .addOption(topBottom.conflicts('sideBySide'))
-    .option('--frames <count>', 'stop after this many pairs', count)
+    .option('--frames <count>', 'stop after this many pairs', parseCount)
     .option('--camera', "the input is a camera's name or number; /dev/video0 needs no such flag")
     .option('--camera-size <WxH>', 'the size to ask of it, both views together', parseSize)
-    .option('--camera-rate <rate>', 'the frames a second to ask of it', rate)
+    .option('--camera-rate <rate>', 'the frames a second to ask of it', parsePositive)
     .option('--camera-format <name>', 'the format to ask of it, such as mjpeg or yuyv422')
     .addOption(driver.choices(CAMERA_DRIVERS));
 }
 
-export function layoutOf({ sideBySide, topBottom }: PairOptions): StereoLayout | undefined {
+export function stereoLayoutOf({ sideBySide, topBottom }: PairOptions): StereoLayout | undefined {
   if (sideBySide) return 'side-by-side';
   return topBottom ? 'top-bottom' : undefined;
 }
 
 /** Any of a camera's options says that the input is one. */
-export function cameraOf(options: PairOptions): CameraOptions | undefined {
+export function cameraOptionsOf(options: PairOptions): CameraOptions | undefined {
   const { camera, cameraDriver: driver, cameraSize: size, cameraRate: rate, cameraFormat: format } = options;
   return (camera ?? driver ?? size ?? rate ?? format) === undefined ? undefined : { driver, ...size, rate, format };
 }

@@ -6,7 +6,7 @@ import { sourceOfFile } from '../../files/source.js';
 import { formatOfBytes, formatOfName } from '../../formats/signature.js';
 import type { Checks } from '../../image/checks.js';
 import { filmSource } from './films.js';
-import { cameraOf, layoutOf, type PairOptions } from './options.js';
+import { cameraOptionsOf, type PairOptions, stereoLayoutOf } from './options.js';
 import type { PairSource } from './pair.js';
 import { folderSource, stillSource } from './stills.js';
 
@@ -20,14 +20,14 @@ export async function openPairs(
   options: PairOptions,
   allowsTwoSizes = false,
 ): Promise<PairSource> {
-  const layout = layoutOf(options);
+  const layout = stereoLayoutOf(options);
   if (layout && right !== undefined) throw check.error('INVALID_ARGUMENT', `--${layout} takes one input, but got two`);
   if (!layout && right === undefined) {
     const remedy = "give the right camera's too, or --side-by-side or --top-bottom if it holds both views";
     throw check.error('INVALID_ARGUMENT', `'${left}' is the only input; ${remedy}`);
   }
   const inputs = { paths: right === undefined ? [left] : [left, right], layout, allowsTwoSizes };
-  const camera = cameraOf(options);
+  const camera = cameraOptionsOf(options);
   const kind = camera ? 'camera' : await kindOf(check, left);
   const otherKind = camera || right === undefined ? kind : await kindOf(check, right);
   if (kind !== otherKind) {

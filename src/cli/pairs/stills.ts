@@ -3,14 +3,14 @@
 import { join, parse } from 'node:path';
 import { load } from '../../files/load.js';
 import type { Checks } from '../../image/checks.js';
-import { findImage, listImages, pathsIn, underLeftNames } from './listing.js';
+import { findImage, inNameOrder, listImages, pathsIn, underLeftNames } from './listing.js';
 import { type Pair, type PairInputs, type StillSource, viewsOf } from './pair.js';
 
 export function stillSource(check: Checks, inputs: PairInputs): StillSource {
   return { kind: 'still', pairs: [stillPair(check, inputs)], files: inputs.paths, folders: [] };
 }
 
-/** Every name in either folder is a pair, in an order that is the same on every machine. */
+/** Every name in either folder is a pair. */
 export async function folderSource(check: Checks, inputs: PairInputs): Promise<StillSource> {
   const { paths: folders, layout } = inputs;
   const lefts = await listImages(check, folders[0]);
@@ -18,7 +18,7 @@ export async function folderSource(check: Checks, inputs: PairInputs): Promise<S
   if (!listings.every((listing) => [...listing.keys()].some((name) => lefts.has(name)))) {
     throw check.error('INVALID_ARGUMENT', `no image in '${folders[1]}' has the name of one in '${folders[0]}'`);
   }
-  const names = [...new Set(listings.flatMap((listing) => [...listing.keys()]))].sort();
+  const names = inNameOrder(new Set(listings.flatMap((listing) => [...listing.keys()])));
   const pairs = names.map((name): Pair => {
     const found = listings.map((listing) => listing.get(name)?.[0]);
     const present = (found[0] ?? found[1]) as string;

@@ -1,8 +1,9 @@
 // foveal stereo: photographs, folders of them, films or a camera, to disparities, depths, points and meshes.
 
 import type { Command } from 'commander';
+import { isFilmName } from '../../files/video/write.js';
 import { Checks } from '../../image/checks.js';
-import { newCommand, withDevice } from '../options.js';
+import { deviceFor, newCommand } from '../options.js';
 import { allExist, requireSafeOutputs } from '../outputs.js';
 import { addPairInputs } from '../pairs/options.js';
 import type { Pair } from '../pairs/pair.js';
@@ -42,7 +43,7 @@ function requireCompanions(check: Checks, options: StereoOptions): void {
     ['--max-depth', maxDepth, '--depth, --cloud or --mesh', distances],
     ['--depth-format', options.depthFormat, '--depth', options.depth],
     ['--mesh-format', options.meshFormat, '--mesh', options.mesh],
-    ['--preview-rate', options.previewRate, '--preview', options.preview],
+    ['--preview-rate', options.previewRate, 'a --preview film', isFilmName(options.preview ?? '') || undefined],
     ['--truth-scale', truthScale, '--truth', truth],
     ['--resume', resume, 'an output, such as -o', outputs[0]],
   ];
@@ -73,8 +74,7 @@ async function matchOnePair(job: Job, pair: Pair): Promise<void> {
   await requireSafeOutputs(check, pathsOf(outputs), inputsOf(job));
   if (options.resume && allExist(pathsOf(outputs))) return console.error('skipping a pair already done');
   const loaded = await loadPair(job, pair);
-  await withDevice(options, async (device) => {
-    const { report } = await writePair(job, await computePair(job, pair, loaded, device));
-    printResult(options, report, describePair(report, device, options));
-  });
+  const device = await deviceFor(options);
+  const { report } = await writePair(job, await computePair(job, pair, loaded, device));
+  printResult(options, report, describePair(report, device, options));
 }

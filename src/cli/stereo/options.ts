@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { MESH_FORMATS } from '../../files/geometry.js';
 import { DISPARITY_FORMATS, type DisparityFormat } from '../../formats/disparity.js';
 import { MAX_DISPARITIES } from '../../ops/stereo/options.js';
-import { type CommonOptions, numberOption, repeatable } from '../options.js';
+import { type CommonOptions, numberOption, parsePositive, parseShare, repeatable } from '../options.js';
 import type { PairOptions } from '../pairs/options.js';
 import { addRigOptions, type RigOptions } from './rig/options.js';
 
@@ -54,11 +54,9 @@ export function addStereoOptions(command: Command): Command {
     (value) => Number.isInteger(value) && value >= 1 && value <= MAX_DISPARITIES,
   );
   const paths = numberOption('4 or 8', (value) => value === 4 || value === 8);
-  const positive = numberOption('a number above 0', (value) => value > 0);
   const fraction = numberOption('above 0 and at most 1, such as 0.5', (value) => value > 0 && value <= 1);
   const distance = numberOption('0 or more', (value) => value >= 0);
   const divisor = numberOption('a number other than 0', (value) => value !== 0);
-  const share = numberOption('from 0 to 1, such as 0.5', (value) => value >= 0 && value <= 1);
   const quality = new Option('--quality <quality>', 'fast is for video and large pairs; best is neural, and dense');
   const format = new Option('--format <format>', 'of the files in -o folders (default: pfm)');
   const depthFormat = new Option('--depth-format <format>', 'of those in the --depth folder (default: pfm)');
@@ -75,16 +73,16 @@ export function addStereoOptions(command: Command): Command {
     .option('--normals <file>', 'which way each surface faces: .pfm or .tif')
     .option('--rectified <file>', 'the two views as they were matched, side by side in one picture')
     .option('--min-depth <distance>', 'leave what is nearer out of --depth, --cloud and --mesh', distance)
-    .option('--max-depth <distance>', 'and what is farther', positive)
+    .option('--max-depth <distance>', 'and what is farther', parsePositive)
     .optionsGroup('Matching:')
     .addOption(quality.choices(QUALITIES).default('standard'))
     .option('--align', "measure how far the views' rows are apart, and move the right view to remove it")
     .option('--scale <factor>', 'match smaller views; maps, and disparities in options, are of that size', fraction)
     .option('--disparities <count>', "how many to search (default: the calibration's, else estimated)", count)
     .option('--min-disparity <first>', 'the first to search, which may be negative', wholeNumber)
-    .option('--paths <4|8>', '4 is faster, 8 more accurate (default: 8, or 4 if fast)', paths)
+    .option('--paths <4|8>', '4 is faster, and about as accurate (default: 8, or 4 if fast)', paths)
     .option('--fill', 'a dense map, with holes filled and edges refined')
-    .option('--min-confidence <0..1>', 'leave less confident pixels unknown; 0.5 drops most wrong ones', share)
+    .option('--min-confidence <0..1>', 'leave less confident pixels unknown; 0.5 drops most wrong ones', parseShare)
     .optionsGroup('Scoring:')
     .option('--truth <file>', 'a disparity map to score against')
     .option(
@@ -97,7 +95,7 @@ export function addStereoOptions(command: Command): Command {
     .addOption(format.choices(DISPARITY_FORMATS))
     .addOption(depthFormat.choices(['pfm', 'png', 'tif']))
     .addOption(meshFormat.choices(MESH_FORMATS))
-    .option('--preview-rate <rate>', "frames a second in a preview film (default: the input's, or 10)", positive)
+    .option('--preview-rate <rate>', "frames a second in a preview film (default: the input's, or 10)", parsePositive)
     .option('--smooth', 'steady the disparities from frame to frame, where the picture is still')
     .option('--resume', 'skip the frames whose outputs all exist')
     .option('--shard <I/N>', 'take only part I of N, counting from 0 or from 1', parseShard);

@@ -15,11 +15,13 @@ export interface Views {
 }
 
 export async function prepareViews(
-  { rig, aligner }: Job,
+  { rig, aligner, options }: Job,
   raw: RawViews,
   origin: Origin,
   device: Device,
 ): Promise<Views> {
-  const views = rig ? await rig.rectify(raw, origin, device) : raw;
+  const ordered = options.order === 'exchanged' ? { left: raw.right, right: raw.left } : raw;
+  // A rig settles the order itself.
+  const views = rig ? await rig.rectify(raw, origin, device) : ordered;
   return aligner ? { ...views, right: await aligner.align(views.left, views.right, device) } : views;
 }

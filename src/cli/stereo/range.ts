@@ -15,7 +15,7 @@ const FRAMES_BETWEEN_CHECKS = 32;
 export class RangeChooser {
   readonly #check: Checks;
   readonly #isCalibrated: boolean;
-  readonly #isAligned: boolean;
+  readonly #options: StereoOptions;
   /** What the options and the calibration fix, if anything, and whether that includes the far end. */
   readonly #given: DisparityRange | undefined;
   readonly #isComplete: boolean;
@@ -27,7 +27,7 @@ export class RangeChooser {
     const { disparities, minDisparity = stored?.minDisparity ?? 0 } = options;
     this.#check = check;
     this.#isCalibrated = calibration !== undefined;
-    this.#isAligned = options.align === true;
+    this.#options = options;
     this.#isComplete = disparities !== undefined || stored !== undefined;
     if (disparities !== undefined) this.#given = { minDisparity, disparities };
     else if (stored) this.#given = startingAt(minDisparity, stored);
@@ -60,13 +60,15 @@ export class RangeChooser {
       : "give the cameras' --calibration";
     switch (fault.kind) {
       case 'unrectified': {
-        const remedy = this.#isAligned ? rectify : `try --align, or ${rectify}`;
+        const remedy = this.#options.align ? rectify : `try --align, or ${rectify}`;
         return `the views do not look rectified, as points lie about ${fault.rows.toFixed(1)} rows apart; ${remedy}`;
       }
       case 'unrelated':
         return `little matches, so the views are of different scenes or far from rectified; if they are a pair, ${rectify}`;
-      case 'swapped':
-        return `the views look swapped; give them in the other order, or if the cameras converge, use ${useEstimate}`;
+      case 'swapped': {
+        const order = `--order ${this.#options.order === 'exchanged' ? 'given' : 'exchanged'}`;
+        return `the views look swapped; use ${order} for the other order, or if the cameras converge, ${useEstimate}`;
+      }
       case 'range': {
         const outside = `about ${Math.round(100 * fault.shareOutside)}% of the scene lies outside it`;
         return `the range ${describeRange(range)} looks too small, as ${outside}; try ${useEstimate}`;

@@ -3,7 +3,7 @@
 import { mkdir } from 'node:fs/promises';
 import type { Device } from '../../devices/device.js';
 import { attempt } from '../../files/paths.js';
-import { withDevice } from '../options.js';
+import { deviceFor } from '../options.js';
 import { allExist, OutputGuard } from '../outputs.js';
 import { overlap } from '../overlap.js';
 import type { Pair } from '../pairs/pair.js';
@@ -42,7 +42,7 @@ export async function matchSequence(job: Job): Promise<void> {
     Symbol.asyncIterator in source.pairs ? filtered(source.pairs, isPending) : source.pairs.filter(isPending);
   if (tally.skipped > 0) console.error(`skipping ${frameCount(tally.skipped)} already done`);
   if (Array.isArray(pairs) && pairs.length === 0) return console.error('no frames to match');
-  await withDevice(options, (device) => matchFrames(job, pairs, { guard, tally, device }));
+  await matchFrames(job, pairs, { guard, tally, device: await deviceFor(options) });
 }
 
 async function* filtered(pairs: AsyncIterable<Pair>, test: (pair: Pair, at: number) => boolean): AsyncGenerator<Pair> {

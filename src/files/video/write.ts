@@ -1,12 +1,12 @@
 // Pictures to a film, through the user's ffmpeg.
 
-import { rename, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Checks } from '../../image/checks.js';
 import type { Pixels } from '../../image/image.js';
 import { attempt } from '../paths.js';
-import { requireWritable, temporaryBeside } from '../write.js';
+import { renamePatiently, requireWritable, temporaryBeside } from '../write.js';
 import { fileArgument, startFfmpeg, wordsOf } from './ffmpeg.js';
 
 /** ffmpeg's names for the containers. Each has a codec of its own by default. */
@@ -33,16 +33,7 @@ export async function openFilm(
 ): Promise<FilmWriter> {
   const { target } = await requireWritable(check, path);
   const temporary = temporaryBeside(target);
-  const input = [
-    '-f',
-    'rawvideo',
-    '-pixel_format',
-    'rgb24',
-    '-video_size',
-    `${width}x${height}`,
-    '-framerate',
-    `${rate}`,
-  ];
+  const input = `-f rawvideo -pixel_format rgb24 -video_size ${width}x${height} -framerate ${rate}`.split(' ');
   const output = ['-vf', PLAYABLE, '-colorspace', 'bt709', '-f', CONTAINERS[extname(path).toLowerCase()]];
   // Ctrl-C must not reach it, so that the film can still be finished. It ends when its input does.
   const { child, ended } = startFfmpeg('error', [...input, '-i', 'pipe:0', ...output, fileArgument(temporary)], {
@@ -57,10 +48,13 @@ export async function openFilm(
       attempt(check, `write '${path}'`, async () => {
         child.stdin.end();
         const [failure, complaint] = [await ended, wordsOf(await log)];
-        // Some versions of ffmpeg exit with 0 from a full disk.
-        if (!failure && !complaint) return rename(temporary, target);
-        await rm(temporary, { force: true });
-        throw new Error(complaint || failure);
+        try {
+          // Some versions of ffmpeg exit with 0 from a full disk.
+          if (failure || complaint) throw new Error(complaint || failure);
+          await renamePatiently(temporary, target);
+        } finally {
+          await rm(temporary, { force: true });
+        }
       }),
   };
 }

@@ -3,7 +3,7 @@
 import { libraries } from '#parsers';
 import { messageOf } from '../../image/errors.js';
 import { times } from '../../image/integers.js';
-import { badFile, type Entries, type Fields, fieldsOf } from './fields.js';
+import { type Entries, errorIn, type Fields, fieldsOf } from './fields.js';
 import { parsed } from './syntax.js';
 
 /** Larger arrays are maps or corners, and stay packed. */
@@ -34,7 +34,7 @@ const REFUSALS: readonly [signature: RegExp, problem: string][] = [
 
 export function refuseBinary(source: string, text: string): void {
   const refusal = REFUSALS.find(([signature]) => signature.test(text));
-  if (refusal) throw badFile(source, refusal[1]);
+  if (refusal) throw errorIn(source, refusal[1]);
 }
 
 export function isZip(bytes: Uint8Array): boolean {
@@ -57,7 +57,7 @@ export function readNpz(source: string, bytes: Uint8Array): Fields {
     } catch (error) {
       const reason = messageOf(error).split('\n')[0].slice(0, 80);
       const problem = /dtype: \|O/.test(reason) ? `holds Python objects; ${NUMPY_EXPORT}` : `cannot be read: ${reason}`;
-      throw badFile(source, `${name} ${problem}`);
+      throw errorIn(source, `${name} ${problem}`);
     }
   });
   return fieldsOf(source, entries);

@@ -24,7 +24,7 @@ const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 /** A matrix holds data, which holds rows, which hold numbers. An alias can make YAML nest without end. */
 const MAX_DEPTH = 4;
 
-export function badFile(source: string, message: string): FovealError {
+export function errorIn(source: string, message: string): FovealError {
   return new FovealError('BAD_FILE', `${source}: ${message}`);
 }
 
@@ -66,7 +66,7 @@ export class Fields {
   }
 
   error(message: string): FovealError {
-    return badFile(this.source, message);
+    return errorIn(this.source, message);
   }
 
   has(names: Names): boolean {
@@ -107,7 +107,7 @@ export class Fields {
       const isSplit =
         numbers.length > Math.min(...counts) && typeof field.value === 'string' && /\d,\d/.test(field.value);
       const hint = isSplit ? `: it ${DECIMAL_COMMAS}` : '';
-      throw badFile(field.source, `${field.name} must hold ${expected}, but holds ${numbers.length}${hint}`);
+      throw errorIn(field.source, `${field.name} must hold ${expected}, but holds ${numbers.length}${hint}`);
     }
     if (repeats.some((repeat) => String(numbersIn(repeat, repeat.value, 0)) !== String(numbers))) {
       throw this.error(`${field.name} is given twice, with different values`);
@@ -126,7 +126,7 @@ export class Fields {
   /** An error about a field that is present, under the name that its file uses. */
   invalid(names: Names, problem: string): FovealError {
     const [{ source, name }] = this.find(names);
-    return badFile(source, `${name} ${problem}`);
+    return errorIn(source, `${name} ${problem}`);
   }
 
   private find(names: Names): Field[] {
@@ -139,11 +139,11 @@ function numbersIn(field: Field, value: unknown, depth: number): number[] {
   if (depth < MAX_DEPTH && isRecord(value) && 'data' in value) return numbersIn(field, value.data, depth + 1);
   if (value === null) return [];
   if (typeof value === 'string' && hasDecimalCommas(value))
-    throw badFile(field.source, `${field.name} ${DECIMAL_COMMAS}`);
+    throw errorIn(field.source, `${field.name} ${DECIMAL_COMMAS}`);
   const words = typeof value === 'object' ? [value] : String(value).match(/[^\s,;[\]()]+/g);
   return (words ?? []).map((word) => {
     if (typeof word === 'string' && NUMBER.test(word) && Number.isFinite(Number(word))) return Number(word);
-    throw badFile(field.source, `${field.name} must hold finite numbers, but holds ${describeValue(word)}`);
+    throw errorIn(field.source, `${field.name} must hold finite numbers, but holds ${describeValue(word)}`);
   });
 }
 

@@ -3,7 +3,7 @@
 import { type Calibration, checkCalibration, type Lens, type RawCamera } from '../../camera/calibration.js';
 import { baselineOf, reversed } from '../../camera/layout.js';
 import { Checks } from '../../image/checks.js';
-import { badFile } from './fields.js';
+import { errorIn } from './fields.js';
 import type { CalibrationOptions, LengthUnit } from './options.js';
 
 /** A file's contents, before the options `lens`, `unit` and `reverse`. */
@@ -30,17 +30,17 @@ export function metresByCustom(calibration: Calibration): Reading {
 export function finishReading(source: string, reading: Reading, options: CalibrationOptions): Calibration {
   const { unit = options.unit, lensGuess } = reading;
   if (unit !== (options.unit ?? unit)) {
-    throw badFile(source, `its lengths are in ${unit}, but the option unit says ${options.unit}`);
+    throw errorIn(source, `its lengths are in ${unit}, but the option unit says ${options.unit}`);
   }
   const lens = options.lens ?? lensGuess;
   if (lens === 'unclear') {
     const remedy = "give the option lens: 'fisheye' if they come from cv.fisheye, or else 'pinhole'";
-    throw badFile(source, `names no lens model, and its four distortion terms could be of either; ${remedy}`);
+    throw errorIn(source, `names no lens model, and its four distortion terms could be of either; ${remedy}`);
   }
   const check = new Checks(source);
   const withLenses = mapCameras(reading.calibration, (camera) => {
     if (camera.lens && options.lens && camera.lens !== options.lens) {
-      throw badFile(source, `names a ${camera.lens} lens, but the option lens says ${options.lens}`);
+      throw errorIn(source, `names a ${camera.lens} lens, but the option lens says ${options.lens}`);
     }
     if ((camera.lens ?? lens) === 'fisheye') return { ...camera, lens: 'fisheye' };
     // Releases before fisheyes refuse the field, so the default is left out.
@@ -48,7 +48,7 @@ export function finishReading(source: string, reading: Reading, options: Calibra
   });
   const calibration = checkCalibration(check, unit ? inMetres(withLenses, unit) : withLenses);
   if (!options.reverse) return calibration;
-  if (!calibration.raw) throw badFile(source, 'describes rectified images only, so it has no pose to reverse');
+  if (!calibration.raw) throw errorIn(source, 'describes rectified images only, so it has no pose to reverse');
   return checkCalibration(check, reversed(calibration, calibration.raw, options.reverse));
 }
 

@@ -3,7 +3,7 @@
 import { libraries } from '#parsers';
 import { FovealError, messageOf } from '../../image/errors.js';
 import { times } from '../../image/integers.js';
-import { badFile, type Entries, type Fields, fieldsOf, isRecord } from './fields.js';
+import { type Entries, errorIn, type Fields, fieldsOf, isRecord } from './fields.js';
 
 const MIDDLEBURY_LINE = /^ *(cam[01]|doffs|baseline) *=/im;
 const KITTI_LINE = /^ *([SKDRTP]_(rect_)?\d{2,6}|P[03]) *: *[-+.\d]+(e[-+]?\d+)? +[-+.\d]/im;
@@ -12,8 +12,8 @@ const OST_LINE = /^ *(\[image\]|camera +matrix) *$/im;
 
 /** A file holds one set of fields, or one for each camera or YAML document. */
 export function readFields(source: string, saved: string): Fields[] {
-  if (saved.includes('\0')) throw badFile(source, 'is not UTF-8 text; save it as UTF-8');
-  if (saved.trim() === '') throw badFile(source, 'is empty');
+  if (saved.includes('\0')) throw errorIn(source, 'is not UTF-8 text; save it as UTF-8');
+  if (saved.trim() === '') throw errorIn(source, 'is empty');
   const text = saved
     .replaceAll('\ufeff', '')
     .replace(/\r\n?/g, '\n')

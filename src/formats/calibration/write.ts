@@ -42,7 +42,7 @@ export function openCvText(check: Checks, calibration: Calibration): string {
     ...perCamera(mapPair(cameras, modelOf), 'distortion_model'),
     ...cameras.flatMap((camera, side) => [
       openCvMatrix(`M${side + 1}`, 3, matrixOf(camera)),
-      openCvMatrix(`D${side + 1}`, 1, termsOf(camera)),
+      openCvMatrix(`D${side + 1}`, 1, writtenTermsOf(camera)),
     ]),
     openCvMatrix('R', 3, rotation),
     openCvMatrix('T', 3, translation),
@@ -66,7 +66,7 @@ export function rosTexts(check: Checks, calibration: Calibration): Pair<string> 
       `camera_name: ${SIDES[side]}`,
       rosMatrix('camera_matrix', 3, matrixOf(source)),
       `distortion_model: ${modelOf(source)}`,
-      rosMatrix('distortion_coefficients', 1, termsOf(source)),
+      rosMatrix('distortion_coefficients', 1, writtenTermsOf(source)),
       rosMatrix('rectification_matrix', 3, source.rectification),
       rosMatrix('projection_matrix', 3, projectionOf(views, side)),
     ];
@@ -104,7 +104,7 @@ function matrixOf({ fx, fy, cx, cy, skew = 0 }: RawCamera): number[] {
   return [fx, skew, cx, 0, fy, cy, 0, 0, 1];
 }
 
-function termsOf({ lens, distortion = [] }: RawCamera): number[] {
+function writtenTermsOf({ lens, distortion = [] }: RawCamera): number[] {
   const count = lens === 'fisheye' ? 4 : PINHOLE_TERM_COUNTS.filter((terms) => terms >= distortion.length)[0];
   return times(count, (at) => distortion[at] ?? 0);
 }

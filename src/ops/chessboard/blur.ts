@@ -1,6 +1,6 @@
 // How sharp a picture of a board is.
 
-import { median } from '../../camera/solver/statistics.js';
+import { median } from '../../camera/statistics.js';
 import type { Point } from '../../image/point.js';
 import type { Grid } from './grid.js';
 import type { Level, Pyramid } from './pyramid.js';

@@ -12,14 +12,12 @@ import type { Checks } from '../../../image/checks.js';
 import type { Image, Pixels } from '../../../image/image.js';
 import { compare } from '../../../ops/arithmetic/masks.js';
 import { convert } from '../../../ops/arithmetic/products.js';
-import { add } from '../../../ops/arithmetic/sums.js';
-import { toRgb } from '../../../ops/color/rgb.js';
-import { pad } from '../../../ops/layout/crop.js';
 import { countNonZero } from '../../../ops/reduce/reductions.js';
 import { disparityToDepth } from '../../../ops/stereo/depth.js';
 import { toMesh } from '../../../ops/stereo/scene/mesh.js';
 import { toNormals } from '../../../ops/stereo/scene/normals.js';
 import { toPointCloud } from '../../../ops/stereo/scene/points.js';
+import { asRgbBytes, sideBySide } from '../../pictures.js';
 import type { Job } from '../job.js';
 import type { Match } from '../match.js';
 import type { StereoOptions } from '../options.js';
@@ -64,7 +62,8 @@ export const OUTPUT_KINDS: readonly OutputKind[] = [
     option: 'depth',
     needsCalibration: true,
     extension: ({ depthFormat = 'pfm' }) => depthFormat,
-    checkName: (check, flag, path) => formatOfPath(check, flag, path, DEPTH_FORMATS),
+    checkName: (check, flag, path, { depthFormat }) =>
+      formatOfPath(check, flag, path, depthFormat ? [formatOfPath(check, flag, `.${depthFormat}`)] : DEPTH_FORMATS),
     compute: computeDepth,
   },
   {
@@ -80,7 +79,8 @@ export const OUTPUT_KINDS: readonly OutputKind[] = [
     option: 'mesh',
     needsCalibration: true,
     extension: ({ meshFormat = 'ply' }) => meshFormat,
-    checkName: (check, flag, path) => requireExtension(check, flag, path, MESH_FORMATS),
+    checkName: (check, flag, path, { meshFormat }) =>
+      requireExtension(check, flag, path, meshFormat ? [meshFormat] : MESH_FORMATS),
     compute: geometryOutput(toMesh),
   },
   {
@@ -149,7 +149,6 @@ async function computeConfidence(job: Job, match: Match, path: string): Promise<
 async function computeRectified(job: Job, { left, right }: Match, path: string): Promise<Encoder> {
   const isAlike = left.dtype === right.dtype && left.channels === right.channels;
   const fits = isAlike && formatsThatHold(left).includes(formatOfPath(job.check, '--rectified', path));
-  const asBytes = (view: Image): Image => convert(toRgb(view), 'u8', { scale: view.dtype === 'u16' ? 1 / 257 : 1 });
-  const [first, second] = fits ? [left, right] : [left, right].map(asBytes);
-  return imageEncoder(job, await read(add(pad(first, { right: left.width }), pad(second, { left: left.width }))), path);
+  const views = fits ? sideBySide(left, right) : sideBySide(asRgbBytes(left), asRgbBytes(right));
+  return imageEncoder(job, await read(views), path);
 }

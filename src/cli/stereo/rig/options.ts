@@ -22,12 +22,7 @@ export function addRigOptions(command: Command): Command {
     .option('--calibration <file>', 'rectifies the pair; distances need it; repeatable', repeatable)
     .addOption(choice('--unit <unit>', 'of a file that states none; distances are then in metres', LENGTH_UNITS))
     .addOption(choice('--lens <model>', 'of a file that names none (default: from the pictures)', LENSES))
-    .addOption(
-      choice('--order <order>', "of the pictures, against the file's cameras (default: from the pictures)", [
-        'given',
-        'exchanged',
-      ]),
-    )
+    .addOption(choice('--order <order>', 'exchanged takes the second view for the first', ['given', 'exchanged']))
     .addOption(choice('--reverse <part>', 'what the file has backwards (default: from the pictures)', REVERSALS))
     .option('--field-of-view <degrees>', 'across the rectified views (default: at most 120 for a fisheye)', angle)
     .option('--rig-cameras <A,B>', 'the numbers of two cameras in a file of more', parseCameras)
@@ -36,17 +31,14 @@ export function addRigOptions(command: Command): Command {
 
 /** Each flag with its value: they mean nothing without `--calibration`. */
 export function rigFlags(options: RigOptions): [string, unknown][] {
-  const { unit, lens, order, reverse, fieldOfView, rigCameras, kittiCameras } = options;
-  const flags = {
-    unit,
-    lens,
-    order,
-    reverse,
-    'field-of-view': fieldOfView,
-    'rig-cameras': rigCameras,
-    'kitti-cameras': kittiCameras,
-  };
-  return Object.entries(flags).map(([name, value]) => [`--${name}`, value]);
+  return [
+    ['--unit', options.unit],
+    ['--lens', options.lens],
+    ['--reverse', options.reverse],
+    ['--field-of-view', options.fieldOfView],
+    ['--rig-cameras', options.rigCameras],
+    ['--kitti-cameras', options.kittiCameras],
+  ];
 }
 
 function parseCameras(text: string): [number, number] {

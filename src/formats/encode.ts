@@ -1,13 +1,13 @@
 // Results as the contents of files, for programs that have no file system.
 
-import { type Calibration, checkCalibration } from '../../camera/calibration.js';
-import { Checks } from '../../image/checks.js';
-import { dtypeOfArray } from '../../image/dtype.js';
-import type { Pixels } from '../../image/image.js';
-import { jsonText, openCvText } from '../calibration/write.js';
-import { checkMesh, checkPoints, type Geometry } from '../geometry.js';
-import { encodeNetpbm } from '../netpbm/samples.js';
-import { plyBytes } from '../ply.js';
+import { type Calibration, checkCalibration } from '../camera/calibration.js';
+import { Checks } from '../image/checks.js';
+import { dtypeOfArray } from '../image/dtype.js';
+import type { Pixels } from '../image/image.js';
+import { jsonText, openCvText } from './calibration/write.js';
+import { checkMesh, checkPoints, type Geometry } from './geometry.js';
+import { encodeNetpbm } from './netpbm/samples.js';
+import { plyBytes } from './ply.js';
 
 /** Options of `stringifyCalibration`. */
 export interface StringifyCalibrationOptions {
