@@ -4,10 +4,7 @@ import { after, describe, it } from 'node:test';
 import { openDevice } from 'foveal';
 import { KINDS } from '../../dist/modules/devices/kinds.js';
 import { savePtx } from './ptx.js';
-
-// The tests' images are small, so the time of Mesa's software driver goes on compiling. Narrow, unoptimised code halves that.
-process.env.GALLIVM_PERF ??= 'nopt';
-process.env.LP_NATIVE_VECTOR_WIDTH ??= '128';
+import { slowDawnPolls } from './software-driver.js';
 
 const required = process.env.FOVEAL_TEST_DEVICES?.split(',');
 
@@ -26,6 +23,7 @@ export async function openTestDevice(kind, options) {
   const device = await openDevice(kind, options);
   const { FOVEAL_TEST_PTX: folder, FOVEAL_TEST_CAPABILITY: capability } = process.env;
   if (folder) savePtx(device, folder);
+  if (kind === 'webgpu' && device.backend.isSoftware) slowDawnPolls();
   if (kind === 'cuda' && capability) device.backend.capability = Number(capability);
   if (kind === 'opencl' && process.env.FOVEAL_TEST_BARE_OPENCL) device.backend.forgo(BARE_OPENCL);
   return device;
