@@ -123,6 +123,48 @@ onEachDevice('kernel structure', (device) => {
     assert.deepEqual([...(await launchKernel(device, kernel, 12, data, 48))], expected);
   });
 
+  it('takes branches that a loop does not change, beside ones that only seem so', async () => {
+    const { data } = randomPixels({ dtype: 'u32', width: 16 }, 5, [0, 1000]);
+    const kernel = {
+      name: 'choices',
+      groupSize: 1,
+      body({ source, results }) {
+        const group = ir.groupIndex().to('u32');
+        const choose = (test, yes, no) =>
+          ir.branch(
+            test,
+            () => yes,
+            () => no,
+          );
+        const reused = ir.variable(group);
+        ir.forRange(0, 3, (row) =>
+          ir.forRange(0, 4, (column) => {
+            const [isOdd, earlier] = [group.and(1).eq(1), reused.get()];
+            ir.when(
+              isOdd,
+              () => reused.set(7),
+              () => reused.set(9),
+            );
+            const fixed = choose(isOdd, group.mul(5), group.add(2));
+            const byRow = choose(row.eq(1), fixed, group);
+            const byColumn = choose(isOdd, source.load(column), byRow);
+            const values = [earlier.add(reused.get()), fixed, byRow, byColumn];
+            results.store(ir.groupIndex().mul(3).add(row).mul(4).add(column).mul(4), ir.concat(values));
+            ir.when(column.eq(2), () => reused.set(100));
+          }),
+        );
+      },
+    };
+    const expected = times(4 * 12, (at) => {
+      const [group, row, column] = [Math.floor(at / 12), (at % 12) >> 2, at & 3];
+      const [set, fixed] = group & 1 ? [7, 5 * group] : [9, group + 2];
+      const earlier = at % 12 === 0 ? group : column === 3 ? 100 : set;
+      const byRow = row === 1 ? fixed : group;
+      return [earlier + set, fixed, byRow, group & 1 ? data[column] : byRow];
+    });
+    assert.deepEqual([...(await launchKernel(device, kernel, 4, data, 4 * 48))], expected.flat());
+  });
+
   it('loops, branches and updates atomically, over more groups than one grid axis holds', async () => {
     const groups = 70_000;
     const kernel = {
