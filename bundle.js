@@ -2,7 +2,7 @@
 // module costs most of a millisecond to load. Each ES entry only names that bundle's exports, so that a program which
 // both imports and requires the package has one copy of its state.
 
-import { chmod, cp, readFile, stat, writeFile } from 'node:fs/promises';
+import { chmod, cp, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { build } from 'rolldown';
 import { replacePlugin } from 'rolldown/plugins';
 
@@ -14,6 +14,14 @@ async function inlineThread(path) {
   const input = `./dist/modules/${path}.js`;
   const { output } = await build({ ...FOR_NODE, input, write: false, output: COMMONJS });
   await writeFile(`dist/modules/${path}-source.js`, `export default ${JSON.stringify(output[0].code)};\n`);
+}
+
+/** A minifier leaves the comments within a shader's text. */
+async function dropShaderComments(folder) {
+  for (const name of (await readdir(folder)).filter((file) => file.endsWith('.js'))) {
+    const source = await readFile(`${folder}/${name}`, 'utf8');
+    await writeFile(`${folder}/${name}`, source.replace(/^ *\/\/ .*\n/gm, ''));
+  }
 }
 
 /** CommonJS declarations suit both kinds of program. ES ones would be refused where `require` cannot load ES modules. */
@@ -37,6 +45,7 @@ const { exports } = JSON.parse(await readFile('package.json', 'utf8'));
 const entries = Object.values(exports).flatMap(({ module }) => module?.match(/(\w+)\.js$/)[1] ?? []);
 
 await inlineThread('files/video/thread');
+await dropShaderComments('dist/modules/targets/wgsl/emulation');
 await copyDeclarations();
 const { output } = await build({
   ...FOR_NODE,
