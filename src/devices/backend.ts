@@ -35,6 +35,8 @@ export interface Traits {
   readonly emulatesF64: boolean;
   /** Whether a GPU's `weighPairs` is one instruction for each lane. */
   readonly weighsPairs?: boolean;
+  /** A GPU register holds two 16-bit lanes through `min` and `max`. */
+  readonly packsHalves?: boolean;
   /** A GPU group that has started keeps running, so a later one may wait for what it writes. */
   readonly groupsMayWait: boolean;
   /** Left out where nothing is known of a GPU's speed. */

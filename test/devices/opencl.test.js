@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { convert, divide, flip, full, keep, listDevices, openDevice, read } from 'foveal';
+import { convert, divide, flip, fromPixels, full, keep, listDevices, openDevice, read } from 'foveal';
 import { KINDS } from '../../dist/modules/devices/kinds.js';
 import { openWithLoader } from '../../dist/modules/devices/opencl/backend.js';
 import { standInLoader } from '../support/opencl-loader.js';
@@ -130,6 +130,23 @@ describe('what an OpenCL device has', () => {
       withDevice(install(test, [{}], { canView }), async (device) =>
         assertPixels(await read(imageOf(PIXELS), { device }), PIXELS),
       ));
+  }
+
+  for (const [maker, description, pinCount] of [
+    ["NVIDIA's driver", NVIDIA, 2],
+    ['another driver', {}, 0],
+  ]) {
+    it(`${pinCount ? 'pins' : 'copies'} arrays that keep coming back on ${maker}, and sees their changes`, (test) => {
+      const loader = install(test, [description]);
+      return withDevice(loader, async (device) => {
+        const [data, into] = [0, 64].map((offset) => new Uint8Array(offset + 1024 * 600).subarray(offset));
+        for (let frame = 0; frame < 5; frame++) {
+          await read(fromPixels(data.fill(frame), { width: 1024, height: 600, borrow: true }), { device, into });
+          assert.deepEqual(into, data);
+        }
+        assert.equal([...loader.held.values()].filter(({ array }) => array).length, pinCount);
+      });
+    });
   }
 
   it('keeps to its limits on a buffer, on all memory and on a group', (test) => {

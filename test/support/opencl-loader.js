@@ -44,6 +44,7 @@ const QUESTIONS = {
 };
 
 const INVALID_VALUE = -30;
+const USE_HOST_POINTER = 8;
 
 function answer(value, _room, into, size) {
   if (value === undefined) return INVALID_VALUE;
@@ -74,7 +75,12 @@ export function standInLoader(devices = [{}], { canView = true } = {}) {
     return found.length > 0 ? 0 : -1001;
   };
   const HOST_ADDRESS = 2 ** 40;
-  const atHost = (address, length) => hostBytes.subarray(address - HOST_ADDRESS, address - HOST_ADDRESS + length);
+  /** Arrays under buffers. Each lies at its own multiple of that address. */
+  const arrays = [];
+  const atHost = (address, length) => {
+    const [block, offset] = [Math.floor(address / HOST_ADDRESS), address % HOST_ADDRESS];
+    return (block > 1 ? arrays[block - 2] : hostBytes).subarray(offset, offset + length);
+  };
 
   const working = {
     clGetPlatformIDs: (_, ...rest) => list([...devices.keys()], ...rest),
@@ -83,8 +89,12 @@ export function standInLoader(devices = [{}], { canView = true } = {}) {
       answer({ ...GPU, ...devices[device] }[QUESTIONS[question]], ...rest),
     clCreateContext: () => hold('context'),
     clCreateCommandQueue: () => hold('queue'),
-    clCreateBuffer: (_context, _flags, bytes) => hold(new Uint8Array(bytes)),
-    clEnqueueMapBuffer: () => HOST_ADDRESS,
+    clCreateBuffer: (_context, flags, bytes, array) =>
+      hold(flags & USE_HOST_POINTER ? { array } : new Uint8Array(bytes)),
+    clEnqueueMapBuffer(_queue, buffer) {
+      const { array } = held.get(buffer);
+      return HOST_ADDRESS * (array ? 1 + arrays.push(array) : 1);
+    },
     clEnqueueWriteBuffer(_queue, buffer, _blocks, offset, length, address, _count, _list, event) {
       held.get(buffer).set(atHost(address, length), offset);
       return finish(event);

@@ -9,6 +9,7 @@ import { cacheOf } from '../../dist/modules/engine/run/cache.js';
 import { compilePtx } from '../../dist/modules/targets/ptx/index.js';
 
 const H100 = cudaTraits({
+  capability: 90,
   multiprocessors: 132,
   threadsPerMultiprocessor: 2048,
   sharedBytesPerMultiprocessor: 228 * 1024,

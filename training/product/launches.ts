@@ -12,6 +12,7 @@ import { entryName } from '../modules/targets/ptx/printer.js';
 
 /** An H100's. They choose among schedules that give the same result, so they serve any card with the memory. */
 const TRAITS = cudaTraits({
+  capability: 90,
   multiprocessors: 132,
   threadsPerMultiprocessor: 2048,
   sharedBytesPerMultiprocessor: 228 * 1024,

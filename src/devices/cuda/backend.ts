@@ -7,12 +7,13 @@ import type { KernelSource } from '../../kernel/kernel.js';
 import { compilePtx, OLDEST_CAPABILITY } from '../../targets/ptx/index.js';
 import { entryName } from '../../targets/ptx/printer.js';
 import type { Backend, DeviceOptions, Download, Fence, Program, Traits } from '../backend.js';
+import { Staging } from '../staging.js';
+import { busOf } from './bus.js';
 import { Context, NEEDS_RESTART } from './context.js';
-import { ATTRIBUTES, type Driver, loadDriver, OUT_OF_MEMORY } from './driver.js';
+import { ATTRIBUTES, type Driver, loadDriver, OUT_OF_MEMORY, PREFERRED_CARVEOUT } from './driver.js';
 import { Launches } from './launches.js';
 import { cString, fromCString, type LoadedModule, loadModule } from './modules.js';
-import { Staging } from './staging.js';
-import { cudaTraits } from './traits.js';
+import { type CudaGpu, crowdsOutCache, cudaTraits, MODEST_CARVEOUT } from './traits.js';
 
 interface CudaProgram extends Program {
   readonly module: LoadedModule;
@@ -62,8 +63,9 @@ class CudaBackend implements Backend<number, CudaProgram> {
   readonly traits: Traits;
   /** The compute capability, times ten. */
   capability: number;
+  private readonly gpu: CudaGpu;
   private readonly context: Context;
-  private readonly staging: Staging;
+  private readonly staging: Staging<number>;
   private readonly programs = new Set<CudaProgram>();
   private readonly events: number[];
   private fences = 0;
@@ -80,14 +82,16 @@ class CudaBackend implements Backend<number, CudaProgram> {
     if (this.capability < OLDEST_CAPABILITY) {
       throw new Error(`${this.name} is too old: it needs compute capability ${OLDEST_CAPABILITY / 10}; try webgpu`);
     }
-    this.traits = cudaTraits({
+    this.gpu = {
+      capability: this.capability,
       multiprocessors: attribute('multiprocessors'),
       threadsPerMultiprocessor: attribute('threadsPerMultiprocessor'),
       sharedBytesPerMultiprocessor: attribute('sharedBytesPerMultiprocessor'),
       freeBytes: context.get('cuMemGetInfo_v2', new BigUint64Array(1)),
-    });
+    };
+    this.traits = cudaTraits(this.gpu);
     this.events = times(FENCE_EVENTS, () => context.createEvent());
-    this.staging = new Staging(context);
+    this.staging = new Staging(busOf(context));
     this.launches = new Launches(context);
   }
 
@@ -114,6 +118,9 @@ class CudaBackend implements Backend<number, CudaProgram> {
     const { code, signature } = compilePtx(kernel, this.capability);
     const module = await loadModule(context, kernel.name, code);
     const entry = context.get('cuModuleGetFunction', module.handle, cString(entryName(signature)));
+    if (crowdsOutCache(signature, this.gpu)) {
+      context.attempt('cuFuncSetAttribute', entry, PREFERRED_CARVEOUT, MODEST_CARVEOUT);
+    }
     const program = { signature, module, entry };
     this.programs.add(program);
     return program;

@@ -18,6 +18,9 @@ export const ATTRIBUTES = {
   sharedBytesPerMultiprocessor: 81,
 };
 
+/** A function's attribute: the percentage of a multiprocessor's shared memory that it wants. It is only a hint. */
+export const PREFERRED_CARVEOUT = 9;
+
 const PARAMETER_TYPES = { i: 'int', u: 'unsigned int', n: 'uint64_t', p: 'void *' };
 
 /** Parameters as letters: `n` is a handle, an address or a size, and `p` points into a typed array. */
@@ -50,6 +53,7 @@ const FUNCTIONS = {
   cuModuleLoadDataEx: 'ppupp',
   cuModuleGetFunction: 'pnp',
   cuModuleUnload: 'n',
+  cuFuncSetAttribute: 'nii',
   cuLaunchKernel: 'nuuuuuuunnn',
 };
 

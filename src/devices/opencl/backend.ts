@@ -9,6 +9,8 @@ import { compileOpenCl } from '../../targets/opencl/index.js';
 import { takesNumbersByValue } from '../../targets/opencl/printer.js';
 import type { Backend, DeviceOptions, Download, Fence, Program, Traits } from '../backend.js';
 import { provenBackend } from '../probe.js';
+import { Staging } from '../staging.js';
+import { busOf } from './bus.js';
 import { Context, type EventCell } from './context.js';
 import { findHardware, type Hardware } from './hardware.js';
 import { DRIVER_ADVICE, type Loader, systemLoader } from './loader.js';
@@ -65,6 +67,7 @@ class OpenClBackend implements Backend<OpenClBuffer, OpenClProgram> {
   private features: OpenClFeatures;
   private readonly context: Context;
   private readonly memory: Memory;
+  private readonly staging: Staging<OpenClBuffer>;
   private readonly programs = new Set<OpenClProgram>();
   private readonly events: EventCell[];
   private fences = 0;
@@ -81,6 +84,7 @@ class OpenClBackend implements Backend<OpenClBuffer, OpenClProgram> {
     this.traits = openClTraits(hardware, this.features);
     this.events = times(FENCE_EVENTS, () => context.newEventCell());
     this.memory = new Memory(context);
+    this.staging = new Staging(busOf(context));
   }
 
   get failure(): FovealError | undefined {
@@ -123,11 +127,11 @@ class OpenClBackend implements Backend<OpenClBuffer, OpenClProgram> {
   }
 
   upload(buffer: OpenClBuffer, bytes: Uint8Array): Promise<void> {
-    return this.memory.ring.upload(buffer, bytes);
+    return this.staging.upload(buffer, bytes);
   }
 
   download(downloads: readonly Download<OpenClBuffer>[]): Promise<void> {
-    return this.memory.ring.download(downloads);
+    return this.staging.download(downloads);
   }
 
   launch(program: OpenClProgram, groups: number, buffers: readonly OpenClBuffer[], numbers: Uint32Array): void {
@@ -162,7 +166,7 @@ class OpenClBackend implements Backend<OpenClBuffer, OpenClProgram> {
 
   close(): Promise<void> {
     for (const program of this.programs) this.discard(program);
-    this.memory.close();
+    this.staging.close();
     return this.context.close();
   }
 }

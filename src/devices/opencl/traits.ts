@@ -17,6 +17,7 @@ export function openClTraits(hardware: Hardware, features: OpenClFeatures): Trai
   const { isGpu, sharesMemory, computeUnits, memoryBytes, bufferBytes, localBytes } = hardware;
   const { capability, subgroupSize, has64Bits, parameterBytes } = features;
   const throughCuda = cudaTraits({
+    capability,
     multiprocessors: computeUnits,
     threadsPerMultiprocessor: THREADS_PER_UNIT,
     sharedBytesPerMultiprocessor: 1024 * (NVIDIA_SHARED_KIB[capability] ?? 96),
