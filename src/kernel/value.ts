@@ -151,6 +151,10 @@ export class Value implements Type {
   ge(other: Operand): Value {
     return compare('le', other, this);
   }
+  /** `gt`, where no 8-bit or 16-bit lane has its top bit set. A GPU then compares a word of them in one subtraction. */
+  gtInRange(other: Operand): Value {
+    return compare('lt', other, this, [1]);
+  }
   isNan(): Value {
     return operation('isNan', { element: 'bool', lanes: this.lanes }, [this]);
   }
@@ -255,9 +259,9 @@ function arithmetic(op: ArithmeticOp, ...operands: Operand[]): Value {
   return operation(op, args[0], args);
 }
 
-function compare(op: CompareOp, a: Operand, b: Operand): Value {
+function compare(op: CompareOp, a: Operand, b: Operand, immediates?: number[]): Value {
   const args = unify([a, b]);
-  return operation(op, { element: 'bool', lanes: args[0].lanes }, args);
+  return operation(op, { element: 'bool', lanes: args[0].lanes }, args, immediates);
 }
 
 function shift(op: 'shl' | 'shr', value: Value, count: Operand): Value {

@@ -91,6 +91,7 @@ function integerCases(dtype) {
   const signed = dtype[0] === 'i';
   const unsigned = (value) => BigInt.asUintN(bits, BigInt(value));
   const divides = (expected) => (a, b) => (b === 0 || (b === -1 && a === -(2 ** 31)) ? undefined : expected(a, b));
+  const lowBits = 2 ** (bits - 1) - 1;
   const count = (b) => b.and(bits - 1).to('u32');
   return [
     method('mul', Math.imul),
@@ -102,6 +103,12 @@ function integerCases(dtype) {
       'rem',
       divides((a, b) => a % b),
     ),
+    [
+      'gtInRange',
+      (a, b) => ir.select(a.and(lowBits).gtInRange(b.and(lowBits)), a, b),
+      (a, b) => ((a & lowBits) > (b & lowBits) ? a : b),
+    ],
+    ...[7, 16, 18].map((divisor) => [`div by ${divisor}`, (a) => a.div(divisor), (a) => Math.trunc(a / divisor)]),
     method('addSat', (a, b) => saturate(a + b, dtype)),
     method('subSat', (a, b) => saturate(a - b, dtype)),
     method('absDiff', (a, b) => saturate(Math.abs(a - b), dtype)),

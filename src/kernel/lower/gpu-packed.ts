@@ -1,6 +1,6 @@
 // Arithmetic on four 8-bit or two 16-bit lanes in one word. Comparisons give lanes of all ones or all zeros.
 
-import { bitsOf, type Element, isSigned, type Op, uniformConstant } from '../ir.js';
+import { bitsOf, type Element, type Instruction, isSigned, type Op, uniformConstant } from '../ir.js';
 import { operation, type Value } from '../value.js';
 import { type GpuFeatures, WORD } from './gpu-words.js';
 
@@ -14,7 +14,11 @@ export function blend(mask: Value, yes: Value, no: Value): Value {
 }
 
 /** The packed form of an operation, if there is one that beats working lane by lane. */
-export function packedOperation(op: Op, element: Element, features: GpuFeatures): WordOp | undefined {
+export function packedOperation(
+  { op, immediates }: Instruction,
+  element: Element,
+  features: GpuFeatures,
+): WordOp | undefined {
   const lanes = new PackedLanes(element, features);
   const signed = isSigned(element);
   const cheap: Partial<Record<Op, WordOp>> = {
@@ -35,7 +39,8 @@ export function packedOperation(op: Op, element: Element, features: GpuFeatures)
     addSat: (a, b) => (signed ? lanes.unwrap(a, a.xor(b).not(), lanes.add(a, b)) : a.add(lanes.min(b, a.not()))),
     subSat: (a, b) => (signed ? lanes.unwrap(a, a.xor(b), lanes.sub(a, b)) : lanes.max(a, b).sub(b)),
     absDiff: (a, b) => lanes.absDiff(a, b),
-    lt: (a, b) => lanes.spread(lanes.atLeast(a, b).not()),
+    // The immediate is `gtInRange`'s promise.
+    lt: (a, b) => lanes.spread(immediates[0] ? b.add(~lanes.tops).sub(a) : lanes.atLeast(a, b).not()),
     le: (a, b) => lanes.spread(lanes.atLeast(b, a)),
     eq: (a, b) => lanes.spread(lanes.differs(a, b).not()),
     ne: (a, b) => lanes.spread(lanes.differs(a, b)),
@@ -57,7 +62,7 @@ class PackedLanes {
   private readonly laneMax: number;
   /** The lowest bit of each lane, and the highest. */
   private readonly bottoms: number;
-  private readonly tops: number;
+  readonly tops: number;
   private readonly hasHalves: boolean;
 
   constructor(element: Element, features: GpuFeatures) {

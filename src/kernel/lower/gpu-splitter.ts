@@ -200,12 +200,13 @@ export class GpuSplitter implements Splitter<Parts> {
     return { type: instruction, registers, packedBits };
   }
 
-  private wordOperation({ op, element }: Instruction, [a, b]: Parts[]): ((...words: Value[]) => Value) | undefined {
+  private wordOperation(instruction: Instruction, [a, b]: Parts[]): ((...words: Value[]) => Value) | undefined {
+    const { op, element } = instruction;
     if (op === 'select') return a.type.lanes > 1 ? blend : (yes, no) => select(a.registers[0], yes, no);
     if (op === 'shl' || op === 'shr') {
       return b.type.lanes > 1 ? undefined : packedShift(op, element, b.registers[0], this.features);
     }
-    return packedOperation(op, element === 'bool' && !isCompare(op) ? 'u8' : a.type.element, this.features);
+    return packedOperation(instruction, element === 'bool' && !isCompare(op) ? 'u8' : a.type.element, this.features);
   }
 
   private convertPacked(type: Type, { type: from, registers }: Parts, fromBits: number): Parts | undefined {

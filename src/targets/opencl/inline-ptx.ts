@@ -2,7 +2,7 @@
 
 import { isFloat } from '../../image/dtype.js';
 import { bitsOf, type Instruction, isNarrow, type Op } from '../../kernel/ir.js';
-import { operandOf, printOperation } from '../ptx/instructions.js';
+import { HIDDEN_ONE, operandOf, printOperation } from '../ptx/instructions.js';
 import { nameOf } from '../wgsl/expressions.js';
 
 /** These involve other threads, so the compiler must leave them where they stand. */
@@ -37,7 +37,8 @@ function constraintOf({ element }: Instruction): string {
 export function inlinePtx(instruction: Instruction): string {
   const { op, args } = instruction;
   const registers = [instruction, ...args].map(operandOf);
-  const text = printOperation(instruction).replace(/%\w+/g, (name) =>
+  const printed = printOperation(instruction);
+  const text = (printed.includes('%one') ? `{ ${HIDDEN_ONE} ${printed} }` : printed).replace(/%\w+/g, (name) =>
     registers.includes(name) ? `%${registers.indexOf(name)}` : `%${name}`,
   );
   const result = `"=${constraintOf(instruction)}"(${nameOf(instruction)})`;

@@ -1,12 +1,14 @@
 // IR → PTX, for the NVIDIA driver to assemble.
 
-import { bitsOf, isInteger, isNarrow } from '../../kernel/ir.js';
+import { Divisor, divisorFactors } from '../../kernel/divisor.js';
+import { bitsOf, isInteger, isNarrow, uniformConstant } from '../../kernel/ir.js';
 import type { KernelSource } from '../../kernel/kernel.js';
 import type { Rule } from '../../kernel/lower/fallbacks.js';
 import { GpuSplitter } from '../../kernel/lower/gpu-splitter.js';
 import type { GpuFeatures } from '../../kernel/lower/gpu-words.js';
 import { lowerKernel } from '../../kernel/lower/split.js';
 import { type Compiled, signatureOf } from '../../kernel/signature.js';
+import { constant, type Value } from '../../kernel/value.js';
 import { printPtx } from './printer.js';
 
 /** The oldest compute capability that has every instruction in use here (`dp4a` is the newest), times ten. */
@@ -20,9 +22,20 @@ const TARGETS = [
   { capability: OLDEST_CAPABILITY, version: '6.3' },
 ];
 
+/** ptxas divides by a constant as by anything else, through a reciprocal and in about 20 instructions. */
+function quotientOf(dividend: Value, divisor: number): Value {
+  if (Number.isInteger(Math.log2(divisor))) return dividend.shr(Math.log2(divisor));
+  const factors = divisorFactors(divisor).map((factor) => constant(factor, 'u32'));
+  return new Divisor(factors).divide(dividend.to('i32')).quotient.to('u32');
+}
+
 export function ptxRule(capability: number): Rule {
-  return ({ op, element, immediates = [] }, { 0: a }) => {
+  return ({ op, element, immediates = [] }, { 0: a, 1: b }) => {
     switch (op) {
+      case 'div': {
+        const divisor = element === 'u32' && uniformConstant(b.instruction);
+        return divisor ? quotientOf(a, divisor) : 'native';
+      }
       case 'swizzle':
       case 'pin':
       case 'polynomial':

@@ -13,10 +13,8 @@ const REDUCTION = { teamMin: 'min', teamMax: 'max', teamAdd: 'add' };
 /** The bits of a `prmt` selector that fill a byte with its sign. ptxas 13.0 gives zeros when it folds a mask into one. */
 const SPREADS_SIGN = 0x8888;
 
-/** Declares a register with a value that the assembler cannot know: every grid is one group deep. */
-function hiddenConstant(register: string, value: number): string {
-  return `.reg .b32 ${register}; mov.u32 ${register}, %nctaid.z; mul.lo.u32 ${register}, ${register}, ${value};`;
-}
+/** Declares a 1 that the assembler cannot know: every grid is one group deep. Operations may use it. */
+export const HIDDEN_ONE = '.reg .b32 %one; mov.u32 %one, %nctaid.z;';
 
 /** The suffix that says how to read a register. */
 export function typeOf({ element, lanes }: Type): string {
@@ -115,7 +113,7 @@ export function printOperation(instruction: Instruction): string {
         .join(' ');
     case 'permuteBytes':
       if ((immediates[0] & SPREADS_SIGN) === 0) return plain('prmt.b32', immediates[0]);
-      return `{ ${hiddenConstant('%selector', immediates[0])} ${plain('prmt.b32', '%selector')} }`;
+      return `{ .reg .b32 %selector; mul.lo.u32 %selector, %one, ${immediates[0]}; ${plain('prmt.b32', '%selector')} }`;
     case 'funnelShift':
       return plain('shf.r.wrap.b32');
     case 'dot':

@@ -12,7 +12,7 @@ import {
 } from '../../kernel/ir.js';
 import type { LoweredKernel } from '../../kernel/lower/split.js';
 import { type Signature, wordOf } from '../../kernel/signature.js';
-import { bitsTypeOf, operandOf, printOperation, registersOf, typeOf } from './instructions.js';
+import { bitsTypeOf, HIDDEN_ONE, operandOf, printOperation, registersOf, typeOf } from './instructions.js';
 
 export function entryName({ name }: Signature): string {
   return `foveal_${name.replace(/\W/g, '_')}`;
@@ -44,7 +44,7 @@ class Printer {
 
   print(): string {
     const { kernel, signature, lines } = this;
-    lines.push('.reg .b64 %address;', '.reg .b32 %place;');
+    lines.push('.reg .b64 %address;', '.reg .b32 %place;', HIDDEN_ONE);
     for (const value of kernel.instructions) lines.push(`.reg .${bitsTypeOf(value)} ${registersOf(value).join(', ')};`);
     for (const slot of kernel.slots) lines.push(`.reg .${bitsTypeOf(slot)} %s${slot.id};`);
     for (const [at, { sharedBytes }] of signature.shared.entries()) {

@@ -4,7 +4,7 @@
 import { defineStencil, type Plane, readableAs, usualLanes, wideStencilImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { chunksOf } from '../../../image/integers.js';
-import { constant, interleave, select, type Value } from '../../../kernel/index.js';
+import { constant, interleave, max, select, type Value } from '../../../kernel/index.js';
 import { type Offset, withinReach } from './census.js';
 import { FINE_BITS } from './levels.js';
 
@@ -86,8 +86,9 @@ const twoScaleCensus = defineStencil({
       reads: SCALES.map((scale) => ({ plane: blurred(wide, scale, dtype, lanes), area: areaOf(scale), as: dtype })),
       compute(windows) {
         const bits = SCALES.flatMap((scale, at) => {
-          const centre = windows[at].at(0, 0).sub(scale.deadBand * level);
-          return offsetsOf(scale).map((offset) => () => centre.gt(windows[at].at(...offset)));
+          const lowered = windows[at].at(0, 0).sub(scale.deadBand * level);
+          const centre = dtype === 'i16' ? max(lowered, 0) : lowered;
+          return offsetsOf(scale).map((offset) => () => centre.gtInRange(windows[at].at(...offset)));
         });
         return [wordOf(bits)];
       },
