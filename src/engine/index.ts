@@ -50,6 +50,8 @@ export { keepImages, withKept } from './run/keep.js';
 export type { KeptImage } from './run/kept.js';
 export { keepPicture, showPicture } from './run/pictures.js';
 export { readImages } from './run/read.js';
+export { transposing } from './schedules/blocks.js';
+export { slanted } from './schedules/patches.js';
 export { MAX_UNROLLED_CHANNELS, runShapeOf } from './schedules/runs.js';
 export { stencilImage } from './stencil/image.js';
 export {

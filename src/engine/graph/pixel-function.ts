@@ -71,7 +71,7 @@ export interface Neighbourhood {
  * - `moved`: each element about once, elsewhere.
  * - `bordered`: as `moved`, but in two branches, which doubles the input's code.
  * - `many`: each element several times, so the input is stored.
- * - `transposed`: each element once, with x and y swapped, so the kernel takes square blocks (see `Address.block`).
+ * - `transposed`: each element once, with x and y swapped, as `transposing` declares.
  * - a `Neighbourhood`: through `near` only.
  */
 export type Reads = 'same' | 'moved' | 'bordered' | 'many' | 'transposed' | Neighbourhood;
@@ -87,7 +87,7 @@ export interface PixelFunction<Variant = undefined> {
   readonly elementwise?: boolean;
   /** Whether it computes in f64 even where its images have other dtypes. A trace shows this too, if there is one. */
   worksInF64?(variant: Variant): boolean;
-  /** It may read along slanted lines, so neighbouring GPU threads should take a patch of pixels, not part of a row. */
+  /** Set by `slanted`, for which neighbouring GPU threads take a patch of pixels, not part of a row. */
   readonly slanted?: boolean;
   /** Gives the result's dtype, in `at.lanes` lanes or in one for all. */
   compute(context: PixelContext<Variant>): Value;

@@ -5,7 +5,7 @@ import { bytesOf } from '../../image/dtype.js';
 import { roundUp, times } from '../../image/integers.js';
 import { forStep, when } from '../../kernel/control.js';
 import { constant, min, type Value } from '../../kernel/value.js';
-import { transposes } from '../graph/pixel-function.js';
+import type { PixelFunction } from '../graph/pixel-function.js';
 import type { Block } from '../graph/position.js';
 import type { Expression, FusedInput } from '../plan/expression.js';
 import { defineItemKernel } from '../plan/kernel.js';
@@ -14,6 +14,7 @@ import * as param from '../plan/param.js';
 import type { Seen } from '../plan/parameter.js';
 import type { Launcher } from '../plan/steps.js';
 import { runShapeOf } from './runs.js';
+import { withSchedule } from './store.js';
 
 /** The pixels that a CPU worker takes at a time. Long rows keep the stores in streams, which matters more than loads. */
 const TILE = { width: 2048, height: 32 };
@@ -74,9 +75,8 @@ const storeTiles = defineItemKernel({
   },
 });
 
-export function suitsBlocks(expression: Expression, traits: Traits): boolean {
-  const isTransposed = expression.computations.some(transposes);
-  return isTransposed && expression.result.padded && !runShapeOf(expression, traits).ofElements;
+function suitsBlocks(expression: Expression, traits: Traits): boolean {
+  return expression.result.padded && !runShapeOf(expression, traits).ofElements;
 }
 
 function blocksOf(expression: Expression, traits: Traits): Blocks {
@@ -89,7 +89,7 @@ function blocksOf(expression: Expression, traits: Traits): Blocks {
   return { size: Math.max(1, 4 / bytesOf(dtype)), stripBlocks: 4 };
 }
 
-export function storeInBlocks(steps: Launcher, image: FusedInput, result: StoredImage): void {
+function storeInBlocks(steps: Launcher, image: FusedInput, result: StoredImage): void {
   const { size, stripBlocks } = blocksOf(image.expression, steps.traits);
   const { width, height, batch, buffer: target } = result;
   if (steps.traits.schedule === 'gpu') {
@@ -102,4 +102,9 @@ export function storeInBlocks(steps: Launcher, image: FusedInput, result: Stored
   const cost = (4 * image.expression.cost * Math.min(TILE.width, width) * Math.min(TILE.height, height)) / size;
   const isRoomy = Math.min(width, height) >= size;
   steps.forEach(storeTiles, { size, isRoomy }, grid.count, { image, target, locate: grid }, cost);
+}
+
+/** For a function that reads each element of its input once, with x and y swapped. See `Address.block`. */
+export function transposing<Variant = undefined>(pixelFunction: PixelFunction<Variant>): PixelFunction<Variant> {
+  return withSchedule({ suits: suitsBlocks, store: storeInBlocks }, { ...pixelFunction, reads: 'transposed' });
 }

@@ -8,6 +8,7 @@ import { groupIndex, localIndex } from '../../kernel/kernel.js';
 import { laneIndices, shuffle } from '../../kernel/lanes.js';
 import { Team } from '../../kernel/team.js';
 import { min, select, type Value } from '../../kernel/value.js';
+import { type PixelFunction, transposes } from '../graph/pixel-function.js';
 import { Position } from '../graph/position.js';
 import type { Expression, FusedInput } from '../plan/expression.js';
 import { defineKernel } from '../plan/kernel.js';
@@ -16,16 +17,17 @@ import { isEmulated } from '../plan/machine.js';
 import * as param from '../plan/param.js';
 import type { Launcher } from '../plan/steps.js';
 import { filling, MAX_UNROLLED_CHANNELS } from './runs.js';
+import { withSchedule } from './store.js';
 
 const PATCH = { width: 16, height: 2 };
 
 /** A group's warps. Each takes as many patches, one below the other, as there are pixels in a thread's store. */
 const WARPS = { across: 2, down: 4 };
 
-export function suitsPatches({ terms, result, isSlanted, costInF64 }: Expression, traits: Traits): boolean {
+function suitsPatches({ terms, result, computations, costInF64 }: Expression, traits: Traits): boolean {
   if (traits.schedule === 'cpu' || !result.padded || result.channels > MAX_UNROLLED_CHANNELS) return false;
   if (terms.some(({ dtype }) => isEmulated(dtype, traits)) || (traits.emulatesF64 && costInF64 > 0)) return false;
-  return isSlanted;
+  return !computations.some(transposes);
 }
 
 /** Each member holds a column of a square of pixels, and gets a row of it. */
@@ -70,11 +72,16 @@ const storePatches = defineKernel({
   },
 });
 
-export function storeInPatches(steps: Launcher, image: FusedInput, target: StoredImage): void {
+function storeInPatches(steps: Launcher, image: FusedInput, target: StoredImage): void {
   const pixelsPerStore = filling(4, image.expression.result);
   const grid = gridOf(target, {
     width: WARPS.across * PATCH.width,
     height: WARPS.down * PATCH.height * pixelsPerStore,
   });
   steps.launch(storePatches, pixelsPerStore, grid.count, { image, target: target.buffer, locate: grid });
+}
+
+/** For a function that may read along slanted lines. */
+export function slanted<Variant>(pixelFunction: PixelFunction<Variant>): PixelFunction<Variant> {
+  return withSchedule({ suits: suitsPatches, store: storeInPatches }, { ...pixelFunction, slanted: true });
 }

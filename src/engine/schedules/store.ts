@@ -1,24 +1,39 @@
 // Stores a fused expression by the schedule that suits its reads.
 
-import type { FusedInput } from '../plan/expression.js';
+import type { Traits } from '../../devices/backend.js';
+import type { PixelFunction } from '../graph/pixel-function.js';
+import type { Expression, FusedInput } from '../plan/expression.js';
 import type { StoredImage } from '../plan/layout.js';
 import type { Launcher } from '../plan/steps.js';
-import { storeInBlocks, suitsBlocks } from './blocks.js';
 import { storeByElements, suitsElements } from './elements.js';
 import { storeFlat } from './flat.js';
-import { storeInPatches, suitsPatches } from './patches.js';
 import { storeInRows, suitsRows } from './rows.js';
 
-/** The first that suits is taken, and otherwise the flat one, which alone takes siblings. */
-const SPECIAL_SCHEDULES = [
-  { suits: suitsBlocks, store: storeInBlocks },
+interface Schedule {
+  suits(expression: Expression, traits: Traits): boolean;
+  store(steps: Launcher, image: FusedInput, target: StoredImage): void;
+}
+
+const COMMON_SCHEDULES: readonly Schedule[] = [
   { suits: suitsRows, store: storeInRows },
-  { suits: suitsPatches, store: storeInPatches },
   { suits: suitsElements, store: storeByElements },
 ];
 
+/** A pixel function brings these with it, so that only the programs that use it bundle them. */
+const ownSchedules = new WeakMap<object, Schedule>();
+
+export function withSchedule<Variant>(
+  schedule: Schedule,
+  pixelFunction: PixelFunction<Variant>,
+): PixelFunction<Variant> {
+  ownSchedules.set(pixelFunction, schedule);
+  return pixelFunction;
+}
+
+/** The first schedule that suits is taken, and otherwise the flat one, which alone takes siblings. */
 export function storeExpression(steps: Launcher, image: FusedInput, targets: readonly StoredImage[]): void {
-  const special = SPECIAL_SCHEDULES.find(({ suits }) => suits(image.expression, steps.traits));
+  const own = image.expression.computations.flatMap(({ pixelFunction }) => ownSchedules.get(pixelFunction) ?? []);
+  const special = [...own, ...COMMON_SCHEDULES].find(({ suits }) => suits(image.expression, steps.traits));
   if (special) special.store(steps, image, targets[0]);
   else storeFlat(steps, image, targets);
 }

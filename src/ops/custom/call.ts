@@ -1,6 +1,6 @@
 // One call of a user's operation: checks the operands against the program, and makes the image.
 
-import { type Border, checkBorder, type PixelFunction, pixelImage, tableImage } from '../../engine/index.js';
+import { type Border, checkBorder, type PixelFunction, pixelImage, slanted, tableImage } from '../../engine/index.js';
 import { type DType, newArray, rangeOf, saturateNumber } from '../../image/dtype.js';
 import { Image, type Shape } from '../../image/image.js';
 import { mapNumbers, type Operand, type PerChannel } from '../arithmetic/formula.js';
@@ -22,7 +22,7 @@ const general: PixelFunction<Program> = {
 
 const elementwise: PixelFunction<Program> = { ...general, elementwise: true };
 
-const sampling: PixelFunction<Program> = { ...general, slanted: true };
+const sampling = /* @__PURE__ */ slanted(general);
 
 /** A neighbourhood needs an image of the result's size. */
 const stretched: PixelFunction = {

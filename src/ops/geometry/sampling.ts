@@ -1,6 +1,6 @@
 // Reads an image between its pixels, inside a pixel function. Whole coordinates are pixel centres.
 //
-// A function that samples declares `reads: 'many'` for the image, `cost: samplingCost(…)`, and `slanted` if it rotates.
+// A function that samples declares `reads: 'many'` for the image, `cost: samplingCost(…)`, and is `slanted` if it rotates.
 
 import type { Position, Source } from '../../engine/index.js';
 import { type Border, type BorderRule, checkBorder, isOutside, sampleAnywhere } from '../../engine/index.js';

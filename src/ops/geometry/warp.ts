@@ -1,6 +1,6 @@
 // Warps: each output pixel samples the input at a point that a matrix or a pair of maps gives.
 
-import { fillAt, type PixelContext, type PixelFunction, pixelImage, tableImage } from '../../engine/index.js';
+import { fillAt, type PixelContext, pixelImage, slanted, tableImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, newArray } from '../../image/dtype.js';
 import { type Image, type Shape, shapeOf } from '../../image/image.js';
@@ -79,22 +79,20 @@ function project(matrix: readonly Value[], x: Value, y: Value): Point {
   return { x: divided(row(0)), y: divided(row(3)) };
 }
 
-const warping: PixelFunction<WarpVariant> = {
+const warping = /* @__PURE__ */ slanted<WarpVariant>({
   name: 'warp',
   reads: 'many',
-  slanted: true,
   cost: samplingCost,
   worksInF64: ({ precision }) => precision === 'f64',
   compute(context) {
     const { at, variant } = context;
     return sampleInput(context, project(matrixOf(context), at.x.to(variant.precision), at.y.to(variant.precision)));
   },
-};
+});
 
-const remapping: PixelFunction<MapVariant> = {
+const remapping = /* @__PURE__ */ slanted<MapVariant>({
   name: 'remap',
   reads: ['many', 'same', 'same'],
-  slanted: true,
   cost: samplingCost,
   worksInF64: ({ precision }) => precision === 'f64',
   compute(context) {
@@ -102,7 +100,7 @@ const remapping: PixelFunction<MapVariant> = {
     const [x, y] = inputs.slice(1).map((map) => map.at(at.withChannels([0])).to(variant.precision));
     return sampleInput(context, { x, y });
   },
-};
+});
 
 /** The batch of a result made from several batches, each of which must have that length or 1. */
 function commonBatch(check: Checks, counts: Record<string, number>): number {

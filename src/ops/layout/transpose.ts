@@ -1,4 +1,4 @@
-import { consecutive, type PixelFunction, Position, pixelImage } from '../../engine/index.js';
+import { consecutive, Position, pixelImage, transposing } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
@@ -35,9 +35,8 @@ function columnsOfTriples(rows: readonly Value[]): Value {
   return shuffle([columns.bitcast(rows[0].element)], packed);
 }
 
-const transposed: PixelFunction = {
+const transposed = /* @__PURE__ */ transposing({
   name: 'transpose',
-  reads: 'transposed',
   compute({ at, inputs: [image] }) {
     const block = at.address?.block;
     if (!block || at.channels.some((channel) => typeof channel !== 'number' && channel.lanes > 1)) {
@@ -51,7 +50,7 @@ const transposed: PixelFunction = {
     );
     return slice(columnsOf(rows), block.row * at.lanes, at.lanes);
   },
-};
+});
 
 /** Options of `transpose`. */
 export interface TransposeOptions {
