@@ -14,7 +14,7 @@ import { constant, lanesOf, type Memory, type Value, when } from '../../kernel/i
 import { type FOREST, type Forest, forestWriting } from './forest.js';
 import { type Joining, linkWords, maxRunsOf } from './links.js';
 import { forEachBit, nodeOf, SPAN, WHOLE_SPAN } from './spans.js';
-import { GPU_TILE, labelStrips, labelTiles } from './tiles.js';
+import { labelStrips, labelTiles, TILE_ROW_RUNS, TILE_ROWS } from './tiles.js';
 
 /** A GPU shares out a span's runs, as each of them is a chain of dependent loads. */
 const ITEMS_PER_SPAN = { gpu: 4, cpu: 1 };
@@ -38,12 +38,12 @@ export interface Regions {
   readonly itemsPerSpan: number;
 }
 
-function shareOf(item: Value, itemsPerSpan: number): { span: Value; share: Value } {
+export function shareOf(item: Value, itemsPerSpan: number): { span: Value; share: Value } {
   return { span: item.shr(Math.log2(itemsPerSpan)), share: item.and(itemsPerSpan - 1) };
 }
 
 /** A span's items take bits in turn. */
-function bitsOfShare(share: Value, itemsPerSpan: number): Value {
+export function bitsOfShare(share: Value, itemsPerSpan: number): Value {
   return constant(0xffffffff / (2 ** itemsPerSpan - 1), 'u32').shl(share);
 }
 
@@ -103,9 +103,10 @@ export function planTiles(
   const seams = plan.temporary(4 * spanCount * linkWords(rule));
 
   if (schedule === 'gpu') {
-    const tilesPerRow = ceilDivide(spansPerRow, GPU_TILE.spans);
-    const tiles = tilesPerRow * ceilDivide(rows, GPU_TILE.rows);
-    plan.launch(labelTiles, rule, tiles, { source, seams, tileRoots, forest, tilesPerRow });
+    const across = TILE_ROW_RUNS / maxRunsOf(source);
+    const tilesPerRow = ceilDivide(spansPerRow, across);
+    const tiles = tilesPerRow * ceilDivide(rows, TILE_ROWS);
+    plan.launch(labelTiles, { rule, across }, tiles, { source, seams, tileRoots, forest, tilesPerRow });
   } else {
     const stripSpans = clampNumber(spanCount / (4 * threads), STRIP_SPANS.min, STRIP_SPANS.max);
     const stripRows = ceilDivide(stripSpans, spansPerRow);

@@ -17,12 +17,13 @@ import {
   when,
 } from '../../kernel/index.js';
 import { Forest, forestWriting } from './forest.js';
-import { type Joining, maxRunsOf, REGION_SOURCE, type ScannedSpan, scanSpan } from './links.js';
+import { type Joining, REGION_SOURCE, type ScannedSpan, scanSpan } from './links.js';
 import { Runs, SPAN, SPAN_SHIFT } from './spans.js';
 
-export const GPU_TILE = { spans: 4, rows: 16 };
+export const TILE_ROWS = 16;
 
-const TILE_SPANS = GPU_TILE.spans * GPU_TILE.rows;
+/** A row of a GPU's tile has room for this many runs, which keeps its forest within any device's shared memory. */
+export const TILE_ROW_RUNS = 64;
 
 const TILE_ENDS = {
   source: REGION_SOURCE,
@@ -53,18 +54,25 @@ function countPixels(forest: Forest, runs: Runs): Value {
   return roots.get();
 }
 
+interface TileVariant {
+  readonly rule: Joining;
+  /** The spans in a row of the tile. */
+  readonly across: number;
+}
+
 /** A thread for each span, with the tile's forest in shared memory. */
 export const labelTiles = defineKernel({
   name: 'labelTiles',
-  groupSize: TILE_SPANS,
+  groupSize: ({ across }: TileVariant) => across * TILE_ROWS,
   parameters: { ...TILE_ENDS, forest: forestWriting(['spans', 'parents', 'sizes']), tilesPerRow: param.i32 },
-  body({ source, seams, tileRoots, forest, tilesPerRow }, rule: Joining) {
+  body({ source, seams, tileRoots, forest, tilesPerRow }, { rule, across }: TileVariant) {
     const { spansPerRow } = forest.parts;
-    const firstRow = groupIndex().div(tilesPerRow).mul(GPU_TILE.rows);
-    const firstColumn = groupIndex().rem(tilesPerRow).mul(GPU_TILE.spans);
+    const tileSpans = across * TILE_ROWS;
+    const firstRow = groupIndex().div(tilesPerRow).mul(TILE_ROWS);
+    const firstColumn = groupIndex().rem(tilesPerRow).mul(across);
     const locate = (localSpan: Value) => {
-      const column = firstColumn.add(localSpan.and(GPU_TILE.spans - 1));
-      const row = firstRow.add(localSpan.shr(Math.log2(GPU_TILE.spans)));
+      const column = firstColumn.add(localSpan.and(across - 1));
+      const row = firstRow.add(localSpan.shr(Math.log2(across)));
       return { column, row, span: row.mul(spansPerRow).add(column) };
     };
     const inImage = (node: Value): Value =>
@@ -72,16 +80,16 @@ export const labelTiles = defineKernel({
         .span.shl(SPAN_SHIFT)
         .add(node.and(SPAN - 1));
     const tile = new Forest({
-      spans: shared('tileSpans', 'u32', TILE_SPANS),
-      parents: shared('tileParents', 'i32', TILE_SPANS * maxRunsOf(source)),
-      sizes: shared('tileSizes', 'u32', TILE_SPANS * maxRunsOf(source)),
-      layerLength: constant(TILE_SPANS, 'i32'),
-      spansPerRow: constant(GPU_TILE.spans, 'i32'),
+      spans: shared('tileSpans', 'u32', tileSpans),
+      parents: shared('tileParents', 'i32', TILE_ROWS * TILE_ROW_RUNS),
+      sizes: shared('tileSizes', 'u32', TILE_ROWS * TILE_ROW_RUNS),
+      layerLength: constant(tileSpans, 'i32'),
+      spansPerRow: constant(across, 'i32'),
       isShared: true,
     });
 
     const { column, row, span } = locate(localIndex());
-    const right = column.eq(firstColumn.add(GPU_TILE.spans - 1));
+    const right = column.eq(firstColumn.add(across - 1));
     const scanned = scanSpan(
       source,
       rule,
