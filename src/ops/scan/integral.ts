@@ -44,7 +44,7 @@ export interface IntegralOptions<Result extends DType = DType> {
 /** Narrower images would leave most of a tile idle, and take two scans instead. */
 const MIN_BANDED_WIDTH = 64;
 
-const GPU_BAND_ROWS = { min: 16, max: 64 };
+const GPU_BAND_ROWS = { min: 16, max: 32 };
 
 /** Whether coordinates are above 0. Of regular ones, only the least can be 0, so one scalar test does. */
 function isPastFirst(coordinates: Value): Value {
@@ -118,7 +118,10 @@ function planTiles(plan: RoutinePlan, addends: FusedInput, element: Element): vo
   const tiled = { bands, tileCount: bandCount * tiles, byTiles: tiles };
   const groups = ceilDivide(tiled.tileCount * teamSize, SCAN_GROUP_SIZE);
   const rowSums = scratchSource(plan, { element, channels: shape.channels, count: rows * tiles * shape.channels });
-  plan.launch(sumTiles, variant, groups, { ...tiled, columnSums, rowSums: rowSums.buffer });
+  // The first pass only reads, so its threads take whole vectors of a narrow image, and a tile needs fewer of them.
+  const widening = isHeavy ? 1 : Math.max(1, bitsOf(element) / bitsOf(plan.inputShapes[0].dtype));
+  const summing = { ...tiled, bands: { ...bands, pixels: pixels * widening }, columnSums, rowSums: rowSums.buffer };
+  plan.launch(sumTiles, { ...variant, teamSize: teamSize / widening }, ceilDivide(groups, widening), summing);
 
   const lines = packedLines(rows, tiles, shape.channels);
   const lefts = scanToScratch(plan, { arithmetic: sumOf(element), values: rowSums, lines, exclusive: true }).buffer;

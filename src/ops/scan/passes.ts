@@ -53,8 +53,8 @@ const MAX_PERIOD = 4;
 /** Caps the chain of additions in one f32 running total, and with that its error. */
 const MAX_F32_STEPS = 4096;
 
-/** A GPU thread takes this many rows at least, and up to the second number if that saves cutting the lines. */
-const THREAD_ROWS = { min: 16, uncut: 96 };
+/** A GPU thread takes this many rows at least, and up to the others if that saves cutting the lines in either way. */
+const THREAD_ROWS = { min: 16, uncut: 96, notLookingBack: 32 };
 
 /** The registers in which a thread keeps its results while its group looks back. */
 const HELD_WORDS = 48;
@@ -75,10 +75,14 @@ export function planScan(plan: RoutinePlan, job: ScanJob): PlannedScan {
 
   const runs = runsOver(job, plan.traits);
   const schedule = (plan.traits.schedule === 'gpu' ? gpuSchedule : cpuSchedule)(plan, job, runs);
-  const looksBack = runs.rows > schedule.chunkRows && runs.columns === 1 && !heads && plan.traits.groupsMayWait;
+  const looksBack = runs.rows > schedule.chunkRows && mayLookBack(plan.traits, job, runs.columns);
   const launch = (target: RunTarget): void =>
     looksBack ? planLookBack(plan, job, runs, target) : planChunks(plan, job, runs, schedule, target);
   return { lanes: runs.lanes, launch };
+}
+
+function mayLookBack({ groupsMayWait }: Traits, { heads }: ScanJob, columns: number): boolean {
+  return groupsMayWait && columns === 1 && !heads;
 }
 
 function planChunks(plan: RoutinePlan, job: ScanJob, runs: LineRuns, schedule: Schedule, target: RunTarget): void {
@@ -166,7 +170,8 @@ function gpuSchedule(plan: RoutinePlan, job: ScanJob, { rows, columns }: LineRun
   const readAhead = readAheadOf(job.values, isPlain ? 4 : 1);
 
   // Cutting reads the lines twice, so it must gain much. The pieces are then as many as run at once.
-  const isEnough = uncutRows <= THREAD_ROWS.uncut || uncutThreads >= traits.threads / 8;
+  const mostUncut = THREAD_ROWS[mayLookBack(traits, job, columns) ? 'notLookingBack' : 'uncut'];
+  const isEnough = uncutRows <= mostUncut || uncutThreads >= traits.threads / 8;
   const cutRows = Math.max(THREAD_ROWS.min, uncutRows / Math.floor(traits.threads / 2 / uncutThreads));
   const chunkRows = teamSize * roundUp(Math.min(isEnough ? uncutRows : cutRows, maxStepsOf(job)), readAhead);
   const pieces = job.lines.outer * ceilDivide(rows, chunkRows) * columns;
