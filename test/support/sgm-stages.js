@@ -5,9 +5,11 @@ import { read } from 'foveal';
 import { defineItemKernel, param, routineImages } from '../../dist/modules/engine/index.js';
 import { sumRowPaths } from '../../dist/modules/ops/stereo/sgm/cpu/row-paths.js';
 import { CpuStages } from '../../dist/modules/ops/stereo/sgm/cpu/stages.js';
+import { volumesOf } from '../../dist/modules/ops/stereo/sgm/gpu/gaits.js';
 import { GpuStages } from '../../dist/modules/ops/stereo/sgm/gpu/stages.js';
 import { UNUSED_COST } from '../../dist/modules/ops/stereo/sgm/path-cost.js';
 import { elementAt, imageOf, makePixels } from './pixels.js';
+import { sumOf } from './sgm-twins.js';
 
 /** The penalty image, whose words hold a byte for each direction. */
 export const packPenalties = (bytes) => ({
@@ -17,44 +19,60 @@ export const packPenalties = (bytes) => ({
   data: new Uint32Array(bytes.data.buffer),
 });
 
-/** Copies a band of a volume without its padding. */
+/** Copies a band of a volume without its padding, and with its disparities in order. */
 const unpad = defineItemKernel({
   name: 'unpad',
   parameters: {
     source: param.group({ bytes: param.input('u8'), start: param.i32, rowPixels: param.i32, depth: param.i32 }),
+    places: param.input('i32'),
     target: param.group({ words: param.output('i32'), start: param.i32, width: param.i32, disparities: param.i32 }),
   },
-  item(index, { source, target }) {
+  item(index, { source, places, target }) {
     const pixel = index.div(target.disparities);
     const stored = pixel.div(target.width).mul(source.rowPixels).add(pixel.rem(target.width));
-    const byte = source.bytes.load(stored.mul(source.depth).add(index.rem(target.disparities)).add(source.start));
+    const place = places.load(index.rem(target.disparities));
+    const byte = source.bytes.load(stored.mul(source.depth).add(place).add(source.start));
     target.words.store(target.start.add(index), byte.to('i32'));
   },
 });
 
+/** The disparity at each of a pixel's bytes on a GPU: every member's first 16, then their next 16, 8 or 4. */
+function orderOnGpu({ size, perMember }) {
+  const order = [];
+  for (let first = 0; first < perMember; ) {
+    const length = [16, 8, 4].find((bytes) => first + bytes <= perMember);
+    for (let at = 0; at < size * length; at++) order.push(Math.floor(at / length) * perMember + first + (at % length));
+    first += length;
+  }
+  return order;
+}
+
 /** Moves bands of volumes between the host's layout and the device's. */
 class Volumes {
-  constructor(plan, { rowPixels, depth }, disparities) {
-    Object.assign(this, { plan, rowPixels, depth, disparities });
+  constructor(plan, { rowPixels, order }, disparities) {
+    Object.assign(this, { plan, rowPixels, order, depth: order.length, disparities });
   }
 
   /** A buffer with the band of each volume, one after another. */
   upload(band, ...volumes) {
-    const { rowPixels, depth } = this;
+    const { rowPixels, depth, order } = this;
     const shape = { width: rowPixels, height: band.rows, channels: depth, batch: volumes.length };
     const { data } = makePixels(shape, (x, y, k, at) =>
-      x < volumes[at].width && k < this.disparities ? elementAt(volumes[at], x, band.firstRow + y, k) : UNUSED_COST,
+      x < volumes[at].width && order[k] < this.disparities
+        ? elementAt(volumes[at], x, band.firstRow + y, order[k])
+        : UNUSED_COST,
     );
     return this.plan.constant(data);
   }
 
   /** Makes the buffer's volume number `at` that band of result number `result`. */
   collect(result, band, bytes, at = 0) {
-    const { plan, rowPixels, depth, disparities } = this;
+    const { plan, rowPixels, depth, order, disparities } = this;
     const { width } = plan.shape;
     const words = plan.outputAsStored(result + 1).buffer;
     plan.forEach(unpad, undefined, band.rows * width * disparities, {
       source: { bytes, start: at * band.rows * rowPixels * depth, rowPixels, depth },
+      places: plan.constant(Int32Array.from(order, (_, disparity) => order.indexOf(disparity))),
       target: { words, start: band.firstRow * width * disparities, width, disparities },
     });
   }
@@ -75,6 +93,8 @@ async function runStage(device, test, images, volumeCount, stage) {
     smallPenalty,
     uniqueness,
     traits,
+    inBands = false,
+    paired,
   } = test;
   const blank = (channels) => makePixels({ ...size, dtype: 'u32', channels }, () => 0);
   const { left = blank(1), right = blank(1), penalties = blank(2) } = images;
@@ -84,11 +104,12 @@ async function runStage(device, test, images, volumeCount, stage) {
       const { schedule } = plan.traits;
       const claimed = { ...plan, traits: { ...plan.traits, ...traits?.(plan.traits) } };
       const stages = schedule === 'gpu' ? new GpuStages(claimed, settings) : new CpuStages(claimed, settings);
-      assert.equal(stages.layout.bands.length > 1, traits !== undefined, 'only claimed traits cut the rows into bands');
+      assert.equal(stages.layout.bands.length > 1, inBands);
+      for (const { kind, isPaired } of stages.layout.gaits ?? []) assert.equal(isPaired, paired.includes(kind), kind);
       const layout =
         schedule === 'gpu'
-          ? { rowPixels: plan.output().rowPixels, depth: stages.layout.depth }
-          : { rowPixels: size.width, depth: stages.layout.variant.depth };
+          ? { rowPixels: plan.output().rowPixels, order: orderOnGpu(stages.layout.shape) }
+          : { rowPixels: size.width, order: [...Array(stages.layout.variant.depth).keys()] };
       stage[schedule](stages, new Volumes(plan, layout, disparities), plan);
     },
   };
@@ -125,7 +146,7 @@ export async function runCosts(device, test, left, right) {
 }
 
 function pathsOnGpu(stages, volumes, costs) {
-  const { bands, axes } = stages.layout;
+  const { bands } = stages.layout;
   const edges = Array.from({ length: bands.length + 1 }, () => stages.newBoundary());
   const pathsOf = (at, upwardOnly) => {
     const boundaries = bands.length > 1 ? { above: edges[at], below: edges[at + 1] } : undefined;
@@ -133,10 +154,10 @@ function pathsOnGpu(stages, volumes, costs) {
   };
   for (let at = bands.length - 1; at > 0; at--) pathsOf(at, true);
   for (const [at, band] of bands.entries()) {
-    const { forward, backward } = pathsOf(at, false);
-    for (let axis = 0; axis < axes; axis++) {
-      volumes.collect(axis, band, forward, axis);
-      volumes.collect(axes + axis, band, backward, axis);
+    let result = 0;
+    for (const family of pathsOf(at, false)) {
+      for (let volume = 0; volume < volumesOf(family.gait); volume++)
+        volumes.collect(result++, band, family.volumes, volume);
     }
   }
 }
@@ -175,12 +196,20 @@ function pathsOnCpu(stages, volumes, plan, costs) {
   }
 }
 
-/**
- * A GPU gives each direction's path costs. The CPU gives three sums of what paths add to the costs: along rows,
- * downward and upward.
- */
+const KIND_OF_AXIS = ['rows', 'columns', 'diagonals', 'diagonals'];
+
+/** The volumes that a GPU stores of the directions' path costs: opposite ones side by side, or added. */
+export function storedOnGpu(directions, { paths, paired }) {
+  return directions.slice(0, paths / 2).flatMap((forward, axis) => {
+    const both = [forward, directions[axis + paths / 2]];
+    return paired.includes(KIND_OF_AXIS[axis]) ? [sumOf(both)] : both;
+  });
+}
+
+/** The CPU gives three sums of what paths add to the costs: along rows, downward and upward. */
 export function runPaths(device, test, costs, penalties) {
-  return runStage(device, test, { penalties: packPenalties(penalties) }, test.paths, {
+  const { length } = storedOnGpu(Array(test.paths).fill(costs), test);
+  return runStage(device, test, { penalties: packPenalties(penalties) }, length, {
     gpu: (stages, volumes) => pathsOnGpu(stages, volumes, costs),
     cpu: (stages, volumes, plan) => pathsOnCpu(stages, volumes, plan, costs),
   });
@@ -195,12 +224,14 @@ export function runWinners(device, test, sums) {
   const { paths } = test;
   return runStage(device, test, {}, 0, {
     gpu(stages, volumes) {
-      const [parts, rightKeys] = [split(sums, paths), stages.newRightKeys()];
+      const [parts, rightKeys] = [storedOnGpu(split(sums, paths), test), stages.newRightKeys()];
       for (const band of stages.layout.bands) {
-        const [forward, backward] = [0, paths / 2].map((at) =>
-          volumes.upload(band, ...parts.slice(at, at + paths / 2)),
-        );
-        stages.winners(band, { forward, backward }, rightKeys);
+        const rest = [...parts];
+        const families = stages.layout.gaits.map((gait) => ({
+          gait,
+          volumes: volumes.upload(band, ...rest.splice(0, volumesOf(gait))),
+        }));
+        stages.winners(band, families, rightKeys);
       }
       stages.rightView(rightKeys);
     },

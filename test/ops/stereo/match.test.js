@@ -174,6 +174,16 @@ onEachDevice('stereoMatch', (device) => {
   });
 
   if (device.kind !== 'wasm') {
+    for (const [at, disparities] of [96, 144, 190, 256, 288, 380, 500, 640, 700].entries()) {
+      it(`equals the reference with the teams for ${disparities} disparities`, beyondSample(device), async () => {
+        const pair = scenePair({ width: 77, height: 10 }, { far: 3, near: 8 });
+        const options = { disparities, minDisparity: 40 - disparities, speckleSize: 0 };
+        await withTraits(device, { threads: at % 2 ? 64 : 2 ** 20 }, async (other) =>
+          assertPixels(await match(other, pair, options), referenceMaps(...pair, options)[0]),
+        );
+      });
+    }
+
     it('gives the same whether or not all paths fit the GPU at once', async () => {
       const [{ pair, options, expected }] = CASES;
       for (const threads of [64, 2 ** 20]) {

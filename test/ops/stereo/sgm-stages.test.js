@@ -7,7 +7,8 @@ import { descriptorsOf } from '../../../dist/modules/ops/stereo/sgm/descriptors.
 import { penaltyImage } from '../../../dist/modules/ops/stereo/sgm/penalties.js';
 import { onEachDevice } from '../../support/devices.js';
 import { assertPixels, imageOf, randomPixels } from '../../support/pixels.js';
-import { packPenalties, runCosts, runPaths, runWinners } from '../../support/sgm-stages.js';
+import { beyondSample } from '../../support/sample.js';
+import { packPenalties, runCosts, runPaths, runWinners, storedOnGpu } from '../../support/sgm-stages.js';
 import {
   costsTwin,
   descriptorsTwin,
@@ -56,13 +57,48 @@ const DEFAULTS = { minDisparity: 0, smallPenalty: 12, uniqueness: 1, subpixel: f
 /** Bands of four rows, which straddle the batch's images, and on the CPU several strips. */
 function smallBands({ schedule, threads }) {
   return schedule === 'gpu'
-    ? { scratchBytes: 4 * 9 * 48 * 32 }
+    ? { scratchBytes: 4 * 5 * 48 * 32 }
     : { scratchBytes: 4 * 2 * 45 * 32, threads: threads + 2 };
 }
 
+const onGpu = (traits) => (own) => own.schedule === 'gpu' && traits;
+
+const EVERY_KIND = ['rows', 'columns', 'diagonals'];
+
+/** `paired` is what the traits make a GPU choose. */
 const LAYOUTS = {
-  'a batch in bands': { size: { width: 45, height: 9, batch: 2 }, disparities: 21, paths: 8, traits: smallBands },
-  'samples 4 pixels apart': { size: { width: 67, height: 5, batch: 1 }, disparities: 70, paths: 4, stride: 4 },
+  'a batch in bands': {
+    size: { width: 45, height: 9, batch: 2 },
+    disparities: 21,
+    paths: 8,
+    traits: smallBands,
+    inBands: true,
+    paired: EVERY_KIND,
+  },
+  'samples 4 pixels apart': {
+    size: { width: 67, height: 5, batch: 1 },
+    disparities: 70,
+    paths: 4,
+    stride: 4,
+    traits: onGpu({ threads: 2 ** 20 }),
+    paired: [],
+  },
+  'a direction to each team': {
+    size: { width: 43, height: 11, batch: 1 },
+    disparities: 46,
+    paths: 8,
+    traits: onGpu({ threads: 2 ** 20 }),
+    paired: [],
+    isBeyondSample: true,
+  },
+  'both directions to each team, on a crowded GPU': {
+    size: { width: 131, height: 13, batch: 1 },
+    disparities: 125,
+    paths: 8,
+    traits: onGpu({ threads: 64 }),
+    paired: EVERY_KIND,
+    isBeyondSample: true,
+  },
 };
 
 /** What the CPU keeps of the directions' path costs. */
@@ -78,7 +114,9 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
   const volumeOf = (seed, range) => randomPixels({ ...size, dtype: 'i32', channels: disparities }, seed, range);
 
   onEachDevice(`the matcher's stages, with ${name},`, (device) => {
-    it('count differing bits, and give a match outside the image a neutral cost', async () => {
+    const sampled = layout.isBeyondSample && beyondSample(device);
+
+    it('count differing bits, and give a match outside the image a neutral cost', sampled, async () => {
       const [left, right] = [size.width, size.width * stride - (stride >> 1)].map((width, seed) =>
         randomPixels({ ...size, width, dtype: 'u32' }, seed + 1, [0, 2 ** 30 - 1]),
       );
@@ -90,7 +128,7 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
       }
     });
 
-    it('aggregate costs along each path', async () => {
+    it('aggregate costs along each path', sampled, async () => {
       const guide = randomPixels(size, 3, [0, 20]);
       // Noise never lets a path's costs climb to their limit. One disparity that is always free does.
       const noise = volumeOf(4, [0, 30]);
@@ -105,7 +143,8 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
         const penalties = penaltiesTwin(guide, smallPenalty, large);
         const twins = directionsOf(paths).map((direction) => pathCostsTwin(costs, penalties, smallPenalty, direction));
         const volumes = await runPaths(device, testWith({ smallPenalty }), costs, penalties);
-        for (const [at, expected] of (device.kind === 'wasm' ? addedOnCpu(twins, costs) : twins).entries()) {
+        const stored = device.kind === 'wasm' ? addedOnCpu(twins, costs) : storedOnGpu(twins, layout);
+        for (const [at, expected] of stored.entries()) {
           assertPixels(volumes[at], expected, { label: `volume ${at} with penalties ${smallPenalty} and ${large}` });
         }
       }
@@ -122,7 +161,7 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
     const share = (values, isCounted) => values.filter(isCounted).length / values.length;
     const isUnknown = (value) => value === UNKNOWN;
 
-    it('pick the cheapest disparity, and the lowest on a tie', async () => {
+    it('pick the cheapest disparity, and the lowest on a tie', sampled, async () => {
       for (const range of [
         [0, 3],
         [0, 500],
@@ -132,7 +171,7 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
       }
     });
 
-    it('drop a winner that has a close rival', async () => {
+    it('drop a winner that has a close rival', sampled, async () => {
       for (const [uniqueness, range] of [
         [0.5, [0, 500]],
         [0.95, [200, 500]],
@@ -144,14 +183,14 @@ for (const [name, layout] of Object.entries(LAYOUTS)) {
       }
     });
 
-    it('refine a winner between its neighbours', async () => {
+    it('refine a winner between its neighbours', sampled, async () => {
       for (const most of [20, 500]) {
         const [left] = await assertWinners(volumeOf(7, [0, most]), { subpixel: true });
         assert.ok(share(left, (value) => value % 16 !== 0) > 0.5);
       }
     });
 
-    it('leave a right pixel unknown only if no left pixel meets it', async () => {
+    it('leave a right pixel unknown only if no left pixel meets it', sampled, async () => {
       for (const [minDisparity, unmet] of [
         [9 * stride, 9],
         [-4, 0],

@@ -1,4 +1,4 @@
-// Semi-global matching on a GPU, a band at a time: a cost volume, a volume for each direction, then the winners.
+// Semi-global matching on a GPU, a band at a time: a cost volume, the paths' volumes, then the winners.
 
 import { times } from '../../../../image/integers.js';
 import type { MatchPlan, MatchSettings } from '../search.js';
@@ -17,8 +17,8 @@ export function planOnGpu(plan: MatchPlan, settings: MatchSettings): void {
     stages.paths(bands[at], stages.costs(bands[at]), { boundaries: around(at), upwardOnly: true });
   }
   for (const [at, band] of bands.entries()) {
-    const volumes = stages.paths(band, stages.costs(band), { boundaries: around(at) });
-    stages.winners(band, volumes, rightKeys);
+    const families = stages.paths(band, stages.costs(band), { boundaries: around(at) });
+    stages.winners(band, families, rightKeys);
   }
   stages.rightView(rightKeys);
 }

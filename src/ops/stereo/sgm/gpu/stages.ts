@@ -1,14 +1,19 @@
 // The launches of each stage on a GPU.
 
 import type { Given, PlanBuffer, StoredImage } from '../../../../engine/index.js';
-import { ceilDivide, times } from '../../../../image/integers.js';
+import { ceilDivide, roundUp, times } from '../../../../image/integers.js';
 import type { Band } from '../bands.js';
-import { DISPARITY_ALIGNMENT } from '../path-cost.js';
 import { type MatchPlan, type MatchSettings, type SEARCH, searchOf } from '../search.js';
 import { costVolume, PIXELS_PER_ITEM } from './costs.js';
+import { type Gait, volumesOf } from './gaits.js';
+import { NO_KEY } from './keys.js';
 import { type GpuLayout, gpuLayout } from './layout.js';
-import { aggregatePaths, groupsFor, PATH_GROUP_SIZE } from './paths.js';
-import { addRightView, NO_KEY, pickWinners, WINNER_GROUP_SIZE } from './winners.js';
+import { aggregatePaths } from './paths.js';
+import { addRightView } from './right-view.js';
+import { GROUP_SIZE } from './teams.js';
+import { groupPixelsOf, pickWinners } from './winners.js';
+
+const CACHE_LINE_BYTES = 128;
 
 /** Where the paths that cross rows wait between a band and its neighbours. */
 export interface Boundaries {
@@ -16,10 +21,10 @@ export interface Boundaries {
   readonly below: PlanBuffer;
 }
 
-/** A band's path costs: a volume for each forward direction, and one for each of their opposites. */
-export interface PathVolumes {
-  readonly forward: PlanBuffer;
-  readonly backward: PlanBuffer;
+/** A band's costs along one kind of path: a volume for each axis if it is paired, and otherwise for each direction. */
+export interface Family {
+  readonly gait: Gait;
+  readonly volumes: PlanBuffer;
 }
 
 interface PathOptions {
@@ -46,8 +51,7 @@ export class GpuStages {
   }
 
   newBoundary(): PlanBuffer {
-    const { axes, depth } = this.layout;
-    return this.plan.temporary(2 * (axes - 1) * this.plan.shape.width * depth);
+    return this.plan.temporary((this.settings.paths - 2) * this.layout.rowBytes);
   }
 
   /** The best key that each pixel of the right view has been offered. */
@@ -59,52 +63,52 @@ export class GpuStages {
 
   costs(band: Band): PlanBuffer {
     const { plan, search } = this;
-    const { depth, rowBytes } = this.layout;
+    const { shape, rowBytes } = this.layout;
     const { left, right } = this.inputs;
     const costs = plan.temporary(band.rows * rowBytes);
-    const runs = depth / DISPARITY_ALIGNMENT;
-    const items = (band.rows * left.rowPixels * runs) / PIXELS_PER_ITEM;
-    const args = { search, band, depth, left, right, costs, rowPixels: left.rowPixels, runs };
-    plan.forEach(costVolume, this.settings.stride, items, args);
+    const items = (band.rows * left.rowPixels * shape.size) / PIXELS_PER_ITEM;
+    const args = { search, band, left, right, costs, rowPixels: left.rowPixels };
+    plan.forEach(costVolume, { shape, stride: this.settings.stride }, items, args);
     return costs;
   }
 
-  paths(band: Band, costs: PlanBuffer, { boundaries, upwardOnly }: PathOptions = {}): PathVolumes {
+  paths(band: Band, costs: PlanBuffer, { boundaries, upwardOnly = false }: PathOptions = {}): Family[] {
     const { plan, search } = this;
-    const { depth, axes, rowBytes, alongRows, acrossRows } = this.layout;
-    const { penalties } = this.inputs;
-    const [forward, backward] = times(2, () => plan.temporary(axes * band.rows * rowBytes));
-
-    const [rowGroups, columnGroups] = [groupsFor(band.rows, alongRows), groupsFor(penalties.width, acrossRows)];
-    const firstDownward = 2 * rowGroups;
-    const firstUpward = firstDownward + (axes - 1) * columnGroups;
-    const end = firstUpward + (axes - 1) * columnGroups;
-    // Directions share costs through the cache only while all their groups run at once. Crowded ones take turns.
-    const crowded = end * PATH_GROUP_SIZE > plan.traits.threads / 2;
-    const starts = upwardOnly ? [firstUpward] : crowded ? [0, firstDownward, firstUpward] : [0];
-
-    const variant = { alongRows, acrossRows, crowded, hasBarriers: alongRows.size > plan.traits.teamSize };
-    const volumes = { forward, backward };
-    for (const [at, first] of starts.entries()) {
-      const groups = { first, alongRows: rowGroups, acrossRows: columnGroups };
-      const args = { search, band, depth, axes, penalties, costs, volumes, boundaries, groups };
-      plan.launch(aggregatePaths, variant, (starts[at + 1] ?? end) - first, args);
+    const { gaits, rowBytes, isCrowded } = this.layout;
+    const { width, rowPixels, height, batch, buffer: penalties } = this.inputs.penalties;
+    const field = { band, width, rowPixels, allRows: height * batch };
+    const all = gaits
+      .filter(({ kind }) => !upwardOnly || kind !== 'rows')
+      .map((gait) => ({ gait, volumes: plan.temporary(volumesOf(gait) * band.rows * rowBytes) }));
+    // Diagonals share costs through the cache only while all their groups run at once.
+    const turns = isCrowded && all.length > 2 ? [all.slice(0, 2), all.slice(2)] : [all];
+    for (const turn of turns) {
+      let end = 0;
+      const families = turn.map(({ gait, volumes }) => {
+        const threads = (gait.kind === 'rows' ? band.rows : width) * gait.shape.size;
+        const groups = volumesOf(gait) * ceilDivide(threads, GROUP_SIZE);
+        end += groups;
+        return { gait, volumes, firstGroup: end - groups, groups };
+      });
+      const args = { search, field, penalties, costs, families, boundaries, onlyScouts: upwardOnly };
+      plan.launch(aggregatePaths, this.layout.shape, end, args);
     }
-    return volumes;
+    return all;
   }
 
   /** Stores the left view's winners, and offers keys to the right view. */
-  winners(band: Band, volumes: PathVolumes, rightKeys: PlanBuffer): void {
+  winners(band: Band, families: Family[], rightKeys: PlanBuffer): void {
     const { plan, search } = this;
-    const { depth, axes, acrossRows: shape } = this.layout;
+    const { shape, depth } = this.layout;
     const { stride, givesEvidence } = this.settings;
     const [winners, evidence] = [plan.output(), givesEvidence ? plan.output(1) : undefined];
-    // Each stretch ends with an atomic for every disparity, so deep volumes take longer ones.
-    const stretch = Math.min(Math.max(16, depth / (4 * stride)), winners.width);
-    const stretches = ceilDivide(winners.width, stretch);
-    const groups = ceilDivide(band.rows * stretches * shape.size, WINNER_GROUP_SIZE);
-    const args = { search, band, depth, volumes, winners, evidence, rightKeys, stretch, stretches };
-    plan.launch(pickWinners, { shape, axes, stride }, groups, args);
+    // Memory is read fastest in whole lines of the cache.
+    const together = depth < CACHE_LINE_BYTES && shape.size <= plan.traits.teamSize ? 2 : 1;
+    const teams = GROUP_SIZE / shape.size;
+    const groupsInRow = ceilDivide(winners.width, groupPixelsOf(shape));
+    const stretch = roundUp(winners.width / (teams * groupsInRow), together);
+    const args = { search, band, families, winners, evidence, rightKeys, stretch, groupsInRow };
+    plan.launch(pickWinners, { shape, stride, together }, band.rows * groupsInRow, args);
   }
 
   /** Follows the last band's winners. */

@@ -1,7 +1,5 @@
 // How a team of threads shares one pixel's disparities: each member holds a run of them in registers.
 
-import type { Traits } from '../../../../engine/index.js';
-import { clampNumber, nextPowerOfTwo } from '../../../../image/integers.js';
 import {
   concat,
   constant,
@@ -15,49 +13,69 @@ import {
   type Value,
 } from '../../../../kernel/index.js';
 
+export const GROUP_SIZE = 128;
+
 export interface TeamShape {
   readonly size: number;
+  /** A multiple of 4. */
   readonly perMember: number;
-  /** Whether the team holds more disparities than the volumes do. */
-  readonly overhangs: boolean;
 }
 
-const MAX_PER_MEMBER = 32;
+/** Some words of a member's run, and where they lie in a pixel. */
+interface Piece {
+  readonly first: number;
+  readonly words: number;
+  readonly offset: Value;
+}
 
-/** `depth` is the disparities in a volume. Members hold more than `preferred` where a team would otherwise be too large. */
-export function teamShape(depth: number, preferred: number, { teamSize }: Traits): TeamShape {
-  const held = nextPowerOfTwo(depth);
-  const perMember = clampNumber(held / teamSize, preferred, MAX_PER_MEMBER);
-  return { size: held / perMember, perMember, overhangs: held > depth };
+/**
+ * A run's bytes move as pieces of 4, 2 or 1 words. A pixel in a volume has every member's first piece, then every member's
+ * second, so that a team's accesses are aligned and adjacent whatever the run's length. Volumes are indexed in
+ * words, because they may pass 4 GiB.
+ */
+function piecesOf({ size, perMember }: TeamShape, member: Value): Piece[] {
+  const pieces: Piece[] = [];
+  const runWords = perMember / 4;
+  for (let first = 0, words = 4; first < runWords; first += words) {
+    while (first + words > runWords) words /= 2;
+    pieces.push({ first, words, offset: member.mul(words).add(size * first) });
+  }
+  return pieces;
 }
 
 export class DisparityTeam extends Team {
-  readonly perMember: number;
-  /** This member's first disparity. */
-  readonly first: Value;
-  /** Whether the volumes hold this member's disparities. */
-  readonly isStored: Value;
-  private readonly depth: Value;
+  /** Whether this member lies beyond the volumes' disparities. */
+  readonly isIdle: Value;
+  private readonly pieces: readonly Piece[];
+  private readonly pixelWords: number;
 
-  constructor({ size, perMember, overhangs }: TeamShape, depth: Value) {
+  /** Volumes are laid out for teams of the `whole` shape. A larger team's runs each lie within one of those pieces. */
+  constructor(whole: TeamShape, { size, perMember }: TeamShape = whole) {
     super(size);
-    this.depth = depth;
-    this.perMember = perMember;
-    this.first = this.member.mul(perMember);
-    this.isStored = overhangs ? this.first.lt(this.depth) : constant(1, 'bool');
+    const [words, wholeWords] = [perMember / 4, whole.perMember / 4];
+    const lastMember = (whole.size * wholeWords) / words - 1;
+    this.isIdle = lastMember < size - 1 ? this.member.gt(lastMember) : constant(0, 'bool');
+    const word = min(this.member, lastMember).mul(words);
+    const owner = word.to('u32').div(wholeWords).to('i32');
+    const inRun = word.sub(owner.mul(wholeWords));
+    const split = piecesOf(whole, owner).reduce(
+      (found, { first, offset }) => select(inRun.ge(first), offset.add(inRun).sub(first), found),
+      word,
+    );
+    this.pieces =
+      size === whole.size ? piecesOf(whole, this.member) : [{ first: 0, words, offset: split.assumeMultipleOf(words) }];
+    this.pixelWords = whole.size * wholeWords;
   }
 
-  /** Volumes are addressed in words, because they may pass 4 GiB. Members that overhang point at the last run. */
-  wordOf(pixel: Value): Value {
-    const inPixel = min(this.first, this.depth.sub(this.perMember)).shr(2);
-    return pixel
-      .mul(this.depth.shr(2))
-      .add(inPixel)
-      .assumeMultipleOf(this.perMember / 4);
+  /** This member's run of a pixel's bytes, as words. */
+  load(volume: Memory, pixel: Value): Value {
+    return concat(this.pieces.map(({ offset, words }) => volume.load(pixel.mul(this.pixelWords).add(offset), words)));
   }
 
-  loadWords(volume: Memory, pixel: Value): Value {
-    return volume.load(this.wordOf(pixel), this.perMember / 4);
+  store(volume: Memory, pixel: Value, run: Value): void {
+    for (const { offset, first, words } of this.pieces) {
+      volume.store(pixel.mul(this.pixelWords).add(offset), slice(run, first, words));
+    }
   }
 
   /** Each lane gets the value of the disparity `count` below it, and the lowest get `edge`. */
