@@ -147,7 +147,7 @@ function zipRows(rows: readonly Value[]): Value {
 export const resizeOnCpu = defineKernel({
   name: 'resize',
   parameters: { stage: STAGE, scratch: param.output(), hasSlotPerBand: param.flag },
-  body({ stage, scratch, hasSlotPerBand }) {
+  body({ stage, scratch, hasSlotPerBand }, channels: number | undefined) {
     const { source, target } = stage;
     const blendedRows = scratch.as(precisionOf(target.dtype));
     const start = select(hasSlotPerBand, groupIndex(), workerIndex()).mul(source.pitch);
@@ -159,18 +159,27 @@ export const resizeOnCpu = defineKernel({
       blendedRows.store(start.add(element).mul(BAND), zipRows(blended));
     });
 
-    const columnAt = (element: Value): Value => {
-      const first = start.add(stage.x.firsts.load(element));
+    // Where the channels are known, a pixel's elements share its first one's place and weights.
+    const shared = channels ?? 1;
+    const columnAt = (runStart: Value, step: number): Value => {
+      const [element, channel] = [runStart.add(step - (step % shared)), step % shared];
+      const first = start.add(stage.x.firsts.load(element)).add(channel);
       return blend(stage.x, source.dtype, BAND, (tap) => ({
-        value: blendedRows.load(first.add(tap.mul(source.channels)).mul(BAND), BAND),
+        value: blendedRows.load(first.add(tap.mul(channels ?? source.channels)).mul(BAND), BAND),
         weight: columnWeights(stage, tap, element, 1),
       }));
     };
-    forStep(0, target.pitch, CPU_RUNS.columns, (element) => {
-      const columns = concat(times(CPU_RUNS.columns, (step) => columnAt(element.add(step)))).saturateTo(target.dtype);
+    const storeColumns = (runStart: Value, firstStep: number): void => {
+      const element = runStart.add(firstStep);
+      const columns = concat(times(CPU_RUNS.columns, (step) => columnAt(runStart, firstStep + step))).saturateTo(
+        target.dtype,
+      );
       for (const [at, values] of deinterleave(columns, BAND).entries()) {
         target.elements.store(target.rowStart(rows[at]).add(element), values);
       }
-    });
+    };
+    forStep(0, target.pitch, shared * CPU_RUNS.columns, (runStart) =>
+      times(shared, (run) => storeColumns(runStart, run * CPU_RUNS.columns)),
+    );
   },
 });

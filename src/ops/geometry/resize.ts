@@ -1,6 +1,7 @@
 import {
   type Given,
   isNarrowBatch,
+  MAX_UNROLLED_CHANNELS,
   PER_STRIP,
   type PixelFunction,
   pixelImage,
@@ -63,7 +64,8 @@ function planStage(plan: RoutinePlan, source: StoredImage, target: StoredImage, 
   } else {
     const bands = ceilDivide(rows, BAND);
     const scratch = plan.temporary(Math.min(bands, threads) * BAND * source.pitch * bytesOf(precision));
-    plan.launch(resizeOnCpu, undefined, bands, { stage, scratch, hasSlotPerBand: bands < threads });
+    const channels = source.channels <= MAX_UNROLLED_CHANNELS ? source.channels : undefined;
+    plan.launch(resizeOnCpu, channels, bands, { stage, scratch, hasSlotPerBand: bands < threads });
   }
 }
 
