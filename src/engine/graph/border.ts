@@ -5,7 +5,7 @@ import { checkPixelColor } from '../../image/color.js';
 import type { Shape } from '../../image/image.js';
 import { branch } from '../../kernel/control.js';
 import { laneRange } from '../../kernel/lane-pattern.js';
-import { clamp, min, select, type Value } from '../../kernel/value.js';
+import { clamp, max, min, select, type Value } from '../../kernel/value.js';
 import type { BorderRule, PixelContext, Source } from './pixel-function.js';
 import type { Position } from './position.js';
 
@@ -51,10 +51,10 @@ export function isOutside(index: Value, length: Value): Value {
   return index.to('u32').ge(length.to('u32'));
 }
 
-/** Whether any lane is outside. A regular index needs only its two ends tested. */
+/** Whether any lane is outside. A regular index needs only its least tested, against a shorter axis. */
 function anyOutside(index: Value, length: Value): Value {
   const range = laneRange(index);
-  return range ? isOutside(range.low, length).or(isOutside(range.high, length)) : isOutside(index, length).any();
+  return range ? isOutside(range.low, max(length.sub(range.span), 0)) : isOutside(index, length).any();
 }
 
 /** Of u32 lanes. Division is slow, so it runs only where an index is two periods or more from 0. */
@@ -95,11 +95,11 @@ export function sampleAnywhere(image: Source, at: Position, rule: BorderRule, fi
 /** `sampleAnywhere` with a branch for the interior, where neighbouring pixels stay one wide load. */
 export function sampleWithBorder(image: Source, at: Position, rule: BorderRule, fill: Value): Value {
   if (rule === 'fill') return sampleOrFill(image, at, fill);
-  const y = indexWithin(at.y, image.height, rule);
+  const [y, batch] = [indexWithin(at.y, image.height, rule), min(at.batch, image.batch.sub(1))];
   return branch(
     anyOutside(at.x, image.width),
     () => image.at(at.move({ x: indexWithin(at.x, image.width, rule), y })),
-    () => image.at(at.move({ y })),
+    () => image.within(at.move({ y, batch })),
   );
 }
 

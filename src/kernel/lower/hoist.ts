@@ -1,5 +1,6 @@
 // Moves what a loop does not change to before the loop. Recent versions of V8 leave that to whoever makes the Wasm.
 
+import { isFloat } from '../../image/dtype.js';
 import { type Block, type Instruction, isAtomic, type Slot, type Statement } from '../ir.js';
 
 /** A load may be guarded by the loop's test. Nothing else traps, so it can run even where it was in a branch not taken. */
@@ -61,16 +62,21 @@ function splitInvariants(loopBody: Block, assignments: ReadonlyMap<Slot, number>
   return { body: loopBody.flatMap(remainderOf), before };
 }
 
+/** Vectors, and the computed integers that addresses and tests are made of. */
+function isWorthAnchoring({ element, lanes, args }: Instruction): boolean {
+  return lanes > 1 || (args.length > 0 && !isFloat(element) && element !== 'i64');
+}
+
 /**
- * The vectors that are made before a loop and used in a branch within it. V8 moves such a value back into the branch,
+ * Those of them that are made before a loop and used in a branch within it. V8 moves such a value back into the branch,
  * and builds a constant anew each time, unless something with an effect uses it where it is made.
  */
-export function vectorsForBranches(body: Block): Set<Instruction> {
+export function valuesForBranches(body: Block): Set<Instruction> {
   const found = new Set<Instruction>();
   const loopDepths = new Map<Instruction, number>();
   const visit = (block: Block, loopDepth: number, branchDepth: number): void => {
     const use = (value: Instruction): void => {
-      if (value.lanes > 1 && (loopDepths.get(value) ?? 0) < branchDepth) found.add(value);
+      if (isWorthAnchoring(value) && (loopDepths.get(value) ?? 0) < branchDepth) found.add(value);
     };
     for (const statement of block) {
       if (statement.kind === 'loop') visit(statement.body, loopDepth + 1, branchDepth);

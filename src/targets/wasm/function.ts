@@ -10,7 +10,7 @@ import {
   type Statement,
   type Store,
 } from '../../kernel/ir.js';
-import { hoistInvariants, vectorsForBranches } from '../../kernel/lower/hoist.js';
+import { hoistInvariants, valuesForBranches } from '../../kernel/lower/hoist.js';
 import type { LoweredKernel } from '../../kernel/lower/split.js';
 import { type Signature, wordOf } from '../../kernel/signature.js';
 import { unsignedLeb, VALUE_TYPES } from './module.js';
@@ -95,8 +95,8 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
   };
 
   const body = hoistInvariants(kernel.body);
-  // Storing these to the module's global, which nothing reads, keeps them where they are.
-  const anchored = vectorsForBranches(body);
+  // Storing these to the module's globals, which nothing reads, keeps them where they are.
+  const anchored = valuesForBranches(body);
   const code = unsignedLeb(held.length);
   const write = (...pieces: Code[]): void => {
     for (let at = 0; at < pieces.length; at++) code.push(...pieces[at]);
@@ -107,7 +107,7 @@ export function encodeFunction(kernel: LoweredKernel, signature: Signature): Cod
     switch (line.kind) {
       case 'define':
         write(compute(line.value), localSet, locals.get(line.value) as Code);
-        if (anchored.has(line.value)) write(get(line.value), opcode('global.set'), [0]);
+        if (anchored.has(line.value)) write(get(line.value), opcode('global.set'), [line.value.lanes > 1 ? 0 : 1]);
         break;
       case 'assign':
         write(get(line.value), localSet, locals.get(line.slot) as Code);

@@ -28,8 +28,21 @@ function section(id: number, content: readonly number[]): number[] {
   return [id].concat(sized(content));
 }
 
-/** One mutable v128 that starts as zeros: its type, `v128.const`, and `end`. */
-const GLOBALS = [1, VALUE_TYPES.v128, 1, 0xfd, 12, ...new Array<number>(16).fill(0), 0x0b];
+/** A mutable v128 and a mutable i32. Each is its type, a constant of zeros, and `end`. */
+const GLOBALS = [
+  2,
+  VALUE_TYPES.v128,
+  1,
+  0xfd,
+  12,
+  ...new Array<number>(16).fill(0),
+  0x0b,
+  VALUE_TYPES.i32,
+  1,
+  0x41,
+  0,
+  0x0b,
+];
 
 /** The name is for profiles and stack traces. */
 export function encodeModule(name: string, body: readonly number[], sharedMemory: boolean): Uint8Array<ArrayBuffer> {
