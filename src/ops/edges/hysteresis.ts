@@ -55,6 +55,7 @@ function anchorRuns(item: Value, itemsPerSpan: number, { forest, kinds, locate }
       .or(before)
       .or(after.shl(SPAN - 1));
     const mark = (node: Value): void => forest.unite(node, constant(ANCHOR, 'i32'));
+    // Neighbouring pixels are in one run, so the first of them will do.
     const toMark = touched.and(runs.word).and(WHOLE_SPAN);
     forEachBit(toMark.and(toMark.shl(1).not()).and(bitsOfShare(share, itemsPerSpan)), (x) => mark(runs.nodeAt(x)));
   });

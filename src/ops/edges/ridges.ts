@@ -42,6 +42,7 @@ const greyRidges = defineStencil({
         eachRow(cell.rows, (row) => {
           const { width, height } = parameters();
           const gradient = gradientOf([(dx, dy) => window.at(dx, dy + row)], dtype);
+          // Beyond the image there is no gradient, although its border is replicated.
           const columnsLeft = select(isOutside(y.add(row), height).or(x.lt(0)), 0, clamp(width.sub(x), 0, cell.lanes));
           return select(laneIndices(cell.lanes, dtype).lt(columnsLeft.fitTo(dtype)), gradient, 0);
         }),

@@ -95,7 +95,7 @@ const LAYOUTS = {
     size: { width: 131, height: 13, batch: 1 },
     disparities: 125,
     paths: 8,
-    traits: onGpu({ threads: 64 }),
+    traits: onGpu({ threads: 64, teamSize: 8 }),
     paired: EVERY_KIND,
     isBeyondSample: true,
   },

@@ -51,12 +51,14 @@ function rowShapeOf(whole: TeamShape, isPaired: boolean, { teamSize }: Traits): 
 }
 
 export function gaitOf(kind: PathKind, whole: TeamShape, { paths, mustPair, isCrowded }: Crowd, traits: Traits): Gait {
-  const isPaired = mustPair || paths * whole.size > PAIRED_FROM[kind] * traits.threads;
+  // Teams that outgrow the device's own exchange through barriers. Unrolled, those take minutes to compile, and with a
+  // checkpoint for every pixel, pairing would save no traffic.
+  const hasBarriers = whole.size > traits.teamSize;
+  const isPaired = mustPair || (!hasBarriers && paths * whole.size > PAIRED_FROM[kind] * traits.threads);
   const shape = kind === 'rows' ? rowShapeOf(whole, isPaired, traits) : whole;
   const isPacked = kind === 'diagonals' || traits.packsHalves;
   const setsPace = !isCrowded && (!isPaired || kind === 'diagonals');
   const [words, room] = [shape.perMember / 4, SEGMENT_WORDS[setsPace ? 'long' : isPacked ? 'packed' : 'unpacked']];
-  // Teams that outgrow the device's own exchange through barriers. Unrolled, those take minutes to compile.
-  const steps = shape.size > traits.teamSize ? 1 : Math.min(MAX_STEPS, nextPowerOfTwo((room + 1) / words) / 2);
+  const steps = hasBarriers ? 1 : Math.min(MAX_STEPS, nextPowerOfTwo((room + 1) / words) / 2);
   return { kind, shape, isPaired, steps, fetchesAhead: !isCrowded || steps * words <= SEGMENT_WORDS.fetchedAhead };
 }

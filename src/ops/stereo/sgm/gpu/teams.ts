@@ -30,8 +30,8 @@ interface Piece {
 
 /**
  * A run's bytes move as pieces of 4, 2 or 1 words. A pixel in a volume has every member's first piece, then every member's
- * second, so that a team's accesses are aligned and adjacent whatever the run's length. Volumes are indexed in
- * words, because they may pass 4 GiB.
+ * second, so that a team's accesses are aligned and adjacent whatever the run's length. Indices count words, because
+ * volumes may pass 4 GiB.
  */
 function piecesOf({ size, perMember }: TeamShape, member: Value): Piece[] {
   const pieces: Piece[] = [];
@@ -58,12 +58,14 @@ export class DisparityTeam extends Team {
     const word = min(this.member, lastMember).mul(words);
     const owner = word.to('u32').div(wholeWords).to('i32');
     const inRun = word.sub(owner.mul(wholeWords));
-    const split = piecesOf(whole, owner).reduce(
+    const withinPiece = piecesOf(whole, owner).reduce(
       (found, { first, offset }) => select(inRun.ge(first), offset.add(inRun).sub(first), found),
       word,
     );
     this.pieces =
-      size === whole.size ? piecesOf(whole, this.member) : [{ first: 0, words, offset: split.assumeMultipleOf(words) }];
+      size === whole.size
+        ? piecesOf(whole, this.member)
+        : [{ first: 0, words, offset: withinPiece.assumeMultipleOf(words) }];
     this.pixelWords = whole.size * wholeWords;
   }
 
