@@ -38,7 +38,6 @@ const BUILT_IN: Partial<Record<Op, string>> = {
   leadingZeros: 'countLeadingZeros',
   teamMin: 'subgroupMin',
   teamMax: 'subgroupMax',
-  teamAdd: 'subgroupAdd',
 };
 
 export function typeOf({ element, lanes }: Type): string {

@@ -44,12 +44,13 @@ export function wgslRule({ subgroupSizes, packedDot }: WgslFeatures): Rule {
       case 'exchange':
         return immediates[0] <= subgroupSizes.min ? 'native' : 'fallback';
       case 'teamMin':
-      case 'teamMax':
-      case 'teamAdd': {
+      case 'teamMax': {
         const isSubgroup = immediates[0] === subgroupSizes.min && immediates[0] === subgroupSizes.max;
-        const fits = isInteger(element) && bitsOf(element) <= 32 && !(isNarrow(element) && op === 'teamAdd');
-        return isSubgroup && fits ? 'native' : 'fallback';
+        return isSubgroup && isInteger(element) && bitsOf(element) <= 32 ? 'native' : 'fallback';
       }
+      case 'teamAdd':
+        // NVIDIA's Vulkan driver 580 gives wrong sums for the `subgroupAdd` of stereo's winners, and right ones by shuffles.
+        return 'fallback';
       default:
         return 'native';
     }
