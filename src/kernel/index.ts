@@ -23,6 +23,7 @@ export {
 export { type Memory, shared } from './memory.js';
 export { Team } from './team.js';
 export {
+  addAll,
   clamp,
   constant,
   dot,

@@ -274,6 +274,11 @@ function reduceWith(op: ArithmeticOp, operands: readonly Operand[]): Value {
   return unify(operands).reduce((a, b) => arithmetic(op, a, b));
 }
 
+/** From first to last, which fixes how floats round. */
+export function addAll(terms: readonly Value[]): Value {
+  return terms.reduce((sum, term) => sum.add(term));
+}
+
 /** Unspecified where a float is NaN, as is `max`. */
 export function min(...operands: Operand[]): Value {
   return reduceWith('min', operands);

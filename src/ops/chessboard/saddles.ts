@@ -4,7 +4,7 @@ import { type PixelFunction, pixelImage } from '../../engine/index.js';
 import { type Image, type Pixels, shapeOf } from '../../image/image.js';
 import { times } from '../../image/integers.js';
 import type { Point } from '../../image/point.js';
-import { max, type Value } from '../../kernel/index.js';
+import { addAll, max } from '../../kernel/index.js';
 
 export const RING_RADIUS = 3;
 
@@ -20,10 +20,6 @@ const TILE_PIXELS = TILE * TILE;
 /** A corner's score is up to eight times its contrast in grey levels. */
 const MIN_SCORE = 12;
 
-function total(values: readonly Value[]): Value {
-  return values.reduce((sum, value) => sum.add(value));
-}
-
 /**
  * After Bennett and Lasenby's ChESS: around a corner, opposite pixels are alike and those a quarter turn apart differ.
  * An edge fails the first test, and a thin line is given away by its centre.
@@ -38,9 +34,9 @@ const scoring: PixelFunction = {
   compute({ at, inputs: [gray] }) {
     const ring = RING.map(([x, y]) => gray.near(at, x, y).to('i16'));
     const opposites = times(8, (n) => ring[n].add(ring[n + 8]));
-    const alternation = total(times(4, (n) => opposites[n].sub(opposites[n + 4]).abs()));
-    const asymmetry = total(times(8, (n) => ring[n].sub(ring[n + 8]).abs()));
-    const offCentre = total(opposites)
+    const alternation = addAll(times(4, (n) => opposites[n].sub(opposites[n + 4]).abs()));
+    const asymmetry = addAll(times(8, (n) => ring[n].sub(ring[n + 8]).abs()));
+    const offCentre = addAll(opposites)
       .shr(1)
       .sub(gray.near(at, 0, 0).to('i16').mul(8))
       .abs();

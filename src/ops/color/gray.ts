@@ -2,7 +2,7 @@ import { type PixelFunction, pixelImage } from '../../engine/index.js';
 import { Checks } from '../../image/checks.js';
 import { type DType, isFloat } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
-import { bitsOf, constant, dot, interleave, repeatAll, type Value } from '../../kernel/index.js';
+import { addAll, bitsOf, constant, dot, interleave, repeatAll, type Value } from '../../kernel/index.js';
 import { pickChannels } from '../layout/pick-channels.js';
 import { type ColorOptions, checkColor } from './rgb.js';
 
@@ -14,7 +14,7 @@ const FRACTION_BITS = 15;
 const HALF = 2 ** (FRACTION_BITS - 1);
 
 function weigh(colors: readonly Value[], weights: readonly number[]): Value {
-  return colors.map((color, index) => color.mul(weights[index])).reduce((sum, term) => sum.add(term));
+  return addAll(colors.map((color, index) => color.mul(weights[index])));
 }
 
 /** Two dot products of 16-bit pairs, the second of which also adds the half that rounds. */

@@ -5,6 +5,7 @@ import { consecutive, defineItemKernel, param, type Seen } from '../../engine/in
 import { bytesOf, type DType, isFloat } from '../../image/dtype.js';
 import { times } from '../../image/integers.js';
 import {
+  addAll,
   breakIf,
   concat,
   constant,
@@ -61,7 +62,7 @@ export function seedsPerItem(dtype: DType, seedChannels: number): number {
 }
 
 function squaredLength(vector: readonly Value[]): Value {
-  return vector.map((part) => part.mul(part)).reduce((sum, square) => sum.add(square));
+  return addAll(vector.map((part) => part.mul(part)));
 }
 
 /** How many pixels of the window are similar to the point, and the sums of their differences from it. */

@@ -3,7 +3,7 @@
 import { eachRow, type Machine, mapped, type Plane, type Window } from '../../engine/index.js';
 import { bytesOf } from '../../image/dtype.js';
 import { ceilDivide, times } from '../../image/integers.js';
-import { constant, dot, interleave, type Value, weighPairs } from '../../kernel/index.js';
+import { addAll, constant, dot, interleave, type Value, weighPairs } from '../../kernel/index.js';
 import { halfOf, rounded, truncated, type WeightedPass } from './weighted-pass.js';
 
 /** Gives the pass's weights, inside a kernel. */
@@ -17,9 +17,9 @@ function sumsInHalves(plane: Plane, pass: WeightedPass, weights: Weights): Plane
     const wordsAt = (tap: number): Value => window.at(0, y + row + tap).bitcast('i32');
     const tappedAt = (tap: number): Value =>
       pass.symmetric && 2 * tap + 1 < height ? wordsAt(tap).add(wordsAt(height - 1 - tap)) : wordsAt(tap);
-    return times(pass.symmetric ? ceilDivide(height, 2) : height, (tap) => tappedAt(tap).mul(weights()[tap]))
-      .reduce((sum, term) => sum.add(term))
-      .bitcast(pass.sum);
+    return addAll(
+      times(pass.symmetric ? ceilDivide(height, 2) : height, (tap) => tappedAt(tap).mul(weights()[tap])),
+    ).bitcast(pass.sum);
   };
   return {
     dtype: pass.result,
@@ -42,11 +42,7 @@ function sumsOfPairs(source: Plane, pass: WeightedPass, { schedule }: Machine, w
   const [lanes, rows] = onGpu ? [16, 1] : [16, 2];
 
   const sumOver = (count: number, pairsAt: (tap: number) => Value): Value => {
-    const bias = onGpu
-      ? constant(0, 'i32')
-      : weights()
-          .reduce((sum, weight) => sum.add(weight))
-          .mul(BIAS);
+    const bias = onGpu ? constant(0, 'i32') : addAll(weights()).mul(BIAS);
     let sum = bias.add(halfOf(pass)).splat(count);
     for (let tap = 0; tap < width; tap += 2) {
       const [first, second = constant(0, 'i32')] = weights().slice(tap);

@@ -4,6 +4,7 @@
 import { consecutive, defineItemKernel, defineKernel, param, type Seen } from '../../engine/index.js';
 import { times } from '../../image/integers.js';
 import {
+  addAll,
   barrier,
   constant,
   forStep,
@@ -127,7 +128,7 @@ export const countOnCpu = defineItemKernel({
       }
     });
     forStep(0, counting.result.slots, 1, (slot) => {
-      const count = copies.map((copy) => counts.load(copy.add(slot))).reduce((a, b) => a.add(b));
+      const count = addAll(copies.map((copy) => counts.load(copy.add(slot))));
       addToResult(counting, share, slot, count);
     });
   },

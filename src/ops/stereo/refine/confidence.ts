@@ -3,7 +3,7 @@
 
 import { type PixelFunction, pixelImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
-import { clamp, constant, min, select, type Value } from '../../../kernel/index.js';
+import { addAll, clamp, constant, min, select, type Value } from '../../../kernel/index.js';
 import { withinReach } from '../sgm/census.js';
 import { divideExactly, SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';
 import type { Matching } from '../sgm/winners.js';
@@ -58,7 +58,7 @@ const testimony: PixelFunction<{ stride: number }> = {
   },
 };
 
-const sumOf = (terms: readonly Value[]): Value => terms.reduce((sum, term) => sum.add(term)).to('i32');
+const sumOf = (terms: readonly Value[]): Value => addAll(terms).to('i32');
 
 const verdict: PixelFunction = {
   name: 'stereoMatch',

@@ -12,7 +12,7 @@ import {
 } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { times } from '../../../image/integers.js';
-import { concat, constant, laneOf, min, select, shuffle, slice, type Value } from '../../../kernel/index.js';
+import { addAll, concat, constant, laneOf, min, select, shuffle, slice, type Value } from '../../../kernel/index.js';
 import { SUBPIXELS, UNKNOWN } from '../sgm/path-cost.js';
 import { type DisparityMap, type Geometry, roundedTo } from './maps.js';
 
@@ -78,11 +78,11 @@ const enlargeRun = defineItemKernel({
     for (const { value, unlikeness } of samples.slice(1)) {
       [followed, least] = [select(unlikeness.lt(least), value, followed), min(unlikeness, least)];
     }
-    const pull = samples
-      .map(({ value, weight }) =>
+    const pull = addAll(
+      samples.map(({ value, weight }) =>
         select(value.absDiff(followed).le(stride * SUBPIXELS), value.sub(followed).to('i16').mul(weight), 0),
-      )
-      .reduce((sum, term) => sum.add(term));
+      ),
+    );
     const blended = followed.add(
       pull
         .add(stride ** 2 / 2)

@@ -5,7 +5,7 @@ import { type PixelFunction, pixelImage } from '../../../engine/index.js';
 import { Checks } from '../../../image/checks.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { times } from '../../../image/integers.js';
-import { constant, min, select, type Value } from '../../../kernel/index.js';
+import { addAll, constant, min, select, type Value } from '../../../kernel/index.js';
 import { checkCameraFor, isPositiveAndFinite } from '../depth.js';
 import { checkMaxStep, type EdgeOptions, MAX_RELATIVE_STEP } from './edges.js';
 
@@ -57,10 +57,6 @@ function windowOf(parallaxAt: (x: number, y: number) => Value, reach: number, ma
   return window;
 }
 
-function sum(terms: readonly Value[]): Value {
-  return terms.reduce((a, b) => a.add(b));
-}
-
 type RowSums = Readonly<Record<'count' | 'x' | 'xx' | 'rise' | 'riseX', Value>> & { readonly y: number };
 
 /** Pixels at x and −x share their products, and a row shares those with y. */
@@ -69,7 +65,7 @@ function sumsOfRow(window: readonly Neighbour[], y: number): RowSums {
   const middle = row.length >> 1;
   const weights = row.map(({ weight }) => weight);
   const rises = row.map(({ parallax, weight }) => parallax.sub(window[0].parallax).mul(weight));
-  const outward = (term: (x: number) => Value): Value => sum(times(middle, (at) => term(at + 1)));
+  const outward = (term: (x: number) => Value): Value => addAll(times(middle, (at) => term(at + 1)));
   const both = (values: Value[], x: number): Value => values[middle + x].add(values[middle - x]);
   const plain = (values: Value[]): Value => outward((x) => both(values, x)).add(values[middle]);
   const timesX = (values: Value[]): Value => outward((x) => values[middle + x].sub(values[middle - x]).mul(x));
@@ -80,7 +76,7 @@ function sumsOfRow(window: readonly Neighbour[], y: number): RowSums {
 /** Least squares: the parallax's slopes along x and y, and whether the pixels span a plane at all. */
 function fitSlopes(window: readonly Neighbour[]): { alongX: Value; alongY: Value; isFitted: Value } {
   const rows = [...new Set(window.map(({ y }) => y))].map((y) => sumsOfRow(window, y));
-  const total = (term: (row: RowSums) => Value): Value => sum(rows.map(term));
+  const total = (term: (row: RowSums) => Value): Value => addAll(rows.map(term));
   const [count, x, xx, rise, riseX] = (['count', 'x', 'xx', 'rise', 'riseX'] as const).map((name) =>
     total((row) => row[name]),
   );
@@ -111,7 +107,7 @@ const normalFunction: PixelFunction<number> = {
     const [focal, cx, cy] = ['focal', 'cx', 'cy'].map((name) => number(name, 'f32'));
     const onAxis = window[0].parallax.sub(alongX.mul(at.x.to('f32').sub(cx))).sub(alongY.mul(at.y.to('f32').sub(cy)));
     const away = [alongX.mul(focal), alongY.mul(focal), onAxis];
-    const squares = sum(away.map((part) => part.mul(part)));
+    const squares = addAll(away.map((part) => part.mul(part)));
     const scale = constant(-1, 'f32').div(squares.sqrt());
     return at.pick(away.map((part) => select(isFitted, part.mul(scale), number('unknown', 'f32'))));
   },

@@ -4,7 +4,7 @@
 import { defineStencil, type Plane, readableAs, usualLanes, wideStencilImage } from '../../../engine/index.js';
 import { type Image, shapeOf } from '../../../image/image.js';
 import { chunksOf } from '../../../image/integers.js';
-import { constant, interleave, max, select, type Value } from '../../../kernel/index.js';
+import { addAll, constant, interleave, max, select, type Value } from '../../../kernel/index.js';
 import { type Offset, withinReach } from './census.js';
 import { FINE_BITS } from './levels.js';
 
@@ -49,8 +49,7 @@ function areaOf({ neighbours }: Scale) {
 }
 
 function weightedSum(weights: readonly number[], valueAt: (offset: number) => Value): Value {
-  const terms = weights.map((weight, at) => valueAt(at - (weights.length >> 1)).mul(weight));
-  return terms.reduce((sum, term) => sum.add(term));
+  return addAll(weights.map((weight, at) => valueAt(at - (weights.length >> 1)).mul(weight)));
 }
 
 function blurred(source: Plane, { alongX, alongY }: Scale, dtype: 'i16' | 'i32', lanes: number): Plane {

@@ -3,6 +3,7 @@
 import { defineItemKernel, param } from '../../../../engine/index.js';
 import { ceilDivide, times } from '../../../../image/integers.js';
 import {
+  addAll,
   constant,
   forRange,
   forStep,
@@ -52,7 +53,7 @@ const convolution = defineItemKernel({
           });
         });
         storeResults(layer, targetRow, column, first, (at, count) =>
-          places.map((place) => sums.load(place.add(at), count)).reduce((total, part) => total.add(part)),
+          addAll(places.map((place) => sums.load(place.add(at), count))),
         );
       });
     });

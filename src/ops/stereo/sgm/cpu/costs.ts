@@ -4,6 +4,7 @@
 import { consecutive, isOutside, param, type Seen } from '../../../../engine/index.js';
 import { chunksOf, roundUp, times } from '../../../../image/integers.js';
 import {
+  addAll,
   constant,
   deinterleave,
   forRange,
@@ -90,7 +91,7 @@ export function costRow(row: Value, parameters: Seen<typeof COSTING>, { depth, s
     );
     const pixel = row.mul(width).add(x).mul(depth);
     for (const first of chunkStarts(depth)) {
-      const costs = rows.map((at) => table.load(at.add(first), CHUNK)).reduce((sum, distance) => sum.add(distance));
+      const costs = addAll(rows.map((at) => table.load(at.add(first), CHUNK)));
       toCost.costs.store(pixel.add(first), first + CHUNK === depth ? costs.or(unused) : costs);
     }
   };

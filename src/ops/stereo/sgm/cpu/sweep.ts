@@ -3,7 +3,7 @@
 
 import { param, type Seen } from '../../../../engine/index.js';
 import { times } from '../../../../image/integers.js';
-import { constant, forRange, forStep, type Memory, max, min, type Value } from '../../../../kernel/index.js';
+import { addAll, constant, forRange, forStep, type Memory, max, min, type Value } from '../../../../kernel/index.js';
 import { BACKWARD, DIRECTIONS, diagonalTransitionCost, FORWARD_STEPS, transitionCost } from '../path-cost.js';
 import { SEARCH } from '../search.js';
 import { CHUNK, type CpuVariant, chunkStarts, leastLane, SCRATCH } from './chunks.js';
@@ -86,10 +86,7 @@ function advance(pixel: Pixel, small: Value, parameters: Sweeping, variant: Swee
       path.least = [min(...path.least, totals)];
       return transition;
     });
-    sweep.sums.store(
-      pixel.volume.add(first),
-      transitions.reduce((sum, transition) => sum.add(transition)),
-    );
+    sweep.sums.store(pixel.volume.add(first), addAll(transitions));
   }
   for (const { to, least } of paths) scratch.store(to.add(depth), leastLane(least[0]));
 }

@@ -4,6 +4,7 @@
 import { consecutive, isOutside, param, type Seen } from '../../../../engine/index.js';
 import { ceilDivide, chunksOf, roundUp, times } from '../../../../image/integers.js';
 import {
+  addAll,
   constant,
   deinterleave,
   foldLanes,
@@ -124,7 +125,7 @@ function chunkKeys(row: SummedRow, space: Workspace, place: Value, first: number
     .mul(2 * axes)
     .bitcast('u8');
   const parts = [own, chunkOf(row.downward), chunkOf(row.upward), space.bytes.load(space.rowSums.add(place), CHUNK)];
-  const sums = parts.map((part) => part.to('u16')).reduce((sum, part) => sum.add(part));
+  const sums = addAll(parts.map((part) => part.to('u16')));
   return sums.shl(PLACE_BITS).or(laneIndices(CHUNK, 'u16').add(first % BLOCK));
 }
 

@@ -3,6 +3,7 @@
 import { consecutive, defineKernel, param, type Seen } from '../../../../engine/index.js';
 import { times } from '../../../../image/integers.js';
 import {
+  addAll,
   barrier,
   concat,
   forStep,
@@ -26,16 +27,14 @@ import { DisparityTeam, GROUP_SIZE, type TeamShape } from './teams.js';
 
 const FAMILIES = param.list(param.group({ gait: param.fixed<Gait>(), volumes: param.input('u32') }));
 
-const sumOf = (terms: readonly Value[]): Value => terms.reduce((sum, term) => sum.add(term));
-
 function summedCosts(team: DisparityTeam, families: Seen<typeof FAMILIES>, pixel: Value, volumePixels: Value): Value {
   const axes = families.flatMap(({ gait, volumes }) => {
     const load = (volume: number): Value => team.load(volumes, volumePixels.mul(volume).add(pixel));
     // Two path costs fit a byte. Those of unused lanes do not, but carry only into other unused lanes.
     return AXES[gait.kind].map((_, at) => (gait.isPaired ? load(at) : load(2 * at).add(load(2 * at + 1))));
   });
-  const odd = sumOf(axes.map((words) => words.shr(8).and(0x00ff00ff)));
-  const even = sumOf(axes).sub(odd.shl(8));
+  const odd = addAll(axes.map((words) => words.shr(8).and(0x00ff00ff)));
+  const even = addAll(axes).sub(odd.shl(8));
   return interleave([even, odd].map((halves) => halves.bitcast('u16').to('i32')));
 }
 
