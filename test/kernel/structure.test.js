@@ -56,6 +56,17 @@ onEachDevice('kernel structure', (device) => {
           memory.gatherLoosely(item.mul(31).add(2).sub(ir.laneIndices(7))),
           (at, lane) => 31 * at + 2 - lane,
         ],
+        // The part of the index that varies lies far outside, and a constant brings the run back.
+        ...[
+          [-65, 255],
+          [-64, 256],
+          [-120, 511],
+          [87, -257],
+          [0x1fffffff, 3],
+        ].map(([step, start]) => (memory, item) => [
+          memory.gatherLoosely(ir.laneIndices(7).add(item.mul(step).add(start))),
+          (at, lane) => step * at + start + lane,
+        ]),
       ];
       const indexOf = [];
       const kernel = {

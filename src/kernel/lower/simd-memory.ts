@@ -27,10 +27,17 @@ export function addressOf(region: Region, index: Value, element: Element): Addre
   return { base: new Value(base).add(offset - held).instruction, offset: held };
 }
 
-/** Moves a run that lies wholly outside its buffer to the buffer's end. */
+/** Loose loads within a block of this many elements share one test, as those of an unrolled loop do. */
+const LOOSE_BLOCK = 256;
+
+/** Moves a run that lies far outside its buffer to the buffer's end. */
 function nearBuffer(region: Region, index: Value, element: Element, lanes: number): Value {
   const length = byteLengthOf(region).shr(Math.log2(bitsOf(element) / 8));
-  return min(index.add(lanes).to('u32'), length.add(lanes)).to('i32').sub(lanes);
+  const inBlock = peelConstant(index.instruction).offset & (LOOSE_BLOCK - 1);
+  const reach = LOOSE_BLOCK + lanes;
+  return min(index.add(reach - inBlock).to('u32'), length.add(reach))
+    .to('i32')
+    .add(inBlock - reach);
 }
 
 export function loadRegisters({ op, element, lanes, region }: Instruction, index: Value): Value[] {

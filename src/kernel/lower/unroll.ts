@@ -6,7 +6,8 @@ import { registerCount } from './simd-registers.js';
 /** An unrolled body holds at most this many vector instructions. */
 const MAX_WORK = 48;
 
-const MAX_COPIES = 4;
+/** A bare load and store waits on memory, where a tighter loop keeps more loads in flight. */
+const MAX_COPIES = { ofMove: 8, other: 4 };
 
 function registersOf({ element, lanes }: Type): number {
   return lanes > 1 ? registerCount(lanes, bitsOf(element)) : 0;
@@ -29,5 +30,6 @@ export function bodyWithoutTest({ body }: Loop): Block {
 export function copiesOnCpu(loop: Loop): number {
   if (!loop.counter) return 1;
   const work = bodyWithoutTest(loop).reduce((total, statement) => total + workOf(statement), 0);
-  return work > 0 ? Math.min(2 ** Math.max(0, Math.floor(Math.log2(MAX_WORK / work))), MAX_COPIES) : 1;
+  const most = work > 2 ? MAX_COPIES.other : MAX_COPIES.ofMove;
+  return work > 0 ? Math.min(2 ** Math.max(0, Math.floor(Math.log2(MAX_WORK / work))), most) : 1;
 }
