@@ -39,7 +39,8 @@ function sumsOfPairs(source: Plane, pass: WeightedPass, { schedule }: Machine, w
   const { x, width } = pass.area;
   const onGpu = schedule === 'gpu';
   const plane = onGpu ? source : mapped(source, 'i16', (row) => row.xor(BIAS).bitcast('i16'));
-  const [lanes, rows] = onGpu ? [16, 1] : [16, 2];
+  // V8 makes all the loads of a row first, and those of a longer one would not fit the registers.
+  const [lanes, rows] = onGpu ? [16, 1] : [8, 4];
 
   const sumOver = (count: number, pairsAt: (tap: number) => Value): Value => {
     const bias = onGpu ? constant(0, 'i32') : addAll(weights()).mul(BIAS);
