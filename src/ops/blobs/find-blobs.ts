@@ -38,9 +38,9 @@ export async function findBlobs(mask: Image, options?: FindBlobsOptions): Promis
     const firstRecords = (count: number): Image => crop(table, { height: Math.min(count, capacity) });
     const [start, { data: counts }] = await readImages(check, [firstRecords(FIRST_RECORDS), keptCount], { signal });
     const [count] = counts;
-    if (count <= FIRST_RECORDS) return blobsIn(start.data as Uint32Array);
+    if (count <= FIRST_RECORDS) return blobsIn(start.data as Uint32Array, count);
     // A rounded length lets the frames of a video share a plan.
     const all = count <= capacity ? firstRecords(nextPowerOfTwo(count)) : measureMask(keptMask, rule, count)[0];
-    return blobsIn((await readImages(check, [all], { signal }))[0].data as Uint32Array);
+    return blobsIn((await readImages(check, [all], { signal }))[0].data as Uint32Array, count);
   });
 }

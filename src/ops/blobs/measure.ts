@@ -38,16 +38,23 @@ const COLUMN_ROWS = { gpu: 8, cpu: 64 };
 
 const RECORDS = param.group({ table: param.output('u32'), capacity: param.u32 });
 
-/** Records fill in order, and unused ones are zeros. */
-export function blobsIn(table: Uint32Array): FoundBlob[] {
+function wideAt(table: Uint32Array, index: number): number {
+  return table[index] + table[index + 1] * 2 ** 32;
+}
+
+function blobAt(table: Uint32Array, record: number): FoundBlob {
+  const box = record + FIELDS.box;
+  const x = ~table[box];
+  const y = ~table[box + 1];
+  const area = table[record + FIELDS.area];
+  const centroid = { x: wideAt(table, record + FIELDS.sumX) / area, y: wideAt(table, record + FIELDS.sumY) / area };
+  return { x, y, width: table[box + 2] - x + 1, height: table[box + 3] - y + 1, area, centroid };
+}
+
+/** For thousands of blobs, this takes a GPU's host as long as finding them did. A plain loop is the quickest. */
+export function blobsIn(table: Uint32Array, count: number): FoundBlob[] {
   const blobs: FoundBlob[] = [];
-  for (let record = 0; record < table.length && table[record + FIELDS.area] > 0; record += RECORD_WORDS) {
-    const box = record + FIELDS.box;
-    const [x, y, area] = [~table[box], ~table[box + 1], table[record + FIELDS.area]];
-    const mean = (field: number): number => (table[record + field] + table[record + field + 1] * 2 ** 32) / area;
-    const centroid = { x: mean(FIELDS.sumX), y: mean(FIELDS.sumY) };
-    blobs.push({ x, y, width: table[box + 2] - x + 1, height: table[box + 3] - y + 1, area, centroid });
-  }
+  for (let index = 0; index < count; index++) blobs.push(blobAt(table, index * RECORD_WORDS));
   return blobs;
 }
 
