@@ -13,6 +13,7 @@ import {
   foldLanes,
   forRange,
   forStep,
+  laneIndices,
   lanesOf,
   max,
   min,
@@ -52,8 +53,8 @@ interface Point {
   readonly color: readonly Value[];
 }
 
-/** Reads one seed's channels from consecutive pixels of a row. */
-type ReadColors = (x: Value, y: Value, lanes: number) => Value[];
+/** Reads one seed's channels from consecutive columns. The row comes last, so that a loop over rows has the least to do. */
+type ReadColors = (x: Value, lanes: number) => (y: Value) => Value[];
 
 /** The fewest seeds that fill whole words. */
 export function seedsPerItem(dtype: DType, seedChannels: number): number {
@@ -84,8 +85,9 @@ function similarSums(
     const limit = select(columns.lt(right), squaredSigma.as(work), -1);
     // Adding up the count after each row adds up the similar pixels' distances from the bottom.
     const [found, depth] = [variable(zero), variable(zero)];
+    const colorsIn = read(x, lanes);
     forRange(top, bottom, (y) => {
-      const differences = read(x, y, lanes).map((color, channel) => color.sub(point.color[channel]));
+      const differences = colorsIn(y).map((color, channel) => color.sub(point.color[channel]));
       const distance = squaredLength(differences);
       const isSimilar = isFloat(dtype) ? distance.le(limit).and(distance.isNan().not()) : distance.le(limit);
       for (const [channel, difference] of differences.entries()) addTo(3 + channel, select(isSimilar, difference, 0));
@@ -139,22 +141,24 @@ function shiftSeed(seed: Value, shifting: Shifting, variant: MeanShiftVariant): 
   const { channels, seedChannels, work } = variant;
   const { quotient: pixel, remainder: channel } = seedsPerPixel.divide(seed);
   const { x: column, y, batch } = locate(pixel);
-  const firstRow = batch.mul(source.height);
-  const read: ReadColors = (x, inRow, lanes) => {
-    const first = firstRow.add(inRow).mul(source.rowPixels).add(x);
-    const elements = consecutive(first, lanes).mul(channels).add(channel);
-    if (seedChannels === channels && lanes > 1) {
-      const run = source.elements.gatherLoosely(consecutive(first.mul(channels), lanes * channels));
-      return deinterleave(run, channels).map((color) => color.to(work));
-    }
-    // Only a run of neighbours can pass the end of the image.
-    return times(seedChannels, (at) =>
-      source.elements[lanes > 1 ? 'gatherLoosely' : 'gather'](elements.add(at)).to(work),
-    );
+  const read: ReadColors = (x, lanes) => {
+    const inTopRow = source.rowStart(batch.mul(source.height)).add(x.mul(channels)).add(channel);
+    return (inRow) => {
+      const first = inRow.mul(source.pitch).add(inTopRow);
+      if (seedChannels === channels && lanes > 1) {
+        const run = source.elements.gatherLoosely(consecutive(first, lanes * channels));
+        return deinterleave(run, channels).map((color) => color.to(work));
+      }
+      const elements = laneIndices(lanes).mul(channels).add(first);
+      // Only a run of neighbours can pass the end of the image.
+      return times(seedChannels, (at) =>
+        source.elements[lanes > 1 ? 'gatherLoosely' : 'gather'](elements.add(at)).to(work),
+      );
+    };
   };
   // A seed in a row's padding repeats the last pixel's work.
   const x = min(column, source.width.sub(1));
-  return settledColor({ x, y, color: read(x, y, 1) }, read, shifting, variant);
+  return settledColor({ x, y, color: read(x, 1)(y) }, read, shifting, variant);
 }
 
 export const shiftSeeds = defineItemKernel({
