@@ -32,6 +32,11 @@ interface Search {
   readonly readAhead: number;
 }
 
+interface GpuSearch extends Search {
+  /** Leaving out padding doubles the instructions. */
+  readonly hasPadding: boolean;
+}
+
 /** Long enough that folding a block's lanes costs little, and short enough that searching it does too. */
 export const CPU_BLOCK_PIXELS = 2048;
 
@@ -64,13 +69,14 @@ export const searchOnGpu = defineKernel({
     threads: param.i32,
   },
   groupSize: GROUP_SIZE,
-  body({ searched, partials, length, stride, runs, threads }, { pixels, readAhead }: Search) {
+  body({ searched, partials, length, stride, runs, threads }, { pixels, readAhead, hasPadding }: GpuSearch) {
     const { dtype } = searched.image;
     const best = new Best(dtype);
     forStep(globalIndex(), runs, threads.mul(readAhead), (run) => {
       const blocks = times(readAhead, (step) => {
         const first = min(run.add(threads.mul(step)), runs.sub(1)).mul(pixels);
-        return [first, ...candidatesAt(searched, first, pixels, length.sub(stride.divide(first).remainder))];
+        const room = hasPadding ? length.sub(stride.divide(first).remainder) : undefined;
+        return [first, ...candidatesAt(searched, first, pixels, room)];
       });
       for (const [first, lows, highs] of blocks) {
         best.offerBlock(first, minSkipNan(lows, identityOf('min', dtype)), maxSkipNan(highs, identityOf('max', dtype)));

@@ -64,7 +64,8 @@ const findingExtremes: Routine = {
       const runs = image.storedPixels / pixels;
       const groups = ceilDivide(Math.min(runs / readAhead, traits.threads / 2), GROUP_SIZE);
       const [partials, threads] = [plan.temporary(groups * FOUND_BYTES), groups * GROUP_SIZE];
-      plan.launch(searchOnGpu, { pixels, readAhead }, groups, { searched, partials, length, stride, runs, threads });
+      const search = { pixels, readAhead, hasPadding: stride > length };
+      plan.launch(searchOnGpu, search, groups, { searched, partials, length, stride, runs, threads });
       plan.launch(finishOnGpu, undefined, 1, { searched, lastPixel, partials, partialCount: groups, extremes });
     } else {
       const blocksPerLine = ceilDivide(length, CPU_BLOCK_PIXELS);
