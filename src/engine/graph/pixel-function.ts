@@ -40,6 +40,8 @@ export interface Source extends Extent {
 }
 
 export interface Input extends Source {
+  /** Whether rows are a multiple of `PIXEL_ALIGNMENT`. Then `within` may also read their padding. */
+  readonly padded?: boolean;
   /**
    * For an input whose `reads` is a `Neighbourhood`: the pixels asked for, in any channels, moved by an offset within its
    * area. An offset that is a value has one lane.

@@ -216,7 +216,8 @@ function computeWith(
       const fill = (): Value => (reads.fill ? number(reads.fill, source.dtype) : constant(0, source.dtype));
       return nearIn(source, terms[edge.term], reads, fill)(...offset);
     };
-    return edge.broadcast ? { ...seen, near } : { ...seen, near, neighbours: source.neighbours, within: source.within };
+    if (edge.broadcast) return { ...seen, near };
+    return { ...seen, near, neighbours: source.neighbours, within: source.within, padded: terms[edge.term].padded };
   });
   return (at) => {
     const value = pixelFunction.compute({ at, inputs, result, variant, number, numberList });

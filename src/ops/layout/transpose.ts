@@ -3,7 +3,7 @@ import { Checks } from '../../image/checks.js';
 import type { DType } from '../../image/dtype.js';
 import { type Image, shapeOf } from '../../image/image.js';
 import { chunksOf, times } from '../../image/integers.js';
-import { bitsOf, integerOf, shuffle, slice, type Value } from '../../kernel/index.js';
+import { bitsOf, integerOf, min, shuffle, slice, type Value } from '../../kernel/index.js';
 import { checkComplex, conjugate } from '../arithmetic/complex.js';
 
 /** Alternates the pieces of two values of `count` pieces each. */
@@ -44,9 +44,11 @@ const transposed = /* @__PURE__ */ transposing({
     }
     // Every row of the block emits the same loads and shuffles, which the kernel therefore holds once.
     const { x, y, batch } = block.corner;
-    const [size, read] = [at.pixels, block.isInside ? image.within : image.at];
+    const [size, read] = [at.pixels, block.isInside || image.padded ? image.within : image.at];
+    // A padded row holds a whole number of blocks, so one test for each row spares one for each word.
+    const inside = (row: Value): Value => (block.isInside ? row : min(row, image.height.sub(1)));
     const rows = times(size, (row) =>
-      read(new Position({ x: consecutive(y, size), y: x.add(row), batch }, size, at.channels)),
+      read(new Position({ x: consecutive(y, size), y: inside(x.add(row)), batch }, size, at.channels)),
     );
     return slice(columnsOf(rows), block.row * at.lanes, at.lanes);
   },
