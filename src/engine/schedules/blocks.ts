@@ -19,10 +19,14 @@ import { withSchedule } from './store.js';
 /** The pixels that a CPU worker takes at a time. Long rows keep the stores in streams, which matters more than loads. */
 const TILE = { width: 2048, height: 32 };
 
+const WARP = 32;
+
+/** Items go down a strip before they go across, so that a warp's loads and stores both adjoin. */
 interface Blocks {
   readonly size: number;
-  /** Items go down a strip this many blocks high before they go across, so that a warp's loads and stores both adjoin. */
-  readonly stripBlocks: number;
+  /** How many blocks high a warp's share is, and how many warps high a strip. */
+  readonly warpBlocks: number;
+  readonly stripWarps: number;
 }
 
 const ENDS = { image: param.fused, target: param.output() };
@@ -47,9 +51,14 @@ function storeBlock({ image, target }: Seen<typeof ENDS>, block: Block, size: nu
 const storeStrips = defineItemKernel({
   name: 'blocks',
   parameters: { ...ENDS, across: param.divisor, down: param.divisor },
-  item(index, { across, down, ...ends }, { size, stripBlocks }: Blocks) {
-    const { quotient: strip, remainder: column } = across.divide(index.shr(Math.log2(stripBlocks)));
-    const { quotient: batch, remainder: row } = down.divide(strip.mul(stripBlocks).add(index.and(stripBlocks - 1)));
+  item(index, { across, down, ...ends }, { size, warpBlocks, stripWarps }: Blocks) {
+    const split = (number: Value, parts: number): Value[] => [number.shr(Math.log2(parts)), number.and(parts - 1)];
+    const [warp, lane] = split(index, WARP);
+    const [[warpX, warpY], [laneX, laneY]] = [split(warp, stripWarps), split(lane, warpBlocks)];
+    const { quotient: strip, remainder: column } = across.divide(warpX.mul(WARP / warpBlocks).add(laneX));
+    const { quotient: batch, remainder: row } = down.divide(
+      strip.mul(stripWarps).add(warpY).mul(warpBlocks).add(laneY),
+    );
     const corner = { x: column.mul(size), y: row.mul(size), batch };
     when(batch.lt(ends.image.batch), () => storeBlock(ends, { corner, isInside: false }, size));
   },
@@ -83,19 +92,21 @@ function blocksOf(expression: Expression, traits: Traits): Blocks {
   const { length } = runShapeOf(expression, traits);
   const { channels, dtype } = expression.result;
   // Four pixels of three bytes fit one register. Sixteen would straddle three, and need far more shuffles.
-  if (traits.schedule === 'cpu') return { size: channels === 3 ? 4 : length, stripBlocks: 1 };
-  if (channels !== 3) return { size: length, stripBlocks: 8 };
+  if (traits.schedule === 'cpu') return { size: channels === 3 ? 4 : length, warpBlocks: 1, stripWarps: 1 };
+  if (channels !== 3) return { size: length, warpBlocks: 8, stripWarps: 1 };
   // A row of three-channel pixels takes three stores, each leaving gaps between threads. Small blocks keep the gaps short.
-  return { size: Math.max(1, 4 / bytesOf(dtype)), stripBlocks: 4 };
+  // A flat warp stores long runs, and the warps of a group share what the cache has fetched.
+  return { size: Math.max(1, 4 / bytesOf(dtype)), warpBlocks: 2, stripWarps: 8 };
 }
 
 function storeInBlocks(steps: Launcher, image: FusedInput, result: StoredImage): void {
-  const { size, stripBlocks } = blocksOf(image.expression, steps.traits);
+  const blocks = blocksOf(image.expression, steps.traits);
+  const { size, warpBlocks, stripWarps } = blocks;
   const { width, height, batch, buffer: target } = result;
   if (steps.traits.schedule === 'gpu') {
     const { across, down } = gridOf(result, { width: size, height: size });
-    const count = across * roundUp(down * batch, stripBlocks);
-    steps.forEach(storeStrips, { size, stripBlocks }, count, { image, target, across, down });
+    const count = roundUp(across * roundUp(down * batch, stripWarps * warpBlocks), stripWarps * WARP);
+    steps.forEach(storeStrips, blocks, count, { image, target, across, down });
     return;
   }
   const grid = gridOf(result, TILE);
