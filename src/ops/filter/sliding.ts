@@ -36,6 +36,9 @@ export interface Part {
 /** The longest line that one plane folds: a column shares work among a cell's rows, and on a GPU a row among its lanes. */
 const LONGEST = { gpu: { x: 24, y: 32 }, cpu: { x: 8, y: 32 }, emulated: { x: 8, y: 8 } };
 
+/** The most that the first plane of a longer line folds. */
+const FIRST_SPAN = { gpu: { x: 16, y: 32 }, cpu: { x: 16, y: 16 } };
+
 /** How many windows of one plane make a window of the next. */
 const RADIX = 8;
 
@@ -62,7 +65,7 @@ export function partsOf(source: Plane, area: Area, fold: Fold): Part[] {
     plane,
     area: { x: 0, y: 0, width: 1, height: 1, [axis]: start, [side]: count },
   });
-  const first = Math.min(16, longest, 2 ** Math.floor(Math.log2(length / 2)));
+  const first = Math.min(FIRST_SPAN[fold.machine.schedule][axis], longest, 2 ** Math.floor(Math.log2(length / 2)));
   const levels = [{ plane: foldedPlane([line(source, 0, first)], fold), span: first }];
   while (levels[0].span * RADIX < length) {
     const { plane, span } = levels[0];
