@@ -51,7 +51,7 @@ function blobAt(table: Uint32Array, record: number): FoundBlob {
   return { x, y, width: table[box + 2] - x + 1, height: table[box + 3] - y + 1, area, centroid };
 }
 
-/** For thousands of blobs, this takes a GPU's host as long as finding them did. A plain loop is the quickest. */
+/** With thousands of blobs, this is much of a call's time on a GPU. A closure for each would double it. */
 export function blobsIn(table: Uint32Array, count: number): FoundBlob[] {
   const blobs: FoundBlob[] = [];
   for (let index = 0; index < count; index++) blobs.push(blobAt(table, index * RECORD_WORDS));

@@ -33,7 +33,7 @@ interface Search {
 }
 
 interface GpuSearch extends Search {
-  /** Leaving out padding doubles the instructions. */
+  /** Masking the padding takes over half as many instructions again, so only images that have some pay for it. */
   readonly hasPadding: boolean;
 }
 
