@@ -173,6 +173,8 @@ onEachDevice('convolution', (device) => {
     [{ dtype: 'u8', channels: 3 }, [70, 50], BORDERS[2], SMALL],
     [{ dtype: 'f32', channels: 1 }, [27, 9], BORDERS[0], SMALL],
     [{ dtype: 'f32', channels: 2 }, [5003, 2], BORDERS[1], [{ width: 20, height: 3 }]],
+    [{ dtype: 'u8', channels: 1 }, [3, 64], BORDERS[0], [{ width: 37, height: 150 }]],
+    [{ dtype: 'u8', channels: 3 }, [30, 101], BORDERS[1], [{ width: 9, height: 130 }]],
   ])) {
     it(`averages a box: ${nameOf(format, size, border)}`, async () => {
       const meanOf = (values) => saturate(values.reduce((sum, value) => sum + value) / values.length, format.dtype);

@@ -36,6 +36,8 @@ onEachDevice('morphology', (device) => {
     [{ dtype: 'i8', channels: 3 }, [70, 2], { width: 301, height: 5 }],
     [{ dtype: 'u16', channels: 1 }, [2, 333], { width: 3, height: 1500, batch: 2 }],
     [{ dtype: 'u8', channels: 1 }, [1100, 1], { width: 9000, height: 1 }],
+    [{ dtype: 'u8', channels: 1 }, [101, 101], { width: 330, height: 400 }],
+    [{ dtype: 'u8', channels: 3 }, [3, 64], { width: 21, height: 300, batch: 2 }],
   ])) {
     it(`dilates with a large rectangle: ${nameOf(format, size)}`, async () => {
       const reference = (pixels) => dilated(dilated(pixels, rectangle(size[0], 1)), rectangle(1, size[1]));
