@@ -31,11 +31,15 @@ function forEachRoot(
   span: Value,
   visit: (root: Value, isBlob: Value) => void,
 ): void {
-  forEachBit(tileRoots.load(span), (ordinal) => {
-    const node = nodeOf(span, ordinal);
-    const isBlob = forest.size(node).ge(minArea);
-    when(forest.parent(node).eq(node), () => visit(node, isBlob));
-  });
+  const roots = tileRoots.load(span);
+  // Most spans have none, and should not pay for what is hoisted out of the loop.
+  when(roots.ne(0), () =>
+    forEachBit(roots, (ordinal) => {
+      const node = nodeOf(span, ordinal);
+      const isBlob = forest.size(node).ge(minArea);
+      when(forest.parent(node).eq(node), () => visit(node, isBlob));
+    }),
+  );
 }
 
 const countBlobs = defineItemKernel({
