@@ -5,7 +5,6 @@ import {
   type Cell,
   type Deferred,
   defineStencil,
-  eachRow,
   fewestLanes,
   type Given,
   isEmulated,
@@ -17,7 +16,7 @@ import {
   type Window,
 } from '../../engine/index.js';
 import { bytesOf, type DType, newArray } from '../../image/dtype.js';
-import { times } from '../../image/integers.js';
+import { chunksOf, times } from '../../image/integers.js';
 import { constant, forStep, type Memory, type Value, variable } from '../../kernel/index.js';
 import { packedSum } from './packed-sum.js';
 import { rounded, type WeightedPass } from './weighted-pass.js';
@@ -61,15 +60,28 @@ function cellOf(source: DType, pass: WeightedPass, machine: Machine): Cell {
   return { lanes: width * height > MAX_SHORT ? lanes : 2 * lanes, rows: 4 };
 }
 
-function unrolledSum(window: Window, row: number, pass: WeightedPass, weights: readonly Value[]): Value {
+/**
+ * A CPU waits on each addition of a long sum, so it takes a rectangle's rows in pairs. That is slower for a line, and for
+ * a source that needs no converting.
+ */
+function rowsAbreast(source: DType, { area: { width, height }, sum }: WeightedPass, { schedule }: Machine): number {
+  const isLongRectangle = Math.min(width, height) > 1 && width * height > MAX_SHORT;
+  return schedule === 'cpu' && isLongRectangle && source !== sum ? 2 : 1;
+}
+
+function unrolledSums(window: Window, rows: readonly number[], pass: WeightedPass, weights: readonly Value[]): Value[] {
   const { x, y, width, height } = pass.area;
   const count = width * height;
-  const elementAt = (tap: number): Value => window.at(x + (tap % width), y + row + Math.floor(tap / width));
-  const tappedAt = (tap: number): Value =>
-    pass.symmetric && 2 * tap + 1 < count ? elementAt(tap).add(elementAt(count - 1 - tap)) : elementAt(tap);
-  let sum = tappedAt(0).mul(weights[0]);
-  for (let tap = 1; tap < (pass.symmetric ? count / 2 : count); tap++) sum = tappedAt(tap).mulAdd(weights[tap], sum);
-  return sum;
+  const elementAt = (row: number, tap: number): Value =>
+    window.at(x + (tap % width), y + row + Math.floor(tap / width));
+  const tappedAt = (row: number, tap: number): Value =>
+    pass.symmetric && 2 * tap + 1 < count
+      ? elementAt(row, tap).add(elementAt(row, count - 1 - tap))
+      : elementAt(row, tap);
+  let sums = rows.map((row) => tappedAt(row, 0).mul(weights[0]));
+  for (let tap = 1; tap < (pass.symmetric ? count / 2 : count); tap++)
+    sums = sums.map((sum, at) => tappedAt(rows[at], tap).mulAdd(weights[tap], sum));
+  return sums;
 }
 
 /** The last block is shorter, not padded with zeros, whose product with a NaN beyond the filter would spread it. */
@@ -149,10 +161,12 @@ export const weightedSum = defineStencil({
       ...cell,
       dtype: pass.result,
       reads: [{ plane, area: pass.area, as: work }],
-      compute([window]) {
+      *compute([window]) {
         const { table } = parameters();
-        if (table) return loopedSums(window, cell, pass, table.as(work), block);
-        return eachRow(cell.rows, (row) => unrolledSum(window, row, pass, allWeights()));
+        if (table) return yield* loopedSums(window, cell, pass, table.as(work), block);
+        const rows = times(cell.rows, (row) => row);
+        for (const abreast of chunksOf(rows, rowsAbreast(source.dtype, pass, machine)))
+          yield* unrolledSums(window, abreast, pass, allWeights());
       },
       finish: (total) => rounded(total, pass),
     };
