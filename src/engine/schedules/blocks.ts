@@ -95,8 +95,9 @@ function blocksOf(expression: Expression, traits: Traits): Blocks {
   if (traits.schedule === 'cpu') return { size: channels === 3 ? 4 : length, warpBlocks: 1, stripWarps: 1 };
   if (channels !== 3) return { size: length, warpBlocks: 8, stripWarps: 1 };
   // A row of three-channel pixels takes three stores, each leaving gaps between threads. Small blocks keep the gaps short.
-  // A flat warp stores long runs, and the warps of a group share what the cache has fetched.
-  return { size: Math.max(1, 4 / bytesOf(dtype)), warpBlocks: 2, stripWarps: 8 };
+  const size = Math.max(1, 4 / bytesOf(dtype));
+  // A flat warp stores long runs, and the warps of a group share what the cache has fetched. Lone pixels need a taller one.
+  return size > 1 ? { size, warpBlocks: 2, stripWarps: 8 } : { size, warpBlocks: 4, stripWarps: 1 };
 }
 
 function storeInBlocks(steps: Launcher, image: FusedInput, result: StoredImage): void {
