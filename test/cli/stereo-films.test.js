@@ -121,7 +121,9 @@ describe('foveal stereo on a camera', { ...withProcesses, concurrency: true }, (
       test.after(() => child.kill('SIGKILL'));
     };
     const running = runApart(`${CAMERA} -o maps --preview view.mp4`, { env: { PATH }, onStart });
-    await until(() => names('maps').length > 3 && ids().length === 2);
+    // A map that is still being written has a hidden name, and an interruption removes it.
+    const written = () => names('maps').filter((name) => !name.startsWith('.'));
+    await until(() => written().length >= 3 && ids().length === 2);
     disturb(command, ids()[0]);
     const result = await running;
     await until(() => !ids().some(isRunning));
